@@ -1,0 +1,210 @@
+/*
+ * emuprof: an exact profiler for firmware that runs under Unicorn.
+ *
+ * A handle belongs to one engine and is used from that engine's thread. With profiling off the
+ * handle is still valid, installs no hook and passes calls straight through. Calls that return
+ * int give 0 on success; on failure they print one line that names the cause and give -1.
+ * Strings and buffers are copied, so the caller may free them once the call returns.
+ */
+#ifndef EMUPROF_H
+#define EMUPROF_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#include <unicorn/unicorn.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define EMUPROF_API __attribute__((visibility("default")))
+
+typedef struct emuprof emuprof;
+
+typedef enum emuprof_mode {
+    EMUPROF_MODE_DEFAULT, /* as RA8_EMU_PROFILE says */
+    EMUPROF_MODE_OFF,
+    EMUPROF_MODE_FULL, /* exact instruction counts */
+    EMUPROF_MODE_WALL  /* the host's time, sampled */
+} emuprof_mode;
+
+/* Why a run ended. The profile keeps it, and `emuprof diff` compares only like with like. */
+typedef enum emuprof_stop {
+    EMUPROF_STOP_NONE, /* still running, or the host gave no reason */
+    EMUPROF_STOP_EXIT, /* the firmware exited with success */
+    EMUPROF_STOP_BREAKPOINT,
+    EMUPROF_STOP_ADDRESS,
+    EMUPROF_STOP_IDLE,
+    EMUPROF_STOP_BUDGET,
+    EMUPROF_STOP_FAILED, /* the firmware exited with a failure */
+    EMUPROF_STOP_FAULT,
+    EMUPROF_STOP_STUCK,
+    EMUPROF_STOP_INTERRUPTED
+} emuprof_stop;
+
+/* An ELF file. */
+typedef struct emuprof_image {
+    const char *path; /* read if data is NULL; otherwise only its name */
+    const void *data;
+    size_t size;
+    int64_t offset; /* added to every address, for an image that runs away from its link address */
+} emuprof_image;
+
+/*
+ * Zero the struct and set `size`. A field left at zero takes its value from the environment
+ * variable named beside it, and failing that has its default.
+ */
+typedef struct emuprof_options {
+    size_t size;       /* sizeof(emuprof_options) */
+    emuprof_mode mode; /* RA8_EMU_PROFILE */
+
+    const void *elf_data; /* the ELF in memory; emuprof_open's path then only names it */
+    size_t elf_size;
+    const char *labels; /* RA8_EMU_PROFILE_LABELS: a file that names code without symbols */
+
+    /* An empty path leaves that file out. */
+    const char *data_path;       /* RA8_EMU_PROFILE_DATA */
+    const char *speedscope_path; /* RA8_EMU_PROFILE_OUT */
+    const char *html_path;       /* RA8_EMU_PROFILE_HTML */
+    FILE *stream;                /* for tables and errors, in place of stderr */
+    bool quiet;                  /* print no tables */
+    bool embed_source;           /* RA8_EMU_PROFILE_SOURCE: put source text in the files */
+
+    const char *capture; /* RA8_EMU_PROFILE_CAPTURE: "code", "block" or "check" */
+    bool feeds_blocks;   /* the host calls emuprof_block from a block hook of its own */
+    size_t max_nodes;    /* RA8_EMU_PROFILE_MAX_NODES: call paths kept before deep ones fold */
+
+    const char *stop_at; /* RA8_EMU_STOP_PC: a symbol or an address */
+    const char *idle;    /* RA8_EMU_PROFILE_IDLE: a regular expression for idle functions */
+
+    const char *frame;     /* RA8_EMU_PROFILE_FRAME: the function whose entry starts a frame */
+    const char *frame_end; /* RA8_EMU_PROFILE_FRAME_END: the function whose entry ends it */
+    uint64_t deadline;     /* RA8_EMU_PROFILE_DEADLINE: the ticks that a frame may take */
+
+    /* The window to profile: each end is a function, "frame:N" or "instruction:N". */
+    const char *from; /* RA8_EMU_PROFILE_FROM */
+    const char *to;   /* RA8_EMU_PROFILE_TO: the first point left out */
+
+    emuprof *join;    /* another core's handle: both end up in one profile, with its settings */
+    const char *core; /* this core's name in that profile */
+} emuprof_options;
+
+/* Running figures. Set `size` before emuprof_get_counts. */
+typedef struct emuprof_counts {
+    size_t size;
+    uint64_t instructions;  /* as emuprof_instructions */
+    uint64_t idle;          /* of those, in idle code */
+    uint64_t busy_handlers; /* of those, in exception handlers and not idle */
+    uint64_t frames;        /* frames that have ended */
+    uint64_t frame_ticks;   /* the sum of their lengths */
+    uint64_t frames_span;   /* ticks from the start of the first to the end of the last */
+} emuprof_counts;
+
+/* ---- What every host calls ---- */
+
+/*
+ * Attaches to an engine, outside its hooks; it may have run already. NULL options read the
+ * environment. Outputs that cannot be written are found here. On failure *prof is NULL.
+ */
+EMUPROF_API int emuprof_open(emuprof **prof, uc_engine *uc, const char *elf_path,
+                             const emuprof_options *options);
+
+/* In place of uc_emu_start, whose arguments and result it has. */
+EMUPROF_API uc_err emuprof_emu_start(emuprof *prof, uint64_t begin, uint64_t until,
+                                     uint64_t timeout, size_t count);
+
+/*
+ * In place of a hook's write to PC; as there, a Thumb address has bit 0 set. Instructions that
+ * the hook steps over count, and the body of a function that it replaces does not.
+ */
+EMUPROF_API uc_err emuprof_set_pc(emuprof *prof, uint64_t pc);
+
+/* The instructions profiled so far on this core; 0 with profiling off. */
+EMUPROF_API uint64_t emuprof_instructions(emuprof *prof);
+
+/*
+ * Prints the tables and writes the files, for this core and all joined to it; none may be
+ * running. Profiling goes on, and a later report replaces this one.
+ */
+EMUPROF_API int emuprof_report(emuprof *prof);
+
+/* Frees the handle, which may be NULL. Call it before uc_close, or after emuprof_detach. */
+EMUPROF_API void emuprof_close(emuprof *prof);
+
+/* ---- What the host knows and the profiler cannot see ---- */
+
+/* The symbols of one more image. Where two overlap, the later one wins. */
+EMUPROF_API int emuprof_add_image(emuprof *prof, const emuprof_image *image);
+
+/* After a host's write to code. Drops Unicorn's translations of it too, in every mode. */
+EMUPROF_API void emuprof_code_changed(emuprof *prof, uint64_t address, uint64_t size);
+
+/* The core was reset: every call, handler and thread ends, and the next instruction boots. */
+EMUPROF_API void emuprof_reset(emuprof *prof);
+
+/* The host is taking this exception. Needed only where the core's registers do not show it. */
+EMUPROF_API void emuprof_exception(emuprof *prof, uint32_t number);
+
+/* Names the thread that is running, or that the running handler interrupted. */
+EMUPROF_API void emuprof_name_thread(emuprof *prof, const char *name);
+
+/* The core slept for this many ticks. */
+EMUPROF_API void emuprof_sleep(emuprof *prof, uint64_t ticks);
+
+/* Starts a frame, ending any open one; or, with `start` false, only ends it. */
+EMUPROF_API void emuprof_frame(emuprof *prof, bool start);
+
+/* With `feeds_blocks`: the first thing that the host's own block hook does. */
+EMUPROF_API void emuprof_block(emuprof *prof, uint64_t address, uint32_t size);
+
+/* A line for every report to show, such as a register that the host faked. */
+EMUPROF_API void emuprof_note(emuprof *prof, const char *text);
+
+/* ---- Stopping ---- */
+
+/*
+ * Makes the current run, or else the next, return after about this many ticks: at the first
+ * branch or barrier from then on, so never where Unicorn happens to split a block. It holds for
+ * one run, and UINT64_MAX takes it back. With profiling off, Unicorn's `count` serves.
+ */
+EMUPROF_API void emuprof_stop_after(emuprof *prof, uint64_t ticks);
+
+/* Marks the end of a chunk, such as a SysTick period, for the idle stop. Gives emuprof_stopped. */
+EMUPROF_API emuprof_stop emuprof_end_chunk(emuprof *prof);
+
+/* Why the host should stop, or EMUPROF_STOP_NONE. Nothing is profiled past the stop address. */
+EMUPROF_API emuprof_stop emuprof_stopped(const emuprof *prof);
+
+/* The host's own reason for ending the run. `detail` is a phrase for the reports, or NULL. */
+EMUPROF_API void emuprof_set_stop(emuprof *prof, emuprof_stop reason, const char *detail);
+
+/* While paused, chains are followed and the clock runs, but nothing is counted. */
+EMUPROF_API void emuprof_pause(emuprof *prof, bool paused);
+
+/* Removes the hooks, outside a run. The profile so far stays for emuprof_report. */
+EMUPROF_API void emuprof_detach(emuprof *prof);
+
+/* ---- Reading ---- */
+
+/* The mode in force; never EMUPROF_MODE_DEFAULT. */
+EMUPROF_API emuprof_mode emuprof_get_mode(const emuprof *prof);
+
+EMUPROF_API void emuprof_get_counts(emuprof *prof, emuprof_counts *counts);
+
+/*
+ * The virtual clock: instructions run, less what emuprof_speed_up takes off, plus sleep. Inside
+ * a hook it stands at the last branch or barrier, so it does not depend on where code is linked.
+ */
+EMUPROF_API uint64_t emuprof_ticks(emuprof *prof);
+
+/* From now on, instructions in [begin, end) cost `percent` (0 to 100) fewer ticks. */
+EMUPROF_API int emuprof_speed_up(emuprof *prof, uint64_t begin, uint64_t end, unsigned percent);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,32 @@
+/* A hash table from 64-bit keys to indices. A zeroed one is empty. */
+#ifndef EMUPROF_BASE_MAP_H
+#define EMUPROF_BASE_MAP_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define MAP_ABSENT UINT32_MAX
+
+struct map {
+    struct map_slot *slots;
+    size_t capacity;
+    size_t count;
+};
+
+static inline uint64_t map_pair(uint32_t high, uint32_t low)
+{
+    return (uint64_t)high << 32 | low;
+}
+
+/* Scatters the bits of a number, the same way on every run. */
+uint64_t map_scatter(uint64_t number);
+
+uint32_t map_get(const struct map *map, uint64_t key);
+
+/* Gives false without memory. `value` is not MAP_ABSENT. */
+bool map_put(struct map *map, uint64_t key, uint32_t value);
+void map_remove(struct map *map, uint64_t key);
+void map_free(struct map *map);
+
+#endif

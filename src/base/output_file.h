@@ -1,0 +1,21 @@
+/* Writing a file whole or not at all. */
+#ifndef EMUPROF_BASE_OUTPUT_FILE_H
+#define EMUPROF_BASE_OUTPUT_FILE_H
+
+#include <stdio.h>
+
+#include "base/error.h"
+
+typedef bool output_writer(const void *subject, FILE *out, struct error *error);
+
+/* Finds now what would stop the file from being written later. Leaves nothing behind. */
+bool output_file_check(const char *path, struct error *error);
+
+/* Writes beside `path`, then renames. A device or pipe is written in place. */
+bool output_file_write(const char *path, output_writer *writer, const void *subject,
+                       struct error *error);
+
+/* Refuses an output that is the same file as an input. */
+bool output_file_spares(const char *path, const char *input, struct error *error);
+
+#endif

@@ -1,0 +1,109 @@
+#include "base/text.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+char *text_format(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+
+    char *text = length < 0 ? NULL : malloc((size_t)length + 1);
+    if (text) {
+        va_start(arguments, format);
+        vsnprintf(text, (size_t)length + 1, format, arguments);
+        va_end(arguments);
+    }
+    return text;
+}
+
+/* The C library's decoders follow the host's locale, which a library may not depend on. */
+size_t text_character(const char *text, uint32_t *code_point)
+{
+    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    const unsigned char *bytes = (const unsigned char *)text;
+    if (bytes[0] < 0x80) {
+        *code_point = bytes[0];
+        return 1;
+    }
+    if (bytes[0] < 0xc0 || bytes[0] > 0xf4)
+        return 0;
+
+    size_t length = 2U + (bytes[0] >= 0xe0) + (bytes[0] >= 0xf0);
+    uint32_t value = bytes[0] & (0x7fU >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((bytes[i] & 0xc0) != 0x80)
+            return 0;
+        value = value << 6 | (bytes[i] & 0x3fU);
+    }
+    *code_point = value;
+    bool surrogate = value >= 0xd800 && value <= 0xdfff;
+    return value < least[length] || value > 0x10ffff || surrogate ? 0 : length;
+}
+
+char *text_to_utf8(const char *bytes)
+{
+    uint32_t code_point;
+    size_t room = 1;
+    for (const char *at = bytes; *at;) {
+        size_t length = text_character(at, &code_point);
+        room += length ? length : 4;
+        at += length ? length : 1;
+    }
+
+    char *text = malloc(room);
+    if (!text)
+        return NULL;
+    char *end = text;
+    while (*bytes) {
+        size_t length = text_character(bytes, &code_point);
+        if (length) {
+            memcpy(end, bytes, length);
+            end += length;
+            bytes += length;
+        } else {
+            end += snprintf(end, 5, "\\x%02x", (unsigned char)*bytes++);
+        }
+    }
+    *end = '\0';
+    return text;
+}
+
+void text_print_safely(const char *text, FILE *out)
+{
+    while (*text) {
+        uint32_t code_point = 0;
+        size_t length = text_character(text, &code_point);
+        if (length && code_point >= 0x20 && (code_point < 0x7f || code_point >= 0xa0)) {
+            fwrite(text, 1, length, out);
+            text += length;
+        } else {
+            fprintf(out, "\\x%02x", (unsigned char)*text++);
+        }
+    }
+}
+
+const char *text_base_name(const char *path)
+{
+    const char *name = path;
+    for (const char *at = path; *at; at++) {
+        if (*at == '/' || *at == '\\')
+            name = at + 1;
+    }
+    return name;
+}
+
+bool text_to_number(const char *text, uint64_t *number)
+{
+    bool hex = text[0] == '0' && (text[1] == 'x' || text[1] == 'X');
+    const char *digits = hex ? text + 2 : text;
+    if (!*digits || digits[strspn(digits, hex ? "0123456789abcdefABCDEF" : "0123456789")])
+        return false;
+    errno = 0;
+    *number = strtoull(digits, NULL, hex ? 16 : 10);
+    return errno == 0;
+}

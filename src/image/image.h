@@ -1,0 +1,90 @@
+/* A firmware ELF: its functions, symbols and loadable bytes. Addresses have no Thumb bit. */
+#ifndef EMUPROF_IMAGE_IMAGE_H
+#define EMUPROF_IMAGE_IMAGE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+struct image;
+
+enum image_isa {
+    IMAGE_THUMB,
+    IMAGE_RV32
+};
+
+struct image_function {
+    const char *symbol; /* raw bytes, as the ELF has them */
+    const char *unit;   /* the source name that the symbol table gives a static, or NULL */
+    uint32_t address;
+    uint32_t size;
+    bool is_label; /* it has no function type */
+    bool is_local;
+};
+
+/* Where functions overlap, each address belongs to one; so one function may have several. */
+struct image_range {
+    uint32_t start;
+    uint32_t size;
+    uint32_t function;
+};
+
+struct image_segment {
+    uint32_t load_address;
+    uint32_t run_address;
+    uint32_t file_size;
+    uint32_t memory_size;
+    const uint8_t *bytes;
+    bool writable;
+    bool executable;
+};
+
+/* Valid until the image is closed. */
+struct image_contents {
+    const char *path;
+    enum image_isa isa;
+    uint32_t entry; /* where a reset starts: the vector table's handler, or else the ELF's entry */
+    bool has_vector_table;
+    uint32_t vector_table;
+    const struct image_function *functions;
+    size_t function_count;
+    const struct image_range *ranges; /* sorted and disjoint */
+    size_t range_count;
+    const struct image_segment *segments;
+    size_t segment_count;
+};
+
+/*
+ * Reads the file, or copies `data` if that is not NULL. `offset` is added to every address.
+ * Gives NULL with an error that names the file and what it is instead.
+ */
+struct image *image_open(const char *path, const void *data, size_t size, int64_t offset,
+                         struct error *error);
+void image_close(struct image *image);
+
+const struct image_contents *image_contents(const struct image *image);
+
+/* The function that holds the address, or NULL. */
+const struct image_function *image_function_at(const struct image *image, uint32_t address);
+
+/* The ELF's bytes for [address, address + size) as they run, or NULL if it lacks any. */
+const uint8_t *image_bytes(const struct image *image, uint32_t address, uint32_t size);
+
+/* Any defined symbol, of code or data, aliases included. A global one wins. */
+bool image_symbol(const struct image *image, const char *name, uint32_t *address);
+
+/*
+ * A place in code as a user writes it: decimal, 0x hex, a symbol, a demangled name, or FILE:NAME
+ * for one of several statics. An ambiguous name lists the candidates, and a mistyped one gets a
+ * suggestion.
+ */
+bool image_resolve(struct image *const *images, size_t image_count, const char *text,
+                   uint32_t *address, struct error *error);
+
+/* From debug information: a member's offset in the struct that a global pointer points at. */
+bool image_member_offset(struct image *image, const char *pointer, const char *member,
+                         uint32_t *offset);
+
+#endif

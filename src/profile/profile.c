@@ -1,0 +1,64 @@
+#include "profile/profile.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void free_flights(struct profile_flight *flights, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        free(flights[i].shares);
+        free(flights[i].timeline.spans);
+    }
+    free(flights);
+}
+
+static void free_frames(struct profile_frames *frames)
+{
+    free(frames->start_marker);
+    free(frames->end_marker);
+    free(frames->listed);
+    free_flights(frames->worst, frames->worst_count);
+    free_flights(frames->typical, frames->typical ? 1 : 0);
+}
+
+void profile_free(struct profile *profile)
+{
+    for (size_t i = 0; i < profile->image_count; i++) {
+        free(profile->images[i].name);
+        free(profile->images[i].isa);
+    }
+    for (size_t i = 0; i < profile->core_count; i++) {
+        free(profile->cores[i].name);
+        free(profile->cores[i].timeline.spans);
+    }
+    for (size_t i = 0; i < profile->context_count; i++)
+        free(profile->contexts[i].name);
+    for (size_t i = 0; i < profile->function_count; i++) {
+        free(profile->functions[i].name);
+        free(profile->functions[i].symbol);
+    }
+    for (size_t i = 0; i < profile->file_count; i++) {
+        free(profile->files[i].path);
+        free(profile->files[i].text);
+    }
+    for (size_t i = 0; i < profile->location_count; i++)
+        free(profile->locations[i].inlined);
+    for (size_t i = 0; i < profile->note_count; i++)
+        free(profile->notes[i]);
+
+    free_frames(&profile->frames);
+    free(profile->stop.detail);
+    free(profile->window);
+    free(profile->images);
+    free(profile->cores);
+    free(profile->contexts);
+    free(profile->functions);
+    free(profile->nodes);
+    free(profile->folds);
+    free(profile->masked);
+    free(profile->files);
+    free(profile->locations);
+    free(profile->sites);
+    free(profile->notes);
+    memset(profile, 0, sizeof *profile);
+}

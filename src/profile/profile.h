@@ -1,0 +1,280 @@
+/*
+ * A finished profile: plain data, complete without the ELF. It owns every pointer in it, each
+ * from malloc. Strings are valid UTF-8 and may hold any other character. A uint32_t that names a
+ * function, node, context, core, image, file or location is an index, or PROFILE_NONE.
+ */
+#ifndef EMUPROF_PROFILE_PROFILE_H
+#define EMUPROF_PROFILE_PROFILE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define PROFILE_NONE UINT32_MAX
+
+/* What self, idle and timeline weights measure. Calls are counted in both. */
+enum profile_unit {
+    PROFILE_INSTRUCTIONS,
+    PROFILE_MICROSECONDS /* of the host's wall time */
+};
+
+/* In the order of emuprof_stop. */
+enum profile_stop_reason {
+    PROFILE_STOP_NONE,
+    PROFILE_STOP_EXIT,
+    PROFILE_STOP_BREAKPOINT,
+    PROFILE_STOP_ADDRESS,
+    PROFILE_STOP_IDLE,
+    PROFILE_STOP_BUDGET,
+    PROFILE_STOP_FAILED,
+    PROFILE_STOP_FAULT,
+    PROFILE_STOP_STUCK,
+    PROFILE_STOP_INTERRUPTED
+};
+
+struct profile_stop {
+    enum profile_stop_reason reason;
+    char *detail;     /* the host's words, or NULL */
+    uint32_t address; /* of the next instruction, or of the one that faulted */
+    uint32_t node;    /* the chain there, or PROFILE_NONE */
+};
+
+struct profile_image {
+    char *name; /* the file's name without its folder */
+    char *isa;  /* "thumb" or "rv32" */
+};
+
+enum profile_function_kind {
+    PROFILE_FUNCTION_SYMBOL,
+    PROFILE_FUNCTION_LABEL,   /* an untyped symbol, or a line of a labels file */
+    PROFILE_FUNCTION_ADDRESS, /* no name is known: it is called "0x08000120" */
+    PROFILE_FUNCTION_FOLD,    /* stands for call paths that did not fit: see profile_fold */
+    PROFILE_FUNCTION_HOST     /* wall time that the host spent between runs */
+};
+
+/* Instructions per call, callees included and preemption not, over calls seen from end to end. */
+struct profile_call_cost {
+    uint64_t calls;
+    uint64_t sum;
+    uint64_t least;
+    uint64_t most;
+    uint64_t most_at; /* the instruction, on its core's axis, at which the worst call ended */
+};
+
+struct profile_function {
+    char *name;   /* demangled; two functions may share one */
+    char *symbol; /* the linker's name where it differs, or NULL */
+    enum profile_function_kind kind;
+    uint32_t file; /* where it is defined; without debug information, its object's source name */
+    uint32_t line; /* 0 if unknown */
+    uint32_t image;
+    uint32_t address;
+    uint32_t size;
+    struct profile_call_cost cost;
+};
+
+/*
+ * One call path. Nodes are in depth-first order, so a parent comes before its children and a
+ * subtree is contiguous. Siblings have different functions. A context's root has no parent, no
+ * function and no weight.
+ */
+struct profile_node {
+    uint32_t parent;
+    uint32_t function;
+    uint32_t context;
+    uint64_t self;
+    uint64_t idle; /* the part of self that is idle */
+    uint64_t calls;
+};
+
+/*
+ * What one function did inside a context's FOLD nodes. Adding it to the function's figures from
+ * the tree gives its exact figures; the FOLD function's own are then left out.
+ */
+struct profile_fold {
+    uint32_t context;
+    uint32_t function;
+    uint64_t self;
+    uint64_t idle;
+    uint64_t total;
+    uint64_t total_idle;
+    uint64_t calls;
+};
+
+enum profile_context_kind {
+    PROFILE_CONTEXT_BOOT,
+    PROFILE_CONTEXT_THREAD,
+    PROFILE_CONTEXT_EXCEPTION,
+    PROFILE_CONTEXT_HOST /* holds the HOST function */
+};
+
+struct profile_context {
+    char *name; /* unique in the profile, without brackets: "boot", "SysTick", "worker#2" */
+    enum profile_context_kind kind;
+    uint32_t core;
+    uint32_t root;
+    uint64_t entries;     /* a handler's runs; the times that a thread was switched in */
+    uint64_t longest;     /* a handler's longest run, preemption not counted */
+    uint32_t stack_bytes; /* the deepest use, from the SP that the context began with */
+    uint32_t stack_node;  /* the chain that reached it, or PROFILE_NONE */
+};
+
+/* A stretch of time in one chain. It begins where the one before it ends. */
+struct profile_span {
+    uint64_t weight;
+    uint32_t node;
+    bool idle;
+};
+
+struct profile_timeline {
+    struct profile_span *spans; /* their weights sum to the core's; none if it was left out */
+    size_t span_count;
+    uint64_t resolution; /* 1 if exact; otherwise each cell of this width shows one sample */
+};
+
+struct profile_core {
+    char *name;
+    bool reports_sleep; /* without it there is no load figure */
+    uint64_t sleep;     /* in ticks */
+    struct profile_timeline timeline;
+};
+
+/* The longest stretch with interrupts masked that one chain began. */
+struct profile_masked {
+    uint32_t node;
+    uint64_t start; /* on its core's axis */
+    uint64_t instructions;
+    uint64_t times; /* how often that chain masked them */
+};
+
+enum profile_doubt_kind {
+    PROFILE_DOUBT_IMPOSSIBLE_EDGE, /* PC moved unannounced; emuprof_set_pc mends it */
+    PROFILE_DOUBT_BARE_START,      /* uc_emu_start after a wrapped run; emuprof_emu_start does */
+    PROFILE_DOUBT_FAULT_PLACE,     /* Unicorn hid which access of a block faulted; 2.1.4 does not */
+    PROFILE_DOUBT_STOP_PLACE,      /* a host's hook stopped at a loop's head; emuprof_block tells */
+    PROFILE_DOUBT_CAPTURES_DIFFER, /* found by the check capture; emuprof_set_pc mends it */
+    PROFILE_DOUBT_STALE_IMAGE,     /* the code that ran is not the ELF's: names may be wrong */
+    PROFILE_DOUBT_KINDS
+};
+
+/* Where the profiler could not know what ran. */
+struct profile_doubt {
+    uint64_t events; /* 0 if there is no such doubt */
+    uint64_t bound;  /* at most this many instructions are miscounted or misnamed */
+    uint32_t first_address;
+};
+
+struct profile_file {
+    char *path;
+    char *text; /* only when asked for; otherwise NULL */
+};
+
+/* A source line, inside whatever was inlined to reach it. Callers come before their callees. */
+struct profile_location {
+    uint32_t file;
+    uint32_t line;
+    char *inlined;   /* the inlined function that holds the line, or NULL for the ELF function */
+    uint32_t caller; /* the location of that inlined call, or PROFILE_NONE */
+};
+
+/* One instruction that ran. Sorted by function, then address; their counts sum to the run. */
+struct profile_site {
+    uint32_t address;
+    uint32_t function;
+    uint32_t location;
+    uint32_t encoding; /* its bytes, the first in the low bits */
+    uint8_t size;
+    uint64_t count;
+};
+
+struct profile_frame {
+    uint64_t start; /* on the core's axis */
+    uint64_t instructions;
+    uint64_t idle; /* the part of instructions that is idle */
+    uint64_t ticks;
+};
+
+/* Percentiles are by nearest rank. */
+struct profile_spread {
+    uint64_t sum;
+    uint64_t least;
+    uint64_t median;
+    uint64_t percentile_99;
+    uint64_t slowest_mean; /* of the slowest 1% (at least one frame), rounded down */
+    uint64_t most;
+};
+
+struct profile_share {
+    uint32_t node;
+    uint64_t self;
+    uint64_t idle;
+    uint64_t calls;
+};
+
+/* One frame in full. */
+struct profile_flight {
+    uint64_t number;
+    struct profile_frame frame;
+    uint32_t context;             /* where its start marker ran */
+    struct profile_share *shares; /* its exact tree, by node; selfs sum to frame.instructions */
+    size_t share_count;
+    uint64_t lead_in; /* the timeline begins this many instructions before the frame */
+    struct profile_timeline timeline;
+};
+
+struct profile_frames {
+    bool tracked;
+    char *start_marker; /* NULL if the host marked frames by a call */
+    char *end_marker;
+    uint32_t core;
+    uint64_t deadline; /* in ticks; 0 if none */
+    uint64_t started;  /* frames begun; 0 means that the marker was never reached */
+    uint64_t ended_by_marker;
+    uint64_t count; /* frames that ended: every figure below is over these */
+    uint64_t late;
+    uint64_t first_number; /* of listed[0]; above 0 in a window */
+    struct profile_frame *listed;
+    size_t listed_count; /* if below count, median, percentile_99 and slowest_mean are within 1% */
+    struct profile_spread instructions;
+    struct profile_spread busy; /* instructions that are not idle */
+    struct profile_spread ticks;
+    struct profile_flight *worst; /* by ticks, the slowest first */
+    size_t worst_count;
+    struct profile_flight *typical; /* one frame near the median, or NULL */
+};
+
+struct profile {
+    enum profile_unit unit;
+    struct profile_stop stop;
+    char *window; /* which part of the run was profiled, or NULL for all of it */
+    struct profile_doubt doubts[PROFILE_DOUBT_KINDS];
+    struct profile_frames frames;
+
+    struct profile_image *images;
+    size_t image_count;
+    struct profile_core *cores;
+    size_t core_count;
+    struct profile_context *contexts; /* in the order of their roots */
+    size_t context_count;
+    struct profile_function *functions; /* only those that the rest refers to */
+    size_t function_count;
+    struct profile_node *nodes;
+    size_t node_count;
+    struct profile_fold *folds;
+    size_t fold_count;
+    struct profile_masked *masked; /* the longest first */
+    size_t masked_count;
+    struct profile_file *files;
+    size_t file_count;
+    struct profile_location *locations;
+    size_t location_count;
+    struct profile_site *sites; /* none in a wall-time profile or a baseline */
+    size_t site_count;
+    char **notes;
+    size_t note_count;
+};
+
+/* Frees what the profile owns, which may be partly built, and zeroes it. */
+void profile_free(struct profile *profile);
+
+#endif

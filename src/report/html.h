@@ -1,0 +1,12 @@
+/* The standalone flamechart page. */
+#ifndef EMUPROF_REPORT_HTML_H
+#define EMUPROF_REPORT_HTML_H
+
+#include <stdio.h>
+
+#include "base/error.h"
+#include "profile/profile.h"
+
+bool report_html(const struct profile *profile, FILE *out, struct error *error);
+
+#endif
