@@ -1,0 +1,12 @@
+/* The files of web/, which cmake/EmbedWeb.cmake turns into strings. */
+#ifndef EMUPROF_REPORT_HTML_ASSETS_H
+#define EMUPROF_REPORT_HTML_ASSETS_H
+
+/* The whole page, with HTML_DATA_MARK where its data goes. */
+extern const unsigned char html_page_template[];
+#define HTML_DATA_MARK "<!--DATA-->"
+
+/* web/theme.css: the colours and type, light and dark, for any page. */
+extern const unsigned char html_theme_style[];
+
+#endif
