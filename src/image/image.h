@@ -47,8 +47,8 @@ struct image_contents {
     enum image_isa isa;
     uint32_t entry; /* where a reset starts: the vector table's handler, or else the ELF's entry */
     bool has_vector_table;
-    uint32_t vector_table;
-    const struct image_function *functions;
+    uint32_t vector_table;                  /* its load address */
+    const struct image_function *functions; /* sorted by address; none has size 0 */
     size_t function_count;
     const struct image_range *ranges; /* sorted and disjoint */
     size_t range_count;

@@ -1,0 +1,152 @@
+/* Turns symbols into functions, and gives each address of code to one of them. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "image/parts.h"
+
+/* By address; then the alias that names the function comes first. docs/source.md has the rule. */
+static int compare_symbols(const void *left, const void *right)
+{
+    const struct symbol *a = left;
+    const struct symbol *b = right;
+    if (a->address != b->address)
+        return ARRAY_ORDER(a->address, b->address);
+    if (a->kind != b->kind)
+        return ARRAY_ORDER(a->kind, b->kind);
+    if (a->is_weak != b->is_weak)
+        return a->is_weak - b->is_weak;
+    if (!a->size != !b->size)
+        return !a->size - !b->size;
+    if (a->is_local != b->is_local)
+        return a->is_local - b->is_local;
+    int order = ARRAY_ORDER(strspn(a->name, "_"), strspn(b->name, "_"));
+    if (order == 0)
+        order = strcmp(a->name, b->name);
+    return order ? order : strcmp(a->unit ? a->unit : "", b->unit ? b->unit : "");
+}
+
+static uint64_t end_of(const struct image_function *function)
+{
+    return (uint64_t)function->address + function->size;
+}
+
+static void end_by(struct image_function *function, uint64_t limit)
+{
+    if (function && end_of(function) > limit)
+        function->size = (uint32_t)(limit - function->address);
+}
+
+/* What the symbols at one address say together. */
+struct aliases {
+    const struct symbol *code; /* the one that names the code there, or NULL */
+    uint32_t size;
+    bool has_data;
+};
+
+static struct aliases take_aliases(const struct image *image, size_t *next)
+{
+    struct aliases aliases = {0};
+    uint32_t address = image->symbols[*next].address;
+    for (; *next < image->symbol_count && image->symbols[*next].address == address; ++*next) {
+        const struct symbol *symbol = &image->symbols[*next];
+        aliases.has_data |= symbol->kind == SYMBOL_DATA && symbol->size > 0;
+        if (symbol->kind > SYMBOL_LABEL || symbol->room == 0)
+            continue;
+        if (!aliases.code)
+            aliases.code = symbol;
+        if (symbol->size > aliases.size)
+            aliases.size = symbol->size < symbol->room ? symbol->size : symbol->room;
+    }
+    return aliases;
+}
+
+static void list_functions(struct image *image)
+{
+    struct image_function *unsized = NULL; /* it reaches to whatever comes next */
+    uint64_t sized_end = 0;
+    for (size_t next = 0; next < image->symbol_count;) {
+        uint32_t address = image->symbols[next].address;
+        struct aliases aliases = take_aliases(image, &next);
+        const struct symbol *code = aliases.code;
+        bool is_inside = address < sized_end;
+        if (code && code->kind == SYMBOL_LABEL && (is_inside || aliases.has_data))
+            code = NULL;
+        if (code || aliases.has_data) {
+            end_by(unsized, address);
+            unsized = NULL;
+        }
+        if (!code)
+            continue;
+
+        struct image_function *function = &image->functions[image->contents.function_count++];
+        *function = (struct image_function){
+            .symbol = code->name,
+            .unit = code->unit,
+            .address = address,
+            .size = aliases.size ? aliases.size : code->room,
+            .is_label = code->kind == SYMBOL_LABEL,
+            .is_local = code->is_local,
+        };
+        end_by(function, is_inside && !aliases.size ? sized_end : (uint64_t)UINT32_MAX + 1);
+        if (!aliases.size)
+            unsized = function;
+        else if (end_of(function) > sized_end)
+            sized_end = end_of(function);
+    }
+}
+
+/* The function that began last owns an address; when it ends, the one around it goes on. */
+static void list_ranges(struct image *image, uint32_t *open)
+{
+    size_t count = image->contents.function_count;
+    size_t depth = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        open[depth++] = i;
+        uint64_t at = image->functions[i].address;
+        uint64_t limit = i + 1 < count ? image->functions[i + 1].address : UINT64_MAX;
+        while (depth > 0 && at < limit) {
+            uint64_t end = end_of(&image->functions[open[depth - 1]]);
+            if (end > at) {
+                uint64_t stop = end < limit ? end : limit;
+                image->ranges[image->contents.range_count++] =
+                    (struct image_range){(uint32_t)at, (uint32_t)(stop - at), open[depth - 1]};
+                at = stop;
+            }
+            if (end <= at)
+                depth--;
+        }
+    }
+}
+
+bool functions_build(struct image *image, struct error *error)
+{
+    size_t most = image->symbol_count;
+    image->functions = array_new(most, sizeof *image->functions);
+    image->ranges = array_new(2 * most, sizeof *image->ranges);
+    uint32_t *open = array_new(most, sizeof *open);
+    bool enough_memory = image->functions && image->ranges && open;
+    if (enough_memory && most > 0) {
+        qsort(image->symbols, most, sizeof *image->symbols, compare_symbols);
+        list_functions(image);
+        list_ranges(image, open);
+    }
+    free(open);
+    image->contents.functions = image->functions;
+    image->contents.ranges = image->ranges;
+    return enough_memory || error_no_memory(error);
+}
+
+static int compare_with_range(const void *key, const void *item)
+{
+    uint32_t address = *(const uint32_t *)key;
+    const struct image_range *range = item;
+    return address < range->start ? -1 : address - range->start >= range->size;
+}
+
+const struct image_function *image_function_at(const struct image *image, uint32_t address)
+{
+    const struct image_range *range = bsearch(&address, image->ranges, image->contents.range_count,
+                                              sizeof *range, compare_with_range);
+    return range ? &image->functions[range->function] : NULL;
+}

@@ -1,0 +1,62 @@
+/* The inside of an image, and the steps that fill it in. Only src/image includes this. */
+#ifndef EMUPROF_IMAGE_PARTS_H
+#define EMUPROF_IMAGE_PARTS_H
+
+#include <gelf.h>
+
+#include "image/image.h"
+
+enum symbol_kind {
+    SYMBOL_FUNCTION,
+    SYMBOL_LABEL,  /* untyped, on an instruction */
+    SYMBOL_MARKER, /* untyped and absolute, or a boundary that a linker script names */
+    SYMBOL_DATA
+};
+
+struct symbol {
+    const char *name;
+    const char *unit;
+    uint32_t address;
+    uint32_t size;
+    uint32_t room; /* the bytes from it to the end of its section */
+    enum symbol_kind kind;
+    bool is_local;
+    bool is_weak;
+};
+
+struct image {
+    struct image_contents contents;
+    char *path;
+    char *file;
+    size_t file_size;
+    uint32_t offset; /* addresses wrap, so this serves for a negative one too */
+    Elf *elf;
+    GElf_Ehdr header;
+
+    struct symbol *symbols;
+    size_t symbol_count;
+    struct image_function *functions;
+    struct image_range *ranges;
+    struct image_segment *segments;
+
+    struct Dwarf *dwarf; /* see debug_open */
+    bool dwarf_tried;
+};
+
+static inline uint32_t little_word(const uint8_t *bytes)
+{
+    return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
+}
+
+/* In the order in which they run. Those that give false have set the error. */
+bool identify_file(struct image *image, struct error *error);
+bool segments_read(struct image *image, struct error *error);
+bool symbols_read(struct image *image, struct error *error);
+bool functions_build(struct image *image, struct error *error);
+void vectors_find(struct image *image);
+bool identify_core(const struct image *image, struct error *error);
+
+/* The section's name, or "". */
+const char *image_section_name(const struct image *image, const GElf_Shdr *section);
+
+#endif

@@ -1,0 +1,84 @@
+/* The bytes that an image puts in memory. */
+#include "base/array.h"
+#include "image/parts.h"
+
+/*
+ * A linker pads the first segment down to a page and maps the ELF's own headers there. They are
+ * no part of the firmware, and would cover a bootloader that lies just below it.
+ */
+static uint32_t header_padding(const struct image *image, const GElf_Phdr *segment)
+{
+    if (segment->p_offset != 0 || !elf_nextscn(image->elf, NULL))
+        return 0;
+    uint64_t padding = segment->p_memsz;
+    GElf_Shdr section;
+    for (Elf_Scn *at = elf_nextscn(image->elf, NULL); at; at = elf_nextscn(image->elf, at)) {
+        if (gelf_getshdr(at, &section) && section.sh_flags & SHF_ALLOC && section.sh_size > 0 &&
+            section.sh_addr - segment->p_vaddr < padding)
+            padding = section.sh_addr - segment->p_vaddr;
+    }
+    return (uint32_t)padding;
+}
+
+static struct image_segment describe(const struct image *image, const GElf_Phdr *header)
+{
+    uint32_t padding = header_padding(image, header);
+    uint32_t file_size = header->p_filesz > padding ? (uint32_t)header->p_filesz - padding : 0;
+    return (struct image_segment){
+        .load_address = (uint32_t)header->p_paddr + padding + image->offset,
+        .run_address = (uint32_t)header->p_vaddr + padding + image->offset,
+        .file_size = file_size,
+        .memory_size = (uint32_t)header->p_memsz - padding,
+        .bytes = (const uint8_t *)image->file + (file_size ? header->p_offset + padding : 0),
+        .writable = (header->p_flags & PF_W) != 0,
+        .executable = (header->p_flags & PF_X) != 0,
+    };
+}
+
+static bool fits(uint32_t address, uint32_t size)
+{
+    return size == 0 || size - 1 <= UINT32_MAX - address;
+}
+
+bool segments_read(struct image *image, struct error *error)
+{
+    image->segments = array_new(image->header.e_phnum, sizeof *image->segments);
+    if (!image->segments)
+        return error_no_memory(error);
+    image->contents.segments = image->segments;
+
+    GElf_Phdr header;
+    for (int i = 0; i < image->header.e_phnum; i++) {
+        if (!gelf_getphdr(image->elf, i, &header) || header.p_type != PT_LOAD)
+            continue;
+        struct image_segment segment = describe(image, &header);
+        if (segment.file_size > segment.memory_size ||
+            !fits(segment.run_address, segment.memory_size) ||
+            !fits(segment.load_address, segment.file_size))
+            return error_set(error, "%s: the segment at 0x%08x does not fit in memory", image->path,
+                             (unsigned)segment.run_address);
+        if (segment.memory_size > 0)
+            image->segments[image->contents.segment_count++] = segment;
+    }
+    return image->contents.segment_count > 0 ||
+           error_set(error, "%s: the ELF has nothing to load", image->path);
+}
+
+static const uint8_t *bytes_in(const struct image_segment *segment, uint32_t at, uint32_t size)
+{
+    return at < segment->file_size && size <= segment->file_size - at ? segment->bytes + at : NULL;
+}
+
+const uint8_t *image_bytes(const struct image *image, uint32_t address, uint32_t size)
+{
+    const uint8_t *as_loaded = NULL;
+    for (size_t i = 0; i < image->contents.segment_count; i++) {
+        const struct image_segment *segment = &image->segments[i];
+        const uint8_t *as_run = bytes_in(segment, address - segment->run_address, size);
+        if (as_run)
+            return as_run;
+        if (!as_loaded)
+            as_loaded = bytes_in(segment, address - segment->load_address, size);
+    }
+    return as_loaded;
+}
