@@ -1,0 +1,78 @@
+#include "cli/common.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/text.h"
+
+int cli_fail(const struct error *error)
+{
+    error_print(error, stderr);
+    return STATUS_CANNOT;
+}
+
+int cli_usage_error(const char *command, const char *format, ...)
+{
+    struct error cause;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause.message, sizeof cause.message, format, arguments);
+    va_end(arguments);
+
+    struct error error;
+    error_set(&error, "%s; see emuprof %s --help", cause.message, command);
+    return cli_fail(&error);
+}
+
+int cli_bad_option(int result, char **argv)
+{
+    const char *last = argv[optind - 1];
+    if (result == ':')
+        return cli_usage_error(argv[0], "%s needs a value", last);
+    if (optopt && strncmp(last, "--", 2) != 0)
+        return cli_usage_error(argv[0], "there is no option -%c", optopt);
+    return cli_usage_error(argv[0], "there is no option %s", last);
+}
+
+bool cli_choose(const char *option, const char *text, const char *const *choices, int *choice,
+                struct error *error)
+{
+    char list[256] = "";
+    for (int i = 0; choices[i]; i++) {
+        if (strcasecmp(text, choices[i]) == 0) {
+            *choice = i;
+            return true;
+        }
+        size_t used = strlen(list);
+        const char *last_joint = i ? " or " : "";
+        snprintf(list + used, sizeof list - used, "%s%s", i && choices[i + 1] ? ", " : last_joint,
+                 choices[i]);
+    }
+    return error_set(error, "%s takes %s, not '%s'", option, list, text);
+}
+
+bool cli_number(const char *option, const char *text, uint64_t *number, struct error *error)
+{
+    return text_to_number(text, number) ||
+           error_set(error, "%s takes a whole number, not '%s'", option, text);
+}
+
+bool cli_is_stdout(const char *path)
+{
+    return !path || strcmp(path, "-") == 0;
+}
+
+bool cli_write(const char *path, output_writer *writer, const void *subject, struct error *error)
+{
+    signal(SIGPIPE, SIG_IGN);
+    if (!cli_is_stdout(path))
+        return output_file_write(path, writer, subject, error);
+    bool written = writer(subject, stdout, error);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return error_set(error, "standard output: cannot write: %s", strerror(errno ? errno : EIO));
+    return written;
+}

@@ -1,0 +1,34 @@
+/* What the subcommands share. Calls that give an int give an exit status. */
+#ifndef EMUPROF_CLI_COMMON_H
+#define EMUPROF_CLI_COMMON_H
+
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/output_file.h"
+#include "cli/commands.h"
+
+/* Prints the error, and gives STATUS_CANNOT. */
+int cli_fail(const struct error *error);
+
+/* The same for a mistake in a command's arguments, pointing to its --help. */
+int cli_usage_error(const char *command, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* For a '?' or ':' from getopt_long, whose string of short options must begin with ':'. */
+int cli_bad_option(int result, char **argv);
+
+/* Finds `text` in a list that ends with NULL, in any letter case. The error lists the choices. */
+bool cli_choose(const char *option, const char *text, const char *const *choices, int *choice,
+                struct error *error);
+
+/* Reads an option's whole number: decimal or 0x hex. */
+bool cli_number(const char *option, const char *text, uint64_t *number, struct error *error);
+
+/* Whether the path of a -o option, which may be NULL, means standard output. */
+bool cli_is_stdout(const char *path);
+
+/* Writes the file whole, or standard output. A closed pipe or a full disk is an error. */
+bool cli_write(const char *path, output_writer *writer, const void *subject, struct error *error);
+
+#endif

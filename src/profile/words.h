@@ -1,0 +1,45 @@
+/* How every output puts a profile's facts into words. */
+#ifndef EMUPROF_PROFILE_WORDS_H
+#define EMUPROF_PROFILE_WORDS_H
+
+#include "profile/profile.h"
+
+/* Keys, for JSON and CSV: each array is indexed by its enum, and ends with NULL. */
+extern const char *const words_units[];          /* "instructions", "microseconds" */
+extern const char *const words_stop_reasons[];   /* "exit", "fault" */
+extern const char *const words_function_kinds[]; /* "symbol", "label" */
+extern const char *const words_context_kinds[];  /* "thread", "exception" */
+extern const char *const words_doubt_kinds[];    /* "impossible_edge" */
+
+/* A clause such as "the firmware faulted". */
+const char *words_stop(enum profile_stop_reason reason);
+
+/* The firmware's name: that of the first image, or "firmware". */
+const char *words_firmware(const struct profile *profile);
+
+/* Sentences that may hold any character, so escape them for the output. A zeroed list is empty. */
+struct sentences {
+    char **items;
+    size_t count;
+    size_t capacity;
+};
+
+/*
+ * Each appends whole sentences, and gives false without memory.
+ * Doubts: one for each kind that occurred, with its bound, its first address and what mends it.
+ * Scope: the window or filter, and folded call paths.
+ * Caveats: all that an output must show beside its figures. That is the doubts, a run that ended
+ * badly or early, and the scope. The host's notes are not among them.
+ */
+bool words_doubts(struct sentences *sentences, const struct profile *profile);
+bool words_scope(struct sentences *sentences, const struct profile *profile);
+bool words_caveats(struct sentences *sentences, const struct profile *profile);
+
+/* Why the run stopped, with the host's detail, as a clause from malloc. */
+char *words_stop_in_full(const struct profile *profile);
+
+/* Takes a string from malloc. NULL, or no memory, gives false. */
+bool sentences_add(struct sentences *sentences, char *sentence);
+void sentences_free(struct sentences *sentences);
+
+#endif
