@@ -34,9 +34,10 @@ static bool load(struct image *image, const void *data, size_t size, struct erro
         return false;
 
     image->contents.entry = ((uint32_t)image->header.e_entry & ~1U) + image->offset;
-    if (image->contents.isa == IMAGE_THUMB)
-        vectors_find(image);
-    return identify_core(image, error);
+    if (image->contents.isa != IMAGE_THUMB)
+        return true;
+    vectors_find(image);
+    return arm_core_identify(image, error);
 }
 
 struct image *image_open(const char *path, const void *data, size_t size, int64_t offset,
@@ -80,6 +81,11 @@ void image_close(struct image *image)
 const struct image_contents *image_contents(const struct image *image)
 {
     return &image->contents;
+}
+
+uint32_t image_link_address(const struct image *image, uint32_t address)
+{
+    return address - image->offset;
 }
 
 const char *image_section_name(const struct image *image, const GElf_Shdr *section)

@@ -45,6 +45,7 @@ struct image_segment {
 struct image_contents {
     const char *path;
     enum image_isa isa;
+    unsigned arm_architecture; /* the Tag_CPU_arch attribute, or 0 */
     uint32_t entry; /* where a reset starts: the vector table's handler, or else the ELF's entry */
     bool has_vector_table;
     uint32_t vector_table;                  /* its load address */
@@ -65,6 +66,9 @@ struct image *image_open(const char *path, const void *data, size_t size, int64_
 void image_close(struct image *image);
 
 const struct image_contents *image_contents(const struct image *image);
+
+/* The address before the load offset was added. */
+uint32_t image_link_address(const struct image *image, uint32_t address);
 
 /* The function that holds the address, or NULL. */
 const struct image_function *image_function_at(const struct image *image, uint32_t address);

@@ -38,15 +38,7 @@ struct image {
     struct image_function *functions;
     struct image_range *ranges;
     struct image_segment *segments;
-
-    struct Dwarf *dwarf; /* see debug_open */
-    bool dwarf_tried;
 };
-
-static inline uint32_t little_word(const uint8_t *bytes)
-{
-    return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
-}
 
 /* In the order in which they run. Those that give false have set the error. */
 bool identify_file(struct image *image, struct error *error);
@@ -54,7 +46,7 @@ bool segments_read(struct image *image, struct error *error);
 bool symbols_read(struct image *image, struct error *error);
 bool functions_build(struct image *image, struct error *error);
 void vectors_find(struct image *image);
-bool identify_core(const struct image *image, struct error *error);
+bool arm_core_identify(struct image *image, struct error *error);
 
 /* The section's name, or "". */
 const char *image_section_name(const struct image *image, const GElf_Shdr *section);

@@ -1,0 +1,65 @@
+/* Which Arm core an image is for, from its build attributes ("Addenda to the Arm ABI"). */
+#include <string.h>
+
+#include "image/parts.h"
+
+enum {
+    SECTION_ARM_ATTRIBUTES = 0x70000003,
+    TAG_FILE = 1,
+    TAG_CPU_RAW_NAME = 4,
+    TAG_CPU_NAME = 5,
+    TAG_CPU_ARCH = 6,
+    TAG_CPU_ARCH_PROFILE = 7,
+    TAG_COMPATIBILITY = 32
+};
+
+/* Tags that matter here, and their values, fit in one byte. */
+static unsigned attribute_in(const uint8_t *at, const uint8_t *end, uint8_t wanted)
+{
+    static const char vendor[] = "aeabi";
+    const size_t length_size = 4;
+    const size_t tags = 1 + length_size + sizeof vendor + 1 + length_size;
+    if ((size_t)(end - at) < tags || at[0] != 'A' ||
+        memcmp(at + 1 + length_size, vendor, sizeof vendor) != 0 ||
+        at[1 + length_size + sizeof vendor] != TAG_FILE)
+        return 0;
+
+    for (at += tags; end - at >= 2;) {
+        uint8_t tag = *at++;
+        if (tag == wanted)
+            return *at;
+        bool is_string =
+            tag == TAG_CPU_RAW_NAME || tag == TAG_CPU_NAME || (tag > TAG_COMPATIBILITY && tag & 1);
+        while (at < end - 1 && (is_string ? *at != 0 : *at >= 0x80))
+            at++;
+        at++;
+    }
+    return 0;
+}
+
+/* Gives 0 if the file does not say. */
+static unsigned attribute(const struct image *image, uint8_t tag)
+{
+    GElf_Shdr section;
+    for (Elf_Scn *at = elf_nextscn(image->elf, NULL); at; at = elf_nextscn(image->elf, at)) {
+        if (gelf_getshdr(at, &section) && section.sh_type == SECTION_ARM_ATTRIBUTES &&
+            section.sh_size > 0) {
+            const uint8_t *bytes = (const uint8_t *)image->file + section.sh_offset;
+            return attribute_in(bytes, bytes + section.sh_size, tag);
+        }
+    }
+    return 0;
+}
+
+bool arm_core_identify(struct image *image, struct error *error)
+{
+    image->contents.arm_architecture = attribute(image, TAG_CPU_ARCH);
+    unsigned profile = attribute(image, TAG_CPU_ARCH_PROFILE);
+    if (profile == 'A' || profile == 'R' || profile == 'S')
+        return error_set(error, "%s: it is built for a Cortex-%c core, not for Cortex-M",
+                         image->path, profile == 'R' ? 'R' : 'A');
+    if (profile != 'M' && !image->contents.has_vector_table && !(image->header.e_entry & 1))
+        return error_set(error, "%s: it is A32 (Arm state) code, which no Cortex-M runs",
+                         image->path);
+    return true;
+}

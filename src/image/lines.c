@@ -1,0 +1,188 @@
+#include "image/lines.h"
+
+#ifdef EMUPROF_HAVE_LIBDW
+
+#include <stdlib.h>
+
+#include "base/array.h"
+#include "image/lines_unit.h"
+
+static uint32_t remember(struct lines *lines, struct map *known, uint64_t key, uint32_t index)
+{
+    if (index != SOURCE_NONE && !map_put(known, key, index))
+        lines->map->out_of_memory = true;
+    return index;
+}
+
+static uint32_t file_in_unit(struct lines *lines, Dwarf_CU *holder, uint32_t number)
+{
+    uint64_t key = map_scatter((uintptr_t)holder) + number;
+    uint32_t known = map_get(&lines->files, key);
+    if (known != MAP_ABSENT)
+        return known;
+
+    Dwarf_Die unit;
+    Dwarf_Half version;
+    Dwarf_Files *files;
+    if (!dwarf_cu_die(holder, &unit, &version, NULL, NULL, NULL, NULL, NULL) ||
+        (number == 0 && version < 5) || dwarf_getsrcfiles(&unit, &files, NULL) != 0)
+        return SOURCE_NONE;
+    const char *path = dwarf_filesrc(files, number, NULL, NULL);
+    if (!path || !path[0])
+        return SOURCE_NONE;
+    return remember(lines, &lines->files, key,
+                    source_map_file(lines->map, debug_string(&unit, DW_AT_comp_dir), path));
+}
+
+/* With LTO the attribute may lie in another unit, whose numbering it then uses. */
+static uint32_t file_of(struct lines *lines, Dwarf_Die *entry, unsigned attribute)
+{
+    Dwarf_Attribute value;
+    Dwarf_Word number;
+    return dwarf_formudata(dwarf_attr_integrate(entry, attribute, &value), &number) == 0
+               ? file_in_unit(lines, value.cu, (uint32_t)number)
+               : SOURCE_NONE;
+}
+
+static uint32_t name_of(struct lines *lines, Dwarf_Die *entry)
+{
+    const char *symbol = debug_linkage_name(entry);
+    if (!symbol)
+        symbol = debug_string(entry, DW_AT_name);
+    uint32_t known = map_get(&lines->names, (uintptr_t)symbol);
+    return known != MAP_ABSENT ? known
+                               : remember(lines, &lines->names, (uintptr_t)symbol,
+                                          source_map_name(lines->map, symbol));
+}
+
+/* A line inside a scope that has been placed, or inside none. */
+static uint32_t locate(struct lines *lines, uint32_t scope, uint32_t file, uint32_t line)
+{
+    struct source_location location = {file, line, SOURCE_NONE, SOURCE_NONE};
+    if (scope != SOURCE_NONE && lines->scopes[scope].parent != SOURCE_NONE) {
+        location.inlined = lines->scopes[scope].name;
+        location.caller = lines->scopes[scope].call;
+    }
+    return source_map_location(lines->map, location);
+}
+
+/* Works out the calls that lead to a scope, the outermost first. */
+static void place_scope(struct lines *lines, uint32_t scope)
+{
+    uint32_t unplaced[DEBUG_DEEPEST];
+    size_t count = 0;
+    for (; scope != SOURCE_NONE && lines->scopes[scope].parent != SOURCE_NONE &&
+           !lines->scopes[scope].is_placed;
+         scope = lines->scopes[scope].parent)
+        unplaced[count++] = scope;
+
+    while (count > 0) {
+        struct scope *call = &lines->scopes[unplaced[--count]];
+        call->is_placed = true;
+        call->name = name_of(lines, &call->entry);
+        call->call = locate(lines, call->parent, file_of(lines, &call->entry, DW_AT_call_file),
+                            debug_number(&call->entry, DW_AT_call_line));
+    }
+}
+
+/* Assembly has no declarations, so its first line serves. */
+static void answer_definition(struct lines *lines, struct line_query *query,
+                              const struct finding *finding)
+{
+    if (finding->scope != SOURCE_NONE) {
+        Dwarf_Die *function = &lines->scopes[lines->scopes[finding->scope].function].entry;
+        query->file = file_of(lines, function, DW_AT_decl_file);
+        query->line = debug_number(function, DW_AT_decl_line);
+        if (query->file != SOURCE_NONE)
+            return;
+    }
+    query->file = file_in_unit(lines, lines->unit.cu, finding->file);
+    query->line = query->file == SOURCE_NONE ? 0 : finding->line;
+}
+
+static void answer(struct lines *lines, struct line_query *query, const struct finding *finding)
+{
+    if (query->wants_definition)
+        answer_definition(lines, query, finding);
+    uint32_t file =
+        query->wants_location ? file_in_unit(lines, lines->unit.cu, finding->file) : SOURCE_NONE;
+    if (file != SOURCE_NONE) {
+        place_scope(lines, finding->scope);
+        query->location = locate(lines, finding->scope, file, finding->line);
+    }
+}
+
+/* A unit that gives no ranges may still have lines. */
+static bool may_hold_queries(struct lines *lines)
+{
+    bool zero_counts = image_function_at(lines->image, lines->image->offset) ||
+                       lines_in_assembly(lines); /* its section may open with the vector table */
+    Dwarf_Addr base;
+    Dwarf_Addr low;
+    Dwarf_Addr high;
+    bool has_ranges = false;
+    for (ptrdiff_t at = 0; (at = dwarf_ranges(&lines->unit, at, &base, &low, &high)) > 0;) {
+        struct query_span span = lines_span(lines, low, high);
+        if (span.first < span.end && (low > 0 || zero_counts))
+            return true;
+        has_ranges = true;
+    }
+    return !has_ranges;
+}
+
+static bool read_units(Dwarf *dwarf, void *context)
+{
+    struct lines *lines = context;
+    lines->programs = debug_section(lines->image, "debug_line");
+    size_t unclaimed = lines->programs ? lines->count : 0;
+    uint8_t type;
+    for (Dwarf_CU *unit = NULL;
+         unclaimed > 0 && !lines->map->out_of_memory &&
+         dwarf_get_units(dwarf, unit, &unit, NULL, &type, &lines->unit, NULL) == 0;) {
+        if ((type != DW_UT_compile && type != DW_UT_skeleton) || !may_hold_queries(lines))
+            continue;
+        lines->unit_number++;
+        lines->claimed_count = 0;
+        rows_claim(lines);
+        if (lines->claimed_count > 0)
+            scopes_find(lines);
+        for (size_t i = 0; i < lines->claimed_count; i++)
+            answer(lines, &lines->queries[lines->claimed[i]], &lines->findings[lines->claimed[i]]);
+        unclaimed -= lines->claimed_count;
+    }
+    return !lines->map->out_of_memory;
+}
+
+bool lines_resolve(struct image *image, struct line_query *queries, size_t count,
+                   struct source_map *map)
+{
+    struct lines *lines = calloc(1, sizeof *lines);
+    if (!lines)
+        return false;
+    lines->image = image;
+    lines->map = map;
+    lines->queries = queries;
+    lines->count = count;
+    lines->findings = array_new(count, sizeof *lines->findings);
+    lines->claimed = array_new(count, sizeof *lines->claimed);
+    bool done = lines->findings && lines->claimed && debug_run(image, read_units, lines);
+
+    map_free(&lines->files);
+    map_free(&lines->names);
+    free(lines->findings);
+    free(lines->claimed);
+    free(lines->scopes);
+    free(lines);
+    return done;
+}
+
+#else
+
+bool lines_resolve(struct image *image, struct line_query *queries, size_t count,
+                   struct source_map *map)
+{
+    (void)image, (void)queries, (void)count, (void)map;
+    return true;
+}
+
+#endif

@@ -1,0 +1,79 @@
+/* Matches queries with the rows of a unit's line program. */
+#include "image/lines.h"
+
+#ifdef EMUPROF_HAVE_LIBDW
+
+#include "image/line_program.h"
+#include "image/lines_unit.h"
+
+/* The first query at or after a link address. */
+static size_t first_from(const struct lines *lines, uint64_t address)
+{
+    size_t low = 0;
+    for (size_t high = lines->count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (lines->queries[middle].address < address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Assemblers leave the Thumb bit in some addresses. */
+struct query_span lines_span(const struct lines *lines, uint64_t low, uint64_t high)
+{
+    return (struct query_span){first_from(lines, low & ~1ULL), first_from(lines, high & ~1ULL)};
+}
+
+/* Claims the queries from `next` up to a link address for a row. Gives the first one after. */
+static size_t claim(struct lines *lines, size_t next, uint64_t end, const struct line_row *row)
+{
+    for (; next < lines->count && lines->queries[next].address < end; next++) {
+        if (lines->findings[next].unit != 0)
+            continue;
+        lines->findings[next] =
+            (struct finding){lines->unit_number, row->file, row->line, SOURCE_NONE};
+        lines->claimed[lines->claimed_count++] = (uint32_t)next;
+    }
+    return next;
+}
+
+/* The program stands at a sequence's first row, and is left at its last. */
+static void claim_sequence(struct lines *lines, struct line_program *program)
+{
+    size_t next = first_from(lines, program->row.address);
+    for (struct line_row row = program->row; !row.ends_sequence && line_program_next(program);
+         row = program->row) {
+        if (program->row.address < row.address)
+            next = first_from(lines, program->row.address);
+        else
+            next = claim(lines, next, program->row.address, &row);
+    }
+}
+
+static bool begin_program(struct lines *lines, struct line_program *program)
+{
+    Dwarf_Attribute value;
+    Dwarf_Word offset;
+    return dwarf_formudata(dwarf_attr(&lines->unit, DW_AT_stmt_list, &value), &offset) == 0 &&
+           offset < lines->programs->d_size &&
+           line_program_begin(program, (const uint8_t *)lines->programs->d_buf + offset,
+                              lines->programs->d_size - offset);
+}
+
+void rows_claim(struct lines *lines)
+{
+    struct line_program program;
+    if (!begin_program(lines, &program))
+        return;
+    const uint8_t *live_at_zero = zero_live_sequence(lines, program);
+    while (line_program_next(&program)) {
+        if (program.row.address != 0 || program.at == live_at_zero)
+            claim_sequence(lines, &program);
+        else
+            line_program_end_sequence(&program);
+    }
+}
+
+#endif

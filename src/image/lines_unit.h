@@ -1,0 +1,76 @@
+/* What the steps of lines_resolve share while they read one compilation unit. */
+#ifndef EMUPROF_IMAGE_LINES_UNIT_H
+#define EMUPROF_IMAGE_LINES_UNIT_H
+
+#include "image/debug.h"
+#include "image/lines.h"
+
+/* What is known so far of one query. */
+struct finding {
+    uint32_t unit; /* the number of the unit whose line program holds it, or 0 */
+    uint32_t file; /* as that unit numbers them */
+    uint32_t line;
+    uint32_t scope; /* the innermost, or SOURCE_NONE */
+};
+
+/* A function, or one inlined call in it. */
+struct scope {
+    Dwarf_Die entry;
+    uint32_t parent;   /* SOURCE_NONE for a function */
+    uint32_t function; /* the scope at the end of its parents */
+    uint32_t depth;
+    bool is_placed; /* the next two have been worked out */
+    uint32_t name;
+    uint32_t call;
+};
+
+struct lines {
+    struct image *image;
+    Elf_Data *programs; /* .debug_line */
+    struct source_map *map;
+    struct line_query *queries;
+    struct finding *findings; /* parallels queries */
+    size_t count;
+    struct map files; /* from a unit and its number for the file */
+    struct map names; /* from the address of a string in the debug information */
+
+    Dwarf_Die unit;
+    uint32_t unit_number;
+    uint32_t *claimed; /* the queries that this unit holds */
+    size_t claimed_count;
+    struct scope *scopes;
+    size_t scope_count;
+    size_t scope_capacity;
+    struct debug_walk walk;
+};
+
+/* The queries in a range of link addresses are those from `first` up to `end`. */
+struct query_span {
+    size_t first;
+    size_t end;
+};
+
+struct query_span lines_span(const struct lines *lines, uint64_t low, uint64_t high);
+
+/* Gives the unit's queries their files and lines. */
+void rows_claim(struct lines *lines);
+
+/* Gives the claimed queries their scopes. */
+void scopes_find(struct lines *lines);
+
+/*
+ * A linker leaves the debug information of discarded code at address 0, where live code may be
+ * too. This gives whether an entry that begins there describes the code that is really there.
+ */
+bool zero_is_live(const struct lines *lines, Dwarf_Die *entry, uint64_t end);
+
+/* The line program's sequence at address 0 that is live, by where its bytes begin; or NULL. */
+struct line_program;
+const uint8_t *zero_live_sequence(struct lines *lines, struct line_program program);
+
+static inline bool lines_in_assembly(struct lines *lines)
+{
+    return dwarf_srclang(&lines->unit) == DW_LANG_Mips_Assembler;
+}
+
+#endif

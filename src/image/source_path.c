@@ -1,0 +1,59 @@
+#include "image/source_path.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+static bool is_separator(char character)
+{
+    return character == '/' || character == '\\';
+}
+
+/* The length of "/" or "C:/" at the start of an absolute path; otherwise 0. */
+static size_t root_length(const char *path)
+{
+    bool has_letter = (path[0] | 0x20) >= 'a' && (path[0] | 0x20) <= 'z';
+    return has_letter && path[1] == ':' && is_separator(path[2]) ? 3 : is_separator(path[0]);
+}
+
+static void tidy(char *path)
+{
+    for (char *at = strchr(path, '\\'); at; at = strchr(at, '\\'))
+        *at = '/';
+    char *start = path + root_length(path);
+    char *end = start;
+    size_t removable = 0;
+    for (const char *from = start; *from;) {
+        size_t length = strcspn(from, "/");
+        bool is_parent = length == 2 && from[0] == '.' && from[1] == '.';
+        if (is_parent && removable > 0) {
+            removable--;
+            while (end > start && *--end != '/')
+                continue;
+        } else if (length > 1 || (length == 1 && from[0] != '.')) {
+            removable += !is_parent;
+            if (end > start)
+                *end++ = '/';
+            memmove(end, from, length);
+            end += length;
+        }
+        from += length + (from[length] == '/');
+    }
+    *end = '\0';
+}
+
+char *source_path_join(const char *folder, const char *path)
+{
+    /* libdw puts a folder before a path from Windows, which it does not know to be absolute. */
+    for (const char *at = strchr(path, '/'); at; at = strchr(at + 1, '/')) {
+        if (root_length(at + 1) > 1)
+            path = at + 1;
+    }
+    size_t length = folder ? strlen(folder) : 0;
+    bool is_whole = length == 0 || root_length(path) > 0 ||
+                    (strncmp(path, folder, length) == 0 && is_separator(path[length]));
+    char *whole = is_whole ? strdup(path) : text_format("%s/%s", folder, path);
+    if (whole)
+        tidy(whole);
+    return whole;
+}
