@@ -131,7 +131,9 @@ struct node_total totals_of_core(const struct totals *totals, const struct profi
 uint64_t totals_doubt_bound(const struct profile *profile)
 {
     uint64_t bound = 0;
-    for (size_t kind = 0; kind < PROFILE_DOUBT_KINDS; kind++)
-        bound += profile->doubts[kind].events ? profile->doubts[kind].bound : 0;
+    for (size_t kind = 0; kind < PROFILE_DOUBT_KINDS; kind++) {
+        uint64_t part = profile->doubts[kind].events ? profile->doubts[kind].bound : 0;
+        bound = part > UINT64_MAX - bound ? UINT64_MAX : bound + part;
+    }
     return bound;
 }

@@ -1,0 +1,14 @@
+/* Parsed JSON as a profile. */
+#ifndef EMUPROF_PROFILE_DECODE_H
+#define EMUPROF_PROFILE_DECODE_H
+
+#include <jansson.h>
+
+#include "base/error.h"
+#include "profile/profile.h"
+
+/* Fills a zeroed profile, in part if it fails. Checks types, and leaves the rest to profile_check.
+ */
+bool profile_decode(struct profile *profile, const json_t *root, struct error *error);
+
+#endif
