@@ -96,9 +96,12 @@ static void list_match(struct name_search *search, const struct name_candidate *
 {
     size_t used = strlen(search->list);
     size_t room = sizeof search->list - used;
-    int length = snprintf(search->list + used, room, "%s%s:%.200s at 0x%08x", used ? ", " : "",
-                          text_base_name(candidate->file ? candidate->file : candidate->image),
-                          candidate->name, (unsigned)candidate->address);
+    char place[20] = "";
+    if (candidate->address != NAME_INLINED)
+        snprintf(place, sizeof place, " at 0x%08x", (unsigned)candidate->address);
+    const char *file = text_base_name(candidate->file ? candidate->file : candidate->image);
+    int length = snprintf(search->list + used, room, "%s%s%s%.200s%s", used ? ", " : "", file,
+                          file[0] ? ":" : "", candidate->name, place);
     if (length > 0 && (size_t)length < room)
         search->listed++;
     else

@@ -6,6 +6,8 @@
 
 #include "base/suggest.h"
 
+#define NAME_INLINED UINT32_MAX /* as an address: the function has none */
+
 struct name_candidate {
     const char *name;   /* demangled */
     const char *symbol; /* or NULL */
