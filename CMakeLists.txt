@@ -1,45 +1,69 @@
-cmake_minimum_required(VERSION 3.20)
-project(emuprof VERSION 0.1.0 LANGUAGES C)
+cmake_minimum_required(VERSION 3.21)
+project(emuprof VERSION 0.1.0 LANGUAGES C
+  DESCRIPTION "Exact profiler for firmware that runs under Unicorn")
 
-if(NOT CMAKE_BUILD_TYPE AND CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
-  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+option(EMUPROF_WITH_LIBDW "Source lines and inlines, if libdw is found" ON)
+option(EMUPROF_WITH_LIBIBERTY "C++ and Rust names, if libiberty is found" ON)
+option(EMUPROF_WITH_CAPSTONE "Disassembly, if Capstone is found" ON)
+option(EMUPROF_INSTALL "Install and package emuprof" ${PROJECT_IS_TOP_LEVEL})
+
+if(PROJECT_IS_TOP_LEVEL)
+  option(BUILD_TESTING "Build the tests, which need cross compilers and Node" ON)
+  option(EMUPROF_DEMO "Build the demo firmware even without the tests" OFF)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+  endif()
 endif()
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
-find_package(PkgConfig REQUIRED)
-find_package(Threads REQUIRED)
-pkg_check_modules(EMUPROF_DEPS REQUIRED IMPORTED_TARGET unicorn libelf jansson zlib libdw capstone)
+include(GNUInstallDirs)
+include(cmake/Dependencies.cmake)
+include(cmake/EmbedWeb.cmake)
+include(cmake/Libraries.cmake)
 
 add_library(emuprof_settings INTERFACE)
 target_include_directories(emuprof_settings INTERFACE include src)
-target_compile_features(emuprof_settings INTERFACE c_std_11)
 target_compile_definitions(emuprof_settings INTERFACE _XOPEN_SOURCE=700
-  EMUPROF_VERSION="${PROJECT_VERSION}" EMUPROF_HAVE_LIBDW EMUPROF_HAVE_LIBIBERTY EMUPROF_HAVE_CAPSTONE)
+  $<$<PLATFORM_ID:Darwin>:_DARWIN_C_SOURCE> EMUPROF_VERSION="${PROJECT_VERSION}"
+  ${emuprof_features})
 target_compile_options(emuprof_settings INTERFACE -Wall -Wextra -Wshadow -Wstrict-prototypes)
-target_link_libraries(emuprof_settings INTERFACE PkgConfig::EMUPROF_DEPS iberty Threads::Threads m)
+target_link_libraries(emuprof_settings INTERFACE
+  ${emuprof_unicorn} ${emuprof_libraries} ${emuprof_demangler})
 
 file(GLOB library_sources CONFIGURE_DEPENDS src/api/*.c src/base/*.c src/capture/*.c src/image/*.c
   src/isa/*.c src/profile/*.c src/record/*.c src/report/*.c)
 file(GLOB tool_sources CONFIGURE_DEPENDS src/machine/*.c src/diff/*.c src/whatif/*.c)
 file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
 
+add_library(emuprof_objects OBJECT ${library_sources})
+target_link_libraries(emuprof_objects PRIVATE emuprof_settings)
+set_target_properties(emuprof_objects PROPERTIES
+  POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+# Objects that wait for link-time optimisation have no symbols to hide yet.
+target_compile_options(emuprof_objects PRIVATE -fno-lto)
+emuprof_embed_web(emuprof_objects)
+emuprof_add_libraries(emuprof_objects)
+
 # Everything but the command line, with its insides visible, for the command and the tests.
-add_library(emuprof_internal STATIC ${library_sources} ${tool_sources})
+add_library(emuprof_internal STATIC $<TARGET_OBJECTS:emuprof_objects> ${tool_sources})
 target_link_libraries(emuprof_internal PUBLIC emuprof_settings)
 
-# Defines emuprof_embed_web(TARGET).
-include(cmake/EmbedWeb.cmake OPTIONAL RESULT_VARIABLE has_web)
-if(has_web)
-  emuprof_embed_web(emuprof_internal)
+add_executable(emuprof_command ${command_sources})
+add_executable(emuprof::command ALIAS emuprof_command)
+set_target_properties(emuprof_command PROPERTIES OUTPUT_NAME emuprof EXPORT_NAME command)
+target_link_libraries(emuprof_command PRIVATE emuprof_internal)
+
+if(EMUPROF_INSTALL)
+  include(cmake/Install.cmake)
 endif()
 
-if(command_sources)
-  add_executable(emuprof_command ${command_sources})
-  set_target_properties(emuprof_command PROPERTIES OUTPUT_NAME emuprof)
-  target_link_libraries(emuprof_command PRIVATE emuprof_internal)
+if(PROJECT_IS_TOP_LEVEL AND (BUILD_TESTING OR EMUPROF_DEMO))
+  include(cmake/Firmware.cmake)
+  add_subdirectory(fixtures)
 endif()
-
-include(CTest)
-if(BUILD_TESTING)
+if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
+  enable_testing()
   add_subdirectory(tests)
 endif()
