@@ -34,7 +34,9 @@ target_link_libraries(emuprof_settings INTERFACE
 
 file(GLOB library_sources CONFIGURE_DEPENDS src/api/*.c src/base/*.c src/capture/*.c src/image/*.c
   src/isa/*.c src/profile/*.c src/record/*.c src/report/*.c)
-file(GLOB tool_sources CONFIGURE_DEPENDS src/machine/*.c src/diff/*.c src/whatif/*.c)
+file(GLOB tool_sources CONFIGURE_DEPENDS src/machine/*.c src/diff/*.c src/whatif/*.c
+  src/report/annotate*.c)
+list(REMOVE_ITEM library_sources ${tool_sources})
 file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
 
 add_library(emuprof_objects OBJECT ${library_sources})
@@ -48,7 +50,7 @@ emuprof_add_libraries(emuprof_objects)
 
 # Everything but the command line, with its insides visible, for the command and the tests.
 add_library(emuprof_internal STATIC $<TARGET_OBJECTS:emuprof_objects> ${tool_sources})
-target_link_libraries(emuprof_internal PUBLIC emuprof_settings)
+target_link_libraries(emuprof_internal PUBLIC emuprof_settings ${emuprof_disassembler})
 
 add_executable(emuprof_command ${command_sources})
 add_executable(emuprof::command ALIAS emuprof_command)

@@ -1,9 +1,10 @@
 # Finds the libraries, and sets:
-#   emuprof_unicorn    Unicorn's target
-#   emuprof_modules    the pkg-config modules of the others
-#   emuprof_libraries  their targets, and the system's libraries
-#   emuprof_demangler  libiberty, which exists only as an archive and so goes inside ours
-#   emuprof_features   a definition for each optional library that was found
+#   emuprof_unicorn       Unicorn's target
+#   emuprof_modules       the pkg-config modules of the others
+#   emuprof_libraries     their targets, and the system's libraries
+#   emuprof_demangler     libiberty, which exists only as an archive and so goes inside ours
+#   emuprof_disassembler  Capstone's target, which only the command uses
+#   emuprof_features      a definition for each optional library that was found
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
@@ -18,18 +19,24 @@ endif()
 
 set(emuprof_modules libelf jansson zlib)
 set(emuprof_features)
-foreach(module libdw capstone)
-  string(TOUPPER ${module} feature)
-  if(EMUPROF_WITH_${feature})
-    pkg_check_modules(emuprof_${module} QUIET ${module})
-    if(emuprof_${module}_FOUND)
-      list(APPEND emuprof_modules ${module})
-      list(APPEND emuprof_features EMUPROF_HAVE_${feature})
-    endif()
+if(EMUPROF_WITH_LIBDW)
+  pkg_check_modules(emuprof_libdw QUIET libdw)
+  if(emuprof_libdw_FOUND)
+    list(APPEND emuprof_modules libdw)
+    list(APPEND emuprof_features EMUPROF_HAVE_LIBDW)
   endif()
-endforeach()
+endif()
 pkg_check_modules(emuprof_modules REQUIRED IMPORTED_TARGET GLOBAL ${emuprof_modules})
 set(emuprof_libraries PkgConfig::emuprof_modules Threads::Threads m)
+
+set(emuprof_disassembler)
+if(EMUPROF_WITH_CAPSTONE)
+  pkg_check_modules(emuprof_capstone QUIET IMPORTED_TARGET capstone)
+  if(emuprof_capstone_FOUND)
+    set(emuprof_disassembler PkgConfig::emuprof_capstone)
+    list(APPEND emuprof_features EMUPROF_HAVE_CAPSTONE)
+  endif()
+endif()
 
 set(emuprof_demangler)
 if(EMUPROF_WITH_LIBIBERTY)
