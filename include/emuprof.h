@@ -63,6 +63,8 @@ typedef struct emuprof_options {
 
     const void *elf_data; /* the ELF in memory; emuprof_open's path then only names it */
     size_t elf_size;
+    const emuprof_image *images; /* more images, whose symbols the options below may name */
+    size_t image_count;
     const char *labels; /* RA8_EMU_PROFILE_LABELS: a file that names code without symbols */
 
     /* An empty path leaves that file out. */
@@ -172,6 +174,12 @@ EMUPROF_API void emuprof_note(emuprof *prof, const char *text);
  */
 EMUPROF_API void emuprof_stop_after(emuprof *prof, uint64_t ticks);
 
+/* Makes the current run, or else the next, also return after a barrier such as CPS or MSR. */
+EMUPROF_API void emuprof_stop_at_barrier(emuprof *prof);
+
+/* Whether one of those two calls ended the last run, rather than Unicorn or a hook. */
+EMUPROF_API bool emuprof_ran_out(const emuprof *prof);
+
 /* Marks the end of a chunk, such as a SysTick period, for the idle stop. Gives emuprof_stopped. */
 EMUPROF_API emuprof_stop emuprof_end_chunk(emuprof *prof);
 
@@ -200,7 +208,10 @@ EMUPROF_API void emuprof_get_counts(emuprof *prof, emuprof_counts *counts);
  */
 EMUPROF_API uint64_t emuprof_ticks(emuprof *prof);
 
-/* From now on, instructions in [begin, end) cost `percent` (0 to 100) fewer ticks. */
+/*
+ * From now on, instructions in [begin, end) cost `percent` (0 to 100) fewer ticks. Since the clock
+ * may then stand still, emuprof_stop_after also ends a run after about 65,536 instructions.
+ */
 EMUPROF_API int emuprof_speed_up(emuprof *prof, uint64_t begin, uint64_t end, unsigned percent);
 
 #ifdef __cplusplus

@@ -114,7 +114,7 @@ struct profile_context {
     uint32_t core;
     uint32_t root;
     uint64_t entries;     /* a handler's runs; the times that a thread was switched in */
-    uint64_t longest;     /* a handler's longest run, preemption not counted */
+    uint64_t longest;     /* a handler's longest run, preemption and idle not counted */
     uint32_t stack_bytes; /* the deepest use, from the SP that the context began with */
     uint32_t stack_node;  /* the chain that reached it, or PROFILE_NONE */
 };
@@ -246,7 +246,8 @@ struct profile_frames {
 struct profile {
     enum profile_unit unit;
     struct profile_stop stop;
-    char *window; /* which part of the run was profiled, or NULL for all of it */
+    char *window;         /* which part of the run was profiled, or NULL for all of it */
+    uint32_t merged_runs; /* how many runs a merge summed; 0 for a single run */
     struct profile_doubt doubts[PROFILE_DOUBT_KINDS];
     struct profile_frames frames;
 

@@ -1,0 +1,248 @@
+/* Control flow and stack effects of Thumb code, ARMv6-M to Armv8.1-M. */
+#include "isa/thumb.h"
+
+#include "isa/bits.h"
+
+static int32_t list_bytes(uint32_t register_list)
+{
+    return 4 * __builtin_popcount(register_list);
+}
+
+static void jump(struct instruction *instruction, uint32_t target, bool conditional)
+{
+    instruction->flow = FLOW_JUMP;
+    instruction->target = target;
+    instruction->conditional = conditional;
+}
+
+static void decode_high_registers(struct instruction *instruction, uint32_t half)
+{
+    enum {
+        ADD,
+        COMPARE,
+        MOVE,
+        EXCHANGE
+    } operation = bits(half, 9, 8);
+    uint32_t source = bits(half, 6, 3);
+    uint32_t destination = bit(half, 7) << 3 | bits(half, 2, 0);
+    enum flow leaving = source == THUMB_LR && operation != ADD ? FLOW_RETURN : FLOW_INDIRECT_JUMP;
+
+    if (operation == EXCHANGE) {
+        instruction->flow = bit(half, 7) ? FLOW_INDIRECT_CALL : leaving;
+        instruction->reaches_far = source != THUMB_LR;
+        instruction->changes_security = bit(half, 2);
+    } else if (operation != COMPARE && destination == THUMB_PC) {
+        instruction->flow = leaving;
+    } else if (operation != COMPARE && destination == THUMB_SP) {
+        instruction->stack = operation == ADD ? STACK_ADJUSTED : STACK_COPIED;
+    }
+}
+
+static bool is_waiting_hint(uint32_t hint)
+{
+    return hint >= 1 && hint <= 3; /* YIELD, WFE, WFI */
+}
+
+static void decode_narrow_miscellaneous(struct instruction *instruction, uint32_t half, uint32_t pc)
+{
+    if ((half & 0xff00) == 0xb000) { /* ADD SP, SUB SP */
+        instruction->stack_delta = (int32_t)bits(half, 6, 0) * (bit(half, 7) ? -4 : 4);
+    } else if ((half & 0xf500) == 0xb100) { /* CBZ, CBNZ */
+        jump(instruction, pc + (bit(half, 9) << 6 | bits(half, 7, 3) << 1), true);
+    } else if ((half & 0xfe00) == 0xb400) { /* PUSH */
+        instruction->stack_delta = -list_bytes(bits(half, 8, 0));
+    } else if ((half & 0xfe00) == 0xbc00) { /* POP */
+        instruction->stack_delta = list_bytes(bits(half, 8, 0));
+        instruction->flow = bit(half, 8) ? FLOW_RETURN : FLOW_NEXT;
+    } else if ((half & 0xffe0) == 0xb660) { /* CPS */
+        instruction->flow = FLOW_BARRIER;
+        instruction->masks = bit(half, 1) * THUMB_PRIMASK | bit(half, 0) * THUMB_FAULTMASK;
+    } else if ((half & 0xff00) == 0xbe00) { /* BKPT */
+        instruction->flow = FLOW_BREAK;
+    } else if ((half & 0xff00) == 0xbf00 && bits(half, 3, 0)) { /* IT */
+        instruction->guards = (uint8_t)(4 - __builtin_ctz(half));
+    } else if ((half & 0xff00) == 0xbf00 && is_waiting_hint(bits(half, 7, 4))) {
+        instruction->flow = FLOW_BARRIER;
+    }
+}
+
+static void decode_narrow(struct instruction *instruction, uint32_t half, uint32_t pc)
+{
+    if ((half & 0xfc00) == 0x4400)
+        decode_high_registers(instruction, half);
+    else if ((half & 0xf000) == 0xb000)
+        decode_narrow_miscellaneous(instruction, half, pc);
+    else if ((half & 0xff00) == 0xde00) /* UDF */
+        instruction->flow = FLOW_BREAK;
+    else if ((half & 0xff00) == 0xdf00) /* SVC */
+        instruction->flow = FLOW_TRAP;
+    else if ((half & 0xf000) == 0xd000)
+        jump(instruction, pc + sign_extend(bits(half, 7, 0) << 1, 9), true);
+    else if ((half & 0xf800) == 0xe000)
+        jump(instruction, pc + sign_extend(bits(half, 10, 0) << 1, 12), false);
+}
+
+static void decode_special_register_write(struct instruction *instruction, uint32_t special)
+{
+    instruction->flow = FLOW_BARRIER;
+    switch (special) {
+    case 8: /* MSP */
+        instruction->stack = STACK_REBOOTED;
+        break;
+    case 9:  /* PSP */
+    case 20: /* CONTROL */
+        instruction->stack = STACK_SELECTED;
+        break;
+    case 16:
+        instruction->masks = THUMB_PRIMASK;
+        break;
+    case 17:
+    case 18:
+        instruction->masks = THUMB_BASEPRI;
+        break;
+    case 19:
+        instruction->masks = THUMB_FAULTMASK;
+        break;
+    default:
+        break;
+    }
+}
+
+/* Armv8.1-M's LE, LETP, WLS and WLSTP. Its other loop and branch-future forms do not branch. */
+static void decode_loop(struct instruction *instruction, uint32_t high, uint32_t low, uint32_t pc)
+{
+    if (bits(high, 10, 7) != 0 || (low & 0xf001) != 0xc001)
+        return;
+    uint32_t distance = bits(low, 10, 1) << 2 | bit(low, 11) << 1;
+    bool ends_loop = bits(high, 3, 0) == THUMB_PC;
+    jump(instruction, ends_loop ? pc - distance : pc + distance, high != 0xf02f);
+}
+
+static void decode_branch_or_control(struct instruction *instruction, uint32_t high, uint32_t low,
+                                     uint32_t pc)
+{
+    uint32_t sign = bit(high, 10);
+    uint32_t j1 = bit(low, 13);
+    uint32_t j2 = bit(low, 11);
+    uint32_t offset = bits(low, 10, 0) << 1;
+
+    if (bit(low, 12)) { /* B, BL */
+        offset |= sign << 24 | (j1 ^ sign ^ 1) << 23 | (j2 ^ sign ^ 1) << 22;
+        instruction->flow = bit(low, 14) ? FLOW_CALL : FLOW_JUMP;
+        instruction->reaches_far = true;
+        instruction->target = pc + sign_extend(offset | bits(high, 9, 0) << 12, 25);
+    } else if (bit(low, 14)) {
+        decode_loop(instruction, high, low, pc);
+    } else if (bits(high, 9, 7) != 7) {
+        offset |= sign << 20 | j2 << 19 | j1 << 18 | bits(high, 5, 0) << 12;
+        jump(instruction, pc + sign_extend(offset, 21), true);
+    } else if ((high & 0xffe0) == 0xf380) { /* MSR */
+        decode_special_register_write(instruction, bits(low, 7, 0));
+    } else if ((high == 0xf3af && is_waiting_hint(bits(low, 10, 0))) ||
+               (high == 0xf3bf && bits(low, 7, 4) == 6)) { /* ISB */
+        instruction->flow = FLOW_BARRIER;
+    } else if ((high & 0xfff0) == 0xf7f0 && bit(low, 13)) { /* UDF */
+        instruction->flow = FLOW_BREAK;
+    }
+}
+
+static int32_t signed_by(uint32_t up, uint32_t amount)
+{
+    return up ? (int32_t)amount : -(int32_t)amount;
+}
+
+static bool writes_back_to_sp(uint32_t high)
+{
+    return bit(high, 5) && bits(high, 3, 0) == THUMB_SP;
+}
+
+static void decode_multiple_or_dual(struct instruction *instruction, uint32_t high, uint32_t low)
+{
+    uint32_t base = bits(high, 3, 0);
+    if ((high & 0xfff0) == 0xe8d0 && (low & 0xffe0) == 0xf000) { /* TBB, TBH */
+        instruction->flow = FLOW_INDIRECT_JUMP;
+    } else if (bit(high, 6)) { /* LDRD, STRD */
+        if (writes_back_to_sp(high))
+            instruction->stack_delta = signed_by(bit(high, 7), bits(low, 7, 0) * 4);
+    } else if (base != THUMB_PC) { /* LDM, STM; with PC it is CLRM */
+        if (writes_back_to_sp(high))
+            instruction->stack_delta = signed_by(bit(high, 7), (uint32_t)list_bytes(low));
+        if (bit(high, 4) && bit(low, THUMB_PC))
+            instruction->flow = base == THUMB_SP ? FLOW_RETURN : FLOW_INDIRECT_JUMP;
+        if (bit(high, 4) && bit(low, THUMB_SP))
+            instruction->stack = STACK_LOADED;
+    }
+}
+
+static void decode_single_transfer(struct instruction *instruction, uint32_t high, uint32_t low)
+{
+    bool moves_sp = bits(high, 3, 0) == THUMB_SP && !bit(high, 7) && bit(low, 11) && bit(low, 8);
+    if (moves_sp)
+        instruction->stack_delta = signed_by(bit(low, 9), bits(low, 7, 0));
+
+    bool loads_word = (high & 0x0170) == 0x0050;
+    if (loads_word && bits(low, 15, 12) == THUMB_PC)
+        instruction->flow = moves_sp ? FLOW_RETURN : FLOW_INDIRECT_JUMP;
+    if (loads_word && bits(low, 15, 12) == THUMB_SP)
+        instruction->stack = STACK_LOADED;
+}
+
+static void decode_coprocessor_transfer(struct instruction *instruction, uint32_t high,
+                                        uint32_t low)
+{
+    if (!writes_back_to_sp(high))
+        return;
+    bool push_or_pop = !bit(high, 12) && bits(low, 11, 9) == 5 && bit(high, 8) != bit(high, 7);
+    if (push_or_pop)
+        instruction->stack_delta = signed_by(bit(high, 7), bits(low, 7, 0) * 4);
+    else
+        instruction->stack = STACK_ADJUSTED;
+}
+
+static void decode_arithmetic_to_sp(struct instruction *instruction, uint32_t high, uint32_t low)
+{
+    uint32_t immediate = bit(high, 10) << 11 | bits(low, 14, 12) << 8 | bits(low, 7, 0);
+    uint32_t rotation = immediate >> 7;
+    uint32_t operation = high & 0xfbe0;
+    bool plain = operation == 0xf200 || operation == 0xf2a0;    /* ADDW, SUBW */
+    bool modified = operation == 0xf100 || operation == 0xf1a0; /* ADD, SUB */
+
+    if (bits(high, 3, 0) != THUMB_SP)
+        instruction->stack = STACK_COPIED;
+    else if (plain || (modified && immediate < 0x100))
+        instruction->stack_delta = signed_by(!bit(high, 7), immediate);
+    else if (modified && rotation >= 16)
+        instruction->stack_delta =
+            signed_by(!bit(high, 7), (0x80 | bits(immediate, 6, 0)) << (32 - rotation));
+    else
+        instruction->stack = STACK_ADJUSTED;
+}
+
+static void decode_wide(struct instruction *instruction, uint32_t high, uint32_t low, uint32_t pc)
+{
+    if ((high & 0xf800) == 0xf000 && bit(low, 15))
+        decode_branch_or_control(instruction, high, low, pc);
+    else if ((high & 0xfe00) == 0xe800)
+        decode_multiple_or_dual(instruction, high, low);
+    else if ((high & 0xfe00) == 0xf800)
+        decode_single_transfer(instruction, high, low);
+    else if ((high & 0xee00) == 0xec00)
+        decode_coprocessor_transfer(instruction, high, low);
+    else if ((high & 0xee00) != 0xee00 && bits(low, 11, 8) == THUMB_SP)
+        decode_arithmetic_to_sp(instruction, high, low);
+}
+
+static struct instruction thumb_decode(const uint8_t *code, uint32_t address)
+{
+    uint32_t first = halfword_at(code);
+    struct instruction instruction = {.size = thumb_is_wide(first) ? 4 : 2};
+    if (thumb_is_wide(first))
+        decode_wide(&instruction, first, halfword_at(code + 2), address + 4);
+    else
+        decode_narrow(&instruction, first, address + 4);
+    if (instruction.changes_security)
+        instruction.stack = STACK_ADJUSTED;
+    return instruction;
+}
+
+const struct isa isa_thumb = {"thumb", thumb_decode, thumb_operands};
