@@ -1,0 +1,57 @@
+#include "profile/spread.h"
+
+#include <stdlib.h>
+
+#include "base/array.h"
+
+static int by_value(const void *first, const void *second)
+{
+    return ARRAY_ORDER(*(const uint64_t *)first, *(const uint64_t *)second);
+}
+
+static size_t nearest_rank(size_t count, unsigned percent)
+{
+    return (size_t)(((uint64_t)count * percent + 99) / 100);
+}
+
+struct profile_spread spread_of(uint64_t *values, size_t count)
+{
+    if (!count)
+        return (struct profile_spread){0};
+    qsort(values, count, sizeof *values, by_value);
+    struct profile_spread spread = {.least = values[0],
+                                    .median = values[nearest_rank(count, 50) - 1],
+                                    .percentile_99 = values[nearest_rank(count, 99) - 1],
+                                    .most = values[count - 1]};
+    size_t slowest = count < 100 ? 1 : count / 100;
+    for (size_t i = 0; i < count; i++) {
+        spread.sum += values[i];
+        spread.slowest_mean += i >= count - slowest ? values[i] : 0;
+    }
+    spread.slowest_mean /= slowest;
+    return spread;
+}
+
+bool spread_listed_frames(struct profile_frames *frames)
+{
+    size_t count = frames->listed_count;
+    uint64_t *instructions = array_new(count, 3 * sizeof *instructions);
+    if (!instructions)
+        return false;
+    uint64_t *busy = instructions + count;
+    uint64_t *ticks = busy + count;
+    frames->count = count;
+    frames->late = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct profile_frame *frame = &frames->listed[i];
+        instructions[i] = frame->instructions;
+        busy[i] = frame->instructions - frame->idle;
+        ticks[i] = frame->ticks;
+        frames->late += frames->deadline && frame->ticks > frames->deadline;
+    }
+    frames->instructions = spread_of(instructions, count);
+    frames->busy = spread_of(busy, count);
+    frames->ticks = spread_of(ticks, count);
+    free(instructions);
+    return true;
+}

@@ -1,0 +1,13 @@
+/* The summary figures of frames. */
+#ifndef EMUPROF_PROFILE_SPREAD_H
+#define EMUPROF_PROFILE_SPREAD_H
+
+#include "profile/profile.h"
+
+/* Sorts the values in place. All zero for none. */
+struct profile_spread spread_of(uint64_t *values, size_t count);
+
+/* Sets `count`, `late` and the spreads from the listed frames. Gives false without memory. */
+bool spread_listed_frames(struct profile_frames *frames);
+
+#endif
