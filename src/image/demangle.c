@@ -36,8 +36,7 @@ static bool demangle_with(demangler *language, const char *symbol, struct output
     output->length = 0;
     if (setjmp(output->too_long))
         return false;
-    return language(symbol, DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP, append, output) &&
-           output->length > 0;
+    return language(symbol, DMGL_PARAMS | DMGL_ANSI, append, output) && output->length > 0;
 }
 
 char *demangle(const char *symbol)

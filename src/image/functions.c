@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "image/parts.h"
+#include "image/symbol_names.h"
 
 /* By address; then the alias that names the function comes first. docs/source.md has the rule. */
 static int compare_symbols(const void *left, const void *right)
@@ -20,9 +21,7 @@ static int compare_symbols(const void *left, const void *right)
         return !a->size - !b->size;
     if (a->is_local != b->is_local)
         return a->is_local - b->is_local;
-    int order = ARRAY_ORDER(strspn(a->name, "_"), strspn(b->name, "_"));
-    if (order == 0)
-        order = strcmp(a->name, b->name);
+    int order = symbol_compare_names(a->name, b->name);
     return order ? order : strcmp(a->unit ? a->unit : "", b->unit ? b->unit : "");
 }
 

@@ -8,6 +8,10 @@
 #include "image/line_program.h"
 #include "image/lines_unit.h"
 
+enum {
+    WIDEST_PADDING = 16
+};
+
 static const struct image_function *function_at_zero(const struct image *image)
 {
     return image_function_at(image, image->offset);
@@ -56,39 +60,42 @@ static struct witness find_witness(struct lines *lines)
     struct witness witness = {0};
     Dwarf_Die unit = debug_full_unit(&lines->unit);
     debug_walk_begin(&lines->walk, &unit);
-    for (Dwarf_Die *entry; !witness.has_live && (entry = debug_walk_next(&lines->walk, true));) {
+    for (Dwarf_Die *entry; (entry = debug_walk_next(&lines->walk, true));) {
         int tag = dwarf_tag(entry);
         Dwarf_Addr low;
         Dwarf_Addr high;
         if ((tag != DW_TAG_subprogram && tag != DW_TAG_label) || dwarf_lowpc(entry, &low) != 0 ||
             low > 1)
             continue;
-        witness.size = dwarf_highpc(entry, &high) == 0 ? high - low : 0;
-        witness.line = debug_number(entry, DW_AT_decl_line);
-        witness.has_live = zero_is_live(lines, entry, witness.size);
-        witness.has_dead |= !witness.has_live;
+        uint64_t size = dwarf_highpc(entry, &high) == 0 ? high - low : 0;
+        if (zero_is_live(lines, entry, size))
+            return (struct witness){
+                .has_live = true,
+                .line = tag == DW_TAG_label ? 0 : debug_number(entry, DW_AT_decl_line),
+                .size = size};
+        witness.has_dead = true;
     }
     return witness;
 }
 
-/* Assembly may have no entries. A live sequence then ends where a function does, or on padding. */
-static bool ends_with_function(const struct image *image, uint64_t end)
+/* Entries for assembly have no lines. A live sequence then ends with a function, or its padding. */
+static uint64_t padding_after(const struct image *image, uint64_t end)
 {
-    const uint32_t widest_padding = 16;
     uint32_t last = (uint32_t)end - 1 + image->offset;
     const struct image_function *function = image_function_at(image, last);
-    return function && function->address + function->size - last <= widest_padding;
+    return function ? function->address + function->size - 1 - last : UINT32_MAX;
 }
 
 /* How badly a sequence suits the code at address 0. UINT64_MAX rules it out. */
 static uint64_t misfit(struct lines *lines, const struct witness *witness, uint32_t first_line,
                        uint64_t end)
 {
-    if (!witness->has_live)
-        return ends_with_function(lines->image, end) ? 0 : UINT64_MAX;
     if (end == 0 || end < witness->size)
         return UINT64_MAX;
-    return (uint64_t)(first_line - witness->line) * 2 + (end != witness->size);
+    if (witness->line > 0)
+        return (uint64_t)(first_line - witness->line) * 2 + (end != witness->size);
+    uint64_t padding = padding_after(lines->image, end);
+    return padding <= WIDEST_PADDING || witness->has_live ? padding : UINT64_MAX;
 }
 
 const uint8_t *zero_live_sequence(struct lines *lines, struct line_program program)

@@ -26,23 +26,47 @@ void name_search_begin(struct name_search *search, const char *text)
     search->suggestion.typed = search->name;
 }
 
-/* Leaves out a name's template arguments and ABI tags, and all from its parameters or suffix on. */
+/* The length of "operator<<" or "operator new" here, whose brackets and spaces are part of it. */
+static size_t operator_length(const char *at)
+{
+    size_t length = strlen("operator");
+    if (strncmp(at, "operator", length) != 0)
+        return 0;
+    if (strncmp(at + length, "()", 2) == 0)
+        return length + 2;
+    return length +
+           (at[length] == ' ' ? strcspn(at + length, "(<") : strspn(at + length, "<>=[]-"));
+}
+
+/* A scope that was all brackets, as an anonymous namespace is, goes with its "::". */
+static bool lacks_scope(const char *bare, size_t length)
+{
+    return length == 0 || (length >= 2 && bare[length - 1] == ':' && bare[length - 2] == ':');
+}
+
+/* Leaves out a name's return type, everything in brackets, its qualifiers and any suffix. */
 static void make_bare(const char *name, char *bare, size_t room)
 {
-    static const char anonymous[] = "(anonymous namespace)::";
     size_t length = 0;
     size_t depth = 0;
+    size_t verbatim = 0;
     for (const char *at = name; *at && length + 1 < room; at++) {
-        if (strncmp(at, anonymous, sizeof anonymous - 1) == 0)
-            at += sizeof anonymous - 2;
-        else if (*at == '<' || *at == '[')
-            depth++;
-        else if (depth > 0)
-            depth -= *at == '>' || *at == ']';
-        else if (*at == '.' || (*at == '(' && !strstr(at, ")::")))
-            break;
-        else
+        if (depth == 0 && verbatim == 0)
+            verbatim = operator_length(at);
+        if (verbatim > 0) {
+            verbatim--;
             bare[length++] = *at;
+        } else if (strchr("<[(", *at)) {
+            depth++;
+        } else if (depth > 0) {
+            depth -= strchr(">])", *at) != NULL;
+        } else if (*at == '.' || (*at == ' ' && !strpbrk(at, "(:"))) {
+            break;
+        } else if (*at == ' ') {
+            length = at[1] == '<' || (at > name && at[-1] == ')') ? length : 0;
+        } else if (*at != ':' || !lacks_scope(bare, length)) {
+            bare[length++] = *at;
+        }
     }
     bare[length] = '\0';
 }
@@ -53,16 +77,21 @@ static const char *after_scope(const char *name)
     return scope ? scope + 2 : NULL;
 }
 
+/* As "scale(int)" is in "ui::scale(int) const", and "twice<int>" in "int twice<int>(int)". */
+static bool is_in_name(const char *wanted, const char *name)
+{
+    const char *at = strpbrk(wanted, "(<.") ? strstr(name, wanted) : NULL;
+    return at && (at == name || strchr(" :", at[-1])) && strchr("( .", at[strlen(wanted)]);
+}
+
 static enum closeness closeness_of(const char *wanted, const struct name_candidate *candidate,
                                    const char *bare)
 {
     const char *name = candidate->name;
     if (strcmp(wanted, name) == 0 || (candidate->symbol && strcmp(wanted, candidate->symbol) == 0))
         return MATCH_EXACT;
-    size_t length = strlen(wanted);
-    if (strcmp(wanted, bare) == 0 ||
-        (strncmp(wanted, name, length) == 0 && strchr("( .", name[length])))
-        return strchr(name, '.') ? MATCH_CLONE : MATCH_BARE;
+    if (strcmp(wanted, bare) == 0 || is_in_name(wanted, name))
+        return strchr(name, '.') && !strstr(name, "...") ? MATCH_CLONE : MATCH_BARE;
     for (const char *inner = after_scope(bare); inner; inner = after_scope(inner)) {
         if (strcmp(wanted, inner) == 0)
             return MATCH_UNSCOPED;

@@ -1,10 +1,10 @@
 /* Reads the symbol table, and tells which symbols stand on code. */
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
 #include "image/parts.h"
+#include "image/symbol_names.h"
 
 /* A mapping symbol: from here on, a section holds code or data. */
 struct mapping {
@@ -21,35 +21,6 @@ struct table {
     size_t mapping_count;
     size_t mapping_capacity;
 };
-
-static bool matches_any(const char *name, const char *const *patterns, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        if (fnmatch(patterns[i], name, 0) == 0)
-            return true;
-    }
-    return false;
-}
-
-/* Nothing but its name tells a linker script's symbol from an assembly label. */
-static bool is_boundary(const char *name)
-{
-    static const char *const patterns[] = {
-        "_[se]text",    "__[se]text",     "etext",        "_[se]data",  "__[se]data",
-        "_[se]ramfunc", "__start_*",      "__stop_*",     "_*start__",  "_*end__",
-        "_*text_end",   "_*text_start",   "_*data_start", "_*data_end", "_*func_end",
-        "_*func_start", "_*region_start", "_*region_end", "*$$*",
-    };
-    return matches_any(name, patterns, ARRAY_LENGTH(patterns));
-}
-
-/* Temporary names differ from build to build, and say nothing of the source. */
-static const char *unit_named(const char *name)
-{
-    static const char *const patterns[] = {
-        "", "<artificial>", "cc??????.o", "*/cc??????.o", "*.ltrans*", "ld-temp.o"};
-    return matches_any(name, patterns, ARRAY_LENGTH(patterns)) ? NULL : name;
-}
 
 static bool is_mapping(const GElf_Sym *entry, const char *name)
 {
@@ -132,7 +103,7 @@ static bool classify(const struct table *table, const GElf_Sym *entry, struct sy
     if (section.sh_flags & SHF_ALLOC && symbol->address - section.sh_addr < section.sh_size)
         symbol->room = (uint32_t)(section.sh_addr + section.sh_size - symbol->address);
     if (type == STT_NOTYPE && stands_on_code(table, entry, &section)) {
-        bool is_label = symbol->room > 0 && (symbol->is_local || !is_boundary(symbol->name));
+        bool is_label = symbol->room > 0 && (symbol->is_local || !symbol_is_boundary(symbol->name));
         symbol->kind = is_label ? SYMBOL_LABEL : SYMBOL_MARKER;
         if (is_label && symbol->address & 1) {
             symbol->address--;
@@ -154,7 +125,7 @@ static void read_symbols(const struct table *table)
             continue;
         int type = GELF_ST_TYPE(entry.st_info);
         if (type == STT_FILE)
-            unit = unit_named(name);
+            unit = symbol_is_temporary_file(name) ? NULL : name;
         if (type > STT_FUNC || !name[0] || is_mapping(&entry, name) || strncmp(name, ".L", 2) == 0)
             continue;
 

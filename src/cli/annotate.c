@@ -1,0 +1,113 @@
+#include <getopt.h>
+#include <stdlib.h>
+
+#include "base/array.h"
+#include "cli/common.h"
+#include "profile/file.h"
+#include "profile/relabel.h"
+#include "report/annotate.h"
+#include "report/source_text.h"
+
+static const char help[] =
+    "Usage: emuprof annotate PROFILE FUNCTION [OPTION]...\n"
+    "Shows a function's source, with the instructions that each line ran.\n"
+    "\n"
+    "FUNCTION is a name, FILE:NAME where several share one, or an address. It may be a\n"
+    "function that was inlined. A C++ name needs no parameters.\n"
+    "\n"
+    "  -d, --disassemble         list the instructions that ran, in address order\n"
+    "  -C, --context LINES       lines to show around those that ran (default 3)\n"
+    "      --source-map OLD=NEW  look in the folder NEW for files built in OLD; may be repeated\n"
+    "      --labels FILE         name code that has no symbols\n"
+    "  -h, --help                show this help\n"
+    "\n"
+    "A line's count includes the code inlined at it, and not the functions that it calls.\n";
+
+enum {
+    DEFAULT_CONTEXT = 3,
+    GO_ON = -1
+};
+
+struct request {
+    struct annotation annotation;
+    const char **remaps;
+    const char *labels;
+};
+
+static bool set_context(struct annotation *annotation, const char *text, struct error *error)
+{
+    uint64_t lines;
+    if (!cli_number("--context", text, &lines, error))
+        return false;
+    annotation->context = lines < UINT32_MAX ? (uint32_t)lines : UINT32_MAX;
+    return true;
+}
+
+/* Gives an exit status, or GO_ON. */
+static int parse_options(struct request *request, int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"disassemble", no_argument, NULL, 'd'},
+        {"context", required_argument, NULL, 'C'},
+        {"source-map", required_argument, NULL, 'm'},
+        {"labels", required_argument, NULL, 'l'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    struct error error;
+    for (int option; (option = getopt_long(argc, argv, ":dC:h", options, NULL)) != -1;) {
+        switch (option) {
+        case 'd':
+            request->annotation.disassemble = true;
+            break;
+        case 'C':
+            if (!set_context(&request->annotation, optarg, &error))
+                return cli_fail(&error);
+            break;
+        case 'm':
+            request->remaps[request->annotation.remap_count++] = optarg;
+            break;
+        case 'l':
+            request->labels = optarg;
+            break;
+        case 'h':
+            fputs(help, stdout);
+            return STATUS_FINE;
+        default:
+            return cli_bad_option(option, argv);
+        }
+    }
+    return argc - optind == 2 ? GO_ON : cli_usage_error(argv[0], "give a profile and a function");
+}
+
+static int annotate(const struct request *request, const char *path, const char *function)
+{
+    struct error error;
+    struct profile profile = {0};
+    struct annotation annotation = request->annotation;
+    annotation.profile = &profile;
+    annotation.remaps = request->remaps;
+    bool done = source_text_check_remaps(annotation.remaps, annotation.remap_count, &error) &&
+                profile_read(&profile, path, &error) &&
+                (!request->labels || relabel_profile(&profile, request->labels, &error)) &&
+                annotate_choose(&annotation, function, path, &error) &&
+                cli_write(NULL, annotate_write, &annotation, &error);
+    profile_free(&profile);
+    return done ? STATUS_FINE : cli_fail(&error);
+}
+
+int command_annotate(int argc, char **argv)
+{
+    struct request request = {.annotation.context = DEFAULT_CONTEXT,
+                              .remaps = array_new((size_t)argc, sizeof *request.remaps)};
+    if (!request.remaps) {
+        struct error error;
+        error_no_memory(&error);
+        return cli_fail(&error);
+    }
+    int status = parse_options(&request, argc, argv);
+    if (status == GO_ON)
+        status = annotate(&request, argv[optind], argv[optind + 1]);
+    free(request.remaps);
+    return status;
+}
