@@ -20,6 +20,7 @@ else()
   set(EMUPROF_FIRMWARE_DIR ${PROJECT_BINARY_DIR}/firmware)
   file(MAKE_DIRECTORY ${EMUPROF_FIRMWARE_DIR}/objects)
 endif()
+add_custom_target(firmware ALL)
 set(EMUPROF_RUNTIME_DIR ${PROJECT_SOURCE_DIR}/fixtures/runtime)
 
 # For BARE firmware that wants the usual vector table and brings its own Reset_Handler.
@@ -114,10 +115,9 @@ function(emuprof_firmware name)
   firmware_apply_defaults()
 
   set(elf ${EMUPROF_FIRMWARE_DIR}/${name}.elf)
-  if(arg_EXCLUDE_FROM_ALL)
-    add_custom_target(firmware_${name} DEPENDS ${elf})
-  else()
-    add_custom_target(firmware_${name} ALL DEPENDS ${elf})
+  add_custom_target(firmware_${name} DEPENDS ${elf})
+  if(NOT arg_EXCLUDE_FROM_ALL)
+    add_dependencies(firmware firmware_${name})
   endif()
 
   firmware_tools(${arg_CPU} ${arg_COMPILER} compile link)

@@ -1,4 +1,5 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+include(${PROJECT_SOURCE_DIR}/cmake/Fuzz.cmake)
 include(${PROJECT_SOURCE_DIR}/cmake/Workloads.cmake)
 
 # emuprof_test(NAME SOURCE... [FIRMWARE name...] [COMMAND] [LIBRARIES library...])

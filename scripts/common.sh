@@ -1,0 +1,71 @@
+# Shared by the scripts, which run from the top of the checkout.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+build_packages=(gcc libc6-dev cmake ninja-build pkg-config libunicorn-dev libelf-dev libjansson-dev
+    zlib1g-dev libdw-dev libiberty-dev libcapstone-dev)
+demo_packages=(gcc-arm-none-eabi libnewlib-arm-none-eabi)
+firmware_packages=("${demo_packages[@]}" libstdc++-arm-none-eabi-newlib gcc-riscv64-unknown-elf
+    picolibc-riscv64-unknown-elf clang lld duktape-dev libstb-dev)
+test_packages=(libcmocka-dev qemu-system-arm qemu-system-misc llvm gdb-multiarch g++ make git
+    dpkg-dev file valgrind golang-go libdevel-nytprof-perl chromium fonts-dejavu-core)
+lint_packages=(clang-format clang-tidy shellcheck)
+sanitizer_packages=(clang libclang-rt-dev llvm)
+
+cores=$(getconf _NPROCESSORS_ONLN)
+
+as_root() {
+    if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+# Installs those of the Debian packages that are missing. Elsewhere, CMake names what it lacks.
+install_packages() {
+    command -v apt-get > /dev/null || return 0
+    local package missing=()
+    for package in "$@"; do
+        if [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2> /dev/null) != installed* ]]; then
+            missing+=("$package")
+        fi
+    done
+    [ ${#missing[@]} -gt 0 ] || return 0
+    echo "Installing ${missing[*]}"
+    as_root apt-get update -qq
+    as_root env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+install_node_modules() {
+    command -v npm > /dev/null || install_packages nodejs npm
+    [ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --no-audit --no-fund
+}
+
+install_for_tests() {
+    install_packages "${build_packages[@]}" "${firmware_packages[@]}" "${test_packages[@]}"
+    install_node_modules
+}
+
+# configure FOLDER [OPTION]...: a folder that is already configured keeps its generator.
+configure() {
+    CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} cmake --log-level=WARNING -S . -B "$@"
+}
+
+# build FOLDER [TARGET]...
+build() {
+    cmake --build "$1" --parallel "$cores" ${2:+--target "${@:2}"}
+}
+
+# run_tests FOLDER [CTEST OPTION]...
+run_tests() {
+    ctest --parallel "$cores" --output-on-failure --no-tests=error --test-dir "$@"
+}
+
+# configure_variant FOLDER [OPTION]...: another build of the tests, with the firmware from build/.
+configure_variant() {
+    configure "$@" -DEMUPROF_PREBUILT_FIRMWARE="$PWD/build/firmware"
+}
+
+configure_sanitized() {
+    install_packages "${sanitizer_packages[@]}"
+    configure_variant build/sanitize -DCMAKE_C_COMPILER=clang -DEMUPROF_SANITIZE=ON \
+        -DCMAKE_C_FLAGS_RELWITHDEBINFO='-O1 -gline-tables-only' "$@"
+}
