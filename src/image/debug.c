@@ -40,17 +40,18 @@ bool debug_run(struct image *image, debug_job *job, void *context)
     return done;
 }
 
-Elf_Data *debug_section(const struct image *image, const char *name)
+struct cursor debug_section(const struct image *image, const char *name)
 {
     GElf_Shdr section;
     for (Elf_Scn *at = elf_nextscn(image->elf, NULL); at; at = elf_nextscn(image->elf, at)) {
         const char *found = gelf_getshdr(at, &section) ? image_section_name(image, &section) : "";
         if (found[0] == '.' && strcmp(found + 1 + (found[1] == 'z'), name) == 0) {
             Elf_Data *data = section.sh_flags & SHF_COMPRESSED ? NULL : elf_getdata(at, NULL);
-            return data && data->d_buf ? data : NULL;
+            if (data && data->d_buf)
+                return (struct cursor){data->d_buf, (const uint8_t *)data->d_buf + data->d_size};
         }
     }
-    return NULL;
+    return (struct cursor){0};
 }
 
 Dwarf_Die debug_full_unit(Dwarf_Die *unit)

@@ -5,6 +5,7 @@
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 
+#include "image/cursor.h"
 #include "image/parts.h"
 
 /* It may be left by a jump from any libdw call, so what it allocates hangs from `context`. */
@@ -13,8 +14,8 @@ typedef bool debug_job(Dwarf *dwarf, void *context);
 /* Gives the job's result; true if there is no debug information, and false without memory. */
 bool debug_run(struct image *image, debug_job *job, void *context);
 
-/* The bytes of a section such as "debug_line", which libdw has decompressed by now; or NULL. */
-Elf_Data *debug_section(const struct image *image, const char *name);
+/* The bytes of a section such as "debug_line", which libdw has decompressed by now; or none. */
+struct cursor debug_section(const struct image *image, const char *name);
 
 /* The unit with the entries: the one given, or its other half in a .dwo file. */
 Dwarf_Die debug_full_unit(Dwarf_Die *unit);

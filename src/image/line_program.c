@@ -19,60 +19,34 @@ enum extended_opcode {
 
 static const struct line_row first_row = {.file = 1, .line = 1};
 
-static size_t bytes_left(const struct line_program *program)
+bool line_program_begin(struct line_program *program, struct cursor bytes)
 {
-    return (size_t)(program->end - program->at);
-}
-
-/* Bytes past the end read as 0. */
-static uint64_t take_fixed(struct line_program *program, size_t size)
-{
-    uint64_t value = 0;
-    for (size_t i = 0; i < size && program->at < program->end; i++, program->at++)
-        value |= i < sizeof value ? (uint64_t)*program->at << 8 * i : 0;
-    return value;
-}
-
-static uint64_t take_leb128(struct line_program *program, bool is_signed)
-{
-    uint64_t value = 0;
-    unsigned shift = 0;
-    uint8_t byte;
-    do {
-        byte = (uint8_t)take_fixed(program, 1);
-        value |= (uint64_t)(byte & 0x7f) << shift;
-        shift += 7;
-    } while (byte & 0x80 && shift < 64);
-    return is_signed && byte & 0x40 && shift < 64 ? value | UINT64_MAX << shift : value;
-}
-
-bool line_program_begin(struct line_program *program, const uint8_t *bytes, size_t size)
-{
-    *program = (struct line_program){.at = bytes, .end = bytes + size, .row = first_row};
-    uint64_t length = take_fixed(program, 4);
-    size_t offset_size = length == UINT32_MAX ? 8 : 4;
-    if (offset_size == 8)
-        length = take_fixed(program, 8);
-    if (length > bytes_left(program))
+    *program = (struct line_program){.row = first_row};
+    uint64_t length = cursor_fixed(&bytes, 4);
+    program->offset_size = length == UINT32_MAX ? 8 : 4;
+    if (program->offset_size == 8)
+        length = cursor_fixed(&bytes, 8);
+    if (length == 0 || length > cursor_left(&bytes))
         return false;
-    program->end = program->at + length;
+    bytes.end = bytes.at + length;
 
-    uint64_t version = take_fixed(program, 2);
-    take_fixed(program, version >= 5 ? 2 : 0); /* the sizes of addresses and segments */
-    uint64_t header_length = take_fixed(program, offset_size);
-    if (version < 2 || version > 5 || header_length > bytes_left(program))
+    program->version = (uint16_t)cursor_fixed(&bytes, 2);
+    cursor_skip(&bytes, program->version >= 5 ? 2 : 0); /* the sizes of addresses and segments */
+    uint64_t header_length = cursor_fixed(&bytes, program->offset_size);
+    if (program->version < 2 || program->version > 5 || header_length > cursor_left(&bytes))
         return false;
-    const uint8_t *start = program->at + header_length;
+    program->code = (struct cursor){bytes.at + header_length, bytes.end};
+    bytes.end = program->code.at;
 
-    program->address_step = (uint8_t)take_fixed(program, 1);
-    take_fixed(program, version >= 4 ? 2 : 1); /* operations per instruction, and is_stmt */
-    program->line_base = (int8_t)take_fixed(program, 1);
-    program->line_range = (uint8_t)take_fixed(program, 1);
-    program->opcode_base = (uint8_t)take_fixed(program, 1);
-    program->operand_counts = program->at;
-    program->at = start;
-    return program->line_range > 0 && program->opcode_base > 0 &&
-           start - program->operand_counts >= program->opcode_base - 1;
+    program->address_step = cursor_byte(&bytes);
+    cursor_skip(&bytes, program->version >= 4 ? 2 : 1); /* operations per instruction; is_stmt */
+    program->line_base = (int8_t)cursor_byte(&bytes);
+    program->line_range = cursor_byte(&bytes);
+    program->opcode_base = cursor_byte(&bytes);
+    program->operand_counts = bytes.at;
+    cursor_skip(&bytes, program->opcode_base - 1U);
+    program->tables = bytes;
+    return program->line_range > 0 && cursor_left(&bytes) > 0;
 }
 
 static void advance(struct line_program *program, uint64_t operations)
@@ -83,11 +57,11 @@ static void advance(struct line_program *program, uint64_t operations)
 /* This and the next give whether the opcode makes a row. */
 static bool run_extended(struct line_program *program)
 {
-    uint64_t length = take_leb128(program, false);
+    uint64_t length = cursor_leb128(&program->code, false);
     if (length == 0)
         return false;
-    uint64_t opcode = take_fixed(program, 1);
-    uint64_t operand = take_fixed(program, length - 1);
+    uint64_t opcode = cursor_fixed(&program->code, 1);
+    uint64_t operand = cursor_fixed(&program->code, length - 1);
     if (opcode == OP_SET_ADDRESS)
         program->row.address = operand;
     program->row.ends_sequence = opcode == OP_END_SEQUENCE;
@@ -102,23 +76,23 @@ static bool run_standard(struct line_program *program, unsigned opcode)
     case OP_COPY:
         return true;
     case OP_ADVANCE_PC:
-        advance(program, take_leb128(program, false));
+        advance(program, cursor_leb128(&program->code, false));
         break;
     case OP_ADVANCE_LINE:
-        program->row.line += (uint32_t)take_leb128(program, true);
+        program->row.line += (uint32_t)cursor_leb128(&program->code, true);
         break;
     case OP_SET_FILE:
-        program->row.file = (uint32_t)take_leb128(program, false);
+        program->row.file = (uint32_t)cursor_leb128(&program->code, false);
         break;
     case OP_CONST_ADD_PC:
         advance(program, (unsigned)(OP_LAST - program->opcode_base) / program->line_range);
         break;
     case OP_FIXED_ADVANCE_PC:
-        program->row.address += take_fixed(program, 2);
+        program->row.address += cursor_fixed(&program->code, 2);
         break;
     default:
         for (unsigned i = 0; i < program->operand_counts[opcode - 1]; i++)
-            take_leb128(program, false);
+            cursor_leb128(&program->code, false);
     }
     return false;
 }
@@ -127,8 +101,8 @@ bool line_program_next(struct line_program *program)
 {
     if (program->row.ends_sequence)
         program->row = first_row;
-    while (program->at < program->end) {
-        unsigned opcode = *program->at++;
+    while (cursor_left(&program->code) > 0) {
+        unsigned opcode = cursor_byte(&program->code);
         if (opcode >= program->opcode_base) {
             unsigned special = opcode - program->opcode_base;
             advance(program, special / program->line_range);

@@ -5,9 +5,7 @@
 #ifndef EMUPROF_IMAGE_LINE_PROGRAM_H
 #define EMUPROF_IMAGE_LINE_PROGRAM_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "image/cursor.h"
 
 struct line_row {
     uint64_t address;
@@ -18,8 +16,10 @@ struct line_row {
 
 /* A copy goes on from the same place. */
 struct line_program {
-    const uint8_t *at;
-    const uint8_t *end;
+    struct cursor code;
+    struct cursor tables; /* of folders and files */
+    uint16_t version;
+    uint8_t offset_size;
     const uint8_t *operand_counts;
     uint8_t address_step;
     int8_t line_base;
@@ -29,7 +29,7 @@ struct line_program {
 };
 
 /* `bytes` runs from the program's header to the end of the section. */
-bool line_program_begin(struct line_program *program, const uint8_t *bytes, size_t size);
+bool line_program_begin(struct line_program *program, struct cursor bytes);
 
 /* Moves program->row on. Gives false at the end. */
 bool line_program_next(struct line_program *program);

@@ -6,6 +6,7 @@
 
 #include "base/array.h"
 #include "image/lines_unit.h"
+#include "image/source_path.h"
 
 static uint32_t remember(struct lines *lines, struct map *known, uint64_t key, uint32_t index)
 {
@@ -21,17 +22,23 @@ static uint32_t file_in_unit(struct lines *lines, Dwarf_CU *holder, uint32_t num
     if (known != MAP_ABSENT)
         return known;
 
-    Dwarf_Die unit;
-    Dwarf_Half version;
-    Dwarf_Files *files;
-    if (!dwarf_cu_die(holder, &unit, &version, NULL, NULL, NULL, NULL, NULL) ||
-        (number == 0 && version < 5) || dwarf_getsrcfiles(&unit, &files, NULL) != 0)
+    /* A unit in a .dwo file numbers files as its skeleton does. */
+    Dwarf_Die unit = lines->unit;
+    bool is_split = dwarf_cu_getdwarf(holder) != dwarf_cu_getdwarf(unit.cu);
+    struct line_program program;
+    struct line_file file;
+    if ((!is_split && !dwarf_cu_die(holder, &unit, NULL, NULL, NULL, NULL, NULL, NULL)) ||
+        !rows_begin(lines, &unit, &program) ||
+        !line_files_find(&program, &lines->strings, number, &file))
         return SOURCE_NONE;
-    const char *path = dwarf_filesrc(files, number, NULL, NULL);
-    if (!path || !path[0])
-        return SOURCE_NONE;
-    return remember(lines, &lines->files, key,
-                    source_map_file(lines->map, debug_string(&unit, DW_AT_comp_dir), path));
+
+    const char *home = debug_string(&unit, DW_AT_comp_dir);
+    bool is_home = home && file.folder && strcmp(home, file.folder) == 0;
+    char *path = source_path_join(is_home ? NULL : file.folder, file.name);
+    uint32_t index = path ? source_map_file(lines->map, home, path) : SOURCE_NONE;
+    lines->map->out_of_memory |= !path;
+    free(path);
+    return remember(lines, &lines->files, key, index);
 }
 
 /* With LTO the attribute may lie in another unit, whose numbering it then uses. */
@@ -134,7 +141,9 @@ static bool read_units(Dwarf *dwarf, void *context)
 {
     struct lines *lines = context;
     lines->programs = debug_section(lines->image, "debug_line");
-    size_t unclaimed = lines->programs ? lines->count : 0;
+    lines->strings.line_strings = debug_section(lines->image, "debug_line_str");
+    lines->strings.strings = debug_section(lines->image, "debug_str");
+    size_t unclaimed = lines->programs.at ? lines->count : 0;
     uint8_t type;
     for (Dwarf_CU *unit = NULL;
          unclaimed > 0 && !lines->map->out_of_memory &&

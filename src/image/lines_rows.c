@@ -3,7 +3,6 @@
 
 #ifdef EMUPROF_HAVE_LIBDW
 
-#include "image/line_program.h"
 #include "image/lines_unit.h"
 
 /* The first query at or after a link address. */
@@ -52,24 +51,25 @@ static void claim_sequence(struct lines *lines, struct line_program *program)
     }
 }
 
-static bool begin_program(struct lines *lines, struct line_program *program)
+bool rows_begin(const struct lines *lines, Dwarf_Die *unit, struct line_program *program)
 {
     Dwarf_Attribute value;
     Dwarf_Word offset;
-    return dwarf_formudata(dwarf_attr(&lines->unit, DW_AT_stmt_list, &value), &offset) == 0 &&
-           offset < lines->programs->d_size &&
-           line_program_begin(program, (const uint8_t *)lines->programs->d_buf + offset,
-                              lines->programs->d_size - offset);
+    if (dwarf_formudata(dwarf_attr(unit, DW_AT_stmt_list, &value), &offset) != 0)
+        return false;
+    struct cursor bytes = lines->programs;
+    cursor_skip(&bytes, offset);
+    return line_program_begin(program, bytes);
 }
 
 void rows_claim(struct lines *lines)
 {
     struct line_program program;
-    if (!begin_program(lines, &program))
+    if (!rows_begin(lines, &lines->unit, &program))
         return;
     const uint8_t *live_at_zero = zero_live_sequence(lines, program);
     while (line_program_next(&program)) {
-        if (program.row.address != 0 || program.at == live_at_zero)
+        if (program.row.address != 0 || program.code.at == live_at_zero)
             claim_sequence(lines, &program);
         else
             line_program_end_sequence(&program);

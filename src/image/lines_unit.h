@@ -3,6 +3,7 @@
 #define EMUPROF_IMAGE_LINES_UNIT_H
 
 #include "image/debug.h"
+#include "image/line_files.h"
 #include "image/lines.h"
 
 /* What is known so far of one query. */
@@ -26,7 +27,8 @@ struct scope {
 
 struct lines {
     struct image *image;
-    Elf_Data *programs; /* .debug_line */
+    struct cursor programs; /* .debug_line */
+    struct line_strings strings;
     struct source_map *map;
     struct line_query *queries;
     struct finding *findings; /* parallels queries */
@@ -52,6 +54,9 @@ struct query_span {
 
 struct query_span lines_span(const struct lines *lines, uint64_t low, uint64_t high);
 
+/* Finds any unit's line program. */
+bool rows_begin(const struct lines *lines, Dwarf_Die *unit, struct line_program *program);
+
 /* Gives the unit's queries their files and lines. */
 void rows_claim(struct lines *lines);
 
@@ -65,7 +70,6 @@ void scopes_find(struct lines *lines);
 bool zero_is_live(const struct lines *lines, Dwarf_Die *entry, uint64_t end);
 
 /* The line program's sequence at address 0 that is live, by where its bytes begin; or NULL. */
-struct line_program;
 const uint8_t *zero_live_sequence(struct lines *lines, struct line_program program);
 
 static inline bool lines_in_assembly(struct lines *lines)

@@ -5,7 +5,6 @@
 
 #include <string.h>
 
-#include "image/line_program.h"
 #include "image/lines_unit.h"
 
 enum {
@@ -116,7 +115,7 @@ const uint8_t *zero_live_sequence(struct lines *lines, struct line_program progr
                             : UINT64_MAX;
         if (cost < least) {
             least = cost;
-            best = first.at;
+            best = first.code.at;
         }
     }
     return best;

@@ -44,14 +44,7 @@ static void tidy(char *path)
 
 char *source_path_join(const char *folder, const char *path)
 {
-    /* libdw puts a folder before a path from Windows, which it does not know to be absolute. */
-    for (const char *at = strchr(path, '/'); at; at = strchr(at + 1, '/')) {
-        if (root_length(at + 1) > 1)
-            path = at + 1;
-    }
-    size_t length = folder ? strlen(folder) : 0;
-    bool is_whole = length == 0 || root_length(path) > 0 ||
-                    (strncmp(path, folder, length) == 0 && is_separator(path[length]));
+    bool is_whole = !folder || !folder[0] || root_length(path) > 0;
     char *whole = is_whole ? strdup(path) : text_format("%s/%s", folder, path);
     if (whole)
         tidy(whole);

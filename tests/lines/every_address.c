@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "base/text.h"
+#include "image/source_path.h"
 #include "record/sources.h"
 #include "support/support.h"
 
@@ -44,7 +45,9 @@ void every_address(struct profile *profile, const char *path, int64_t offset)
 static void print_step(FILE *out, const char *path, unsigned long line, const char *inlined)
 {
     /* Tools differ on the file of code that has no line. */
-    fprintf(out, "%s:%lu", line ? text_base_name(path) : "", line);
+    char *tidy = source_path_join(NULL, line ? path : "");
+    fprintf(out, "%s:%lu", tidy, line);
+    free(tidy);
     if (inlined)
         fprintf(out, " %s < ", inlined);
 }

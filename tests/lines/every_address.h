@@ -7,7 +7,7 @@
 /* A site for each halfword, sorted by address, passed through sources_resolve. */
 void every_address(struct profile *profile, const char *path, int64_t offset);
 
-/* "b.h:3 inner < b.h:9 outer < a.c:20", with base names, from malloc; or "" with no location. */
+/* "b.h:3 inner < b.h:9 outer < a.c:20", with whole paths, from malloc; or "" with no location. */
 char *chain_text(const struct profile *profile, uint32_t location);
 
 /*

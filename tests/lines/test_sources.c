@@ -92,7 +92,6 @@ static void discarded_code_at_zero_misleads_nothing(void **state)
     for (size_t i = 0; i < ARRAY_LENGTH(names); i++) {
         struct profile clear;
         struct profile crowded;
-        print_message("%s\n", names[i]);
         load(&clear, names[i], "");
         load(&crowded, names[i], "_flash0");
         assert_same_sources(&clear, &crowded);
@@ -187,11 +186,11 @@ static void each_file_has_one_spelling(void **state)
     static const char *const cases[][3] = {
         {"/work/build", "../src/./a.c", "/work/src/a.c"},
         {"/work/build", "/usr//include/a.h", "/usr/include/a.h"},
-        {"./build", "./build/a.c", "build/a.c"},
+        {"./build", "a.c", "build/a.c"},
         {".", "../../a.c", "../../a.c"},
         {"a", "b/../../../c.c", "../c.c"},
         {"C:\\work\\build", "..\\src\\a.c", "C:/work/src/a.c"},
-        {"C:\\work", "C:\\work/D:\\sdk\\a.h", "D:/sdk/a.h"},
+        {"C:\\work", "D:\\sdk\\a.h", "D:/sdk/a.h"},
         {NULL, "a.c", "a.c"},
     };
     for (size_t i = 0; i < ARRAY_LENGTH(cases); i++) {
