@@ -18,7 +18,7 @@ static bool take_bytes(struct image *image, const void *data, size_t size, struc
         image->file = input_file_read(image->path, LARGEST_FILE_MB, &image->file_size, error);
         return image->file != NULL;
     }
-    image->file = array_new(size, 1);
+    image->file = array_new(size + 1, 1); /* as from a file, a NUL ends any stray string */
     if (!image->file)
         return error_no_memory(error);
     memcpy(image->file, data, size);

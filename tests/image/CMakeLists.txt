@@ -23,3 +23,13 @@ image_test(image_members FIRMWARE image_tasks_gcc image_tasks_dwarf2 image_tasks
   image_tasks_lto image_tasks_clang)
 image_test(image_names)
 image_test(labels FIRMWARE lines_gcc5)
+
+set(seed SOURCES firmware/seed.cpp BARE OPTIONS -fno-exceptions -fno-unwind-tables)
+set(small LINK_OPTIONS -Wl,-n -Wl,--defsym=__flash=0x8000)
+emuprof_firmware(image_seed_gcc ${seed} ${small} -Wl,--defsym=__ram=0)
+emuprof_firmware(image_seed_lto ${seed} -gdwarf-4 LTO ${small})
+emuprof_firmware(image_seed_packed ${seed} ${small} -Wl,--compress-debug-sections=zlib)
+emuprof_firmware(image_seed_clang ${seed} COMPILER clang ${small})
+emuprof_fuzz(image fuzz_image.c MAX_LENGTH 16384
+  FIRMWARE image_seed_gcc image_seed_lto image_seed_packed image_seed_clang image_messy_rv32)
+emuprof_fuzz(labels fuzz_labels.c MAX_LENGTH 1024 SEEDS labels)
