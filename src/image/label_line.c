@@ -4,7 +4,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "base/array.h"
 #include "image/symbol_names.h"
 
 #define BLANKS " \t\v\f"
@@ -42,7 +41,6 @@ static const char *hex_digits(const char *field)
 /* A # starts a comment unless it is inside a word, as in "{lambda()#1}". */
 static char *trim_line(char *line)
 {
-    line += strspn(line, SEPARATORS);
     size_t length = 0;
     while (line[length] &&
            !(line[length] == '#' && (length == 0 || is_one_of(line[length - 1], SEPARATORS))))
@@ -114,8 +112,8 @@ static struct fields split_address_first(char *line)
     return fields;
 }
 
-/* "NAME 0xADDRESS", or nm -P's "NAME TYPE ADDRESS". Without 0x, a header must say the order. */
-static struct fields split_name_first(char *line, const struct label_layout *layout)
+/* "NAME 0xADDRESS", or nm -P's "NAME TYPE ADDRESS". Without 0x, the order would be unclear. */
+static struct fields split_name_first(char *line)
 {
     char *end = line[0] == '"' ? line + 1 + strcspn(line + 1, "\"") : line;
     end += strcspn(end, BLANKS ",;=|");
@@ -124,7 +122,7 @@ static struct fields split_name_first(char *line, const struct label_layout *lay
     if (is_nm_type(second) && (hex_digits(next_field(second)) || is_one_of(second[0], "Uwv"))) {
         fields.type = second[0];
         fields.digits = is_one_of(fields.type, "Uwv") ? "0" : next_field(second);
-    } else if (has_prefix(second) || layout->name_first) {
+    } else if (has_prefix(second)) {
         fields.digits = hex_digits(second);
     }
     if (fields.digits)
@@ -132,19 +130,75 @@ static struct fields split_name_first(char *line, const struct label_layout *lay
     return fields;
 }
 
-/* The field of a header row that heads the addresses, or NULL if this is no such row. */
-static const char *address_heading(char *line)
+/* The start of the next column, or NULL after the last. */
+static char *next_column(char *at, char separator)
 {
-    static const char *const words[] = {"addr", "location", "value", "offset", "start"};
-    if (strpbrk(line, "0123456789") || hex_digits(line))
-        return NULL;
-    for (char *field = line; *field; field = next_field(field)) {
-        for (size_t i = 0; i < ARRAY_LENGTH(words); i++) {
-            if (strncasecmp(field + (field[0] == '"'), words[i], strlen(words[i])) == 0)
-                return field;
-        }
+    for (bool quoted = false; *at; at++) {
+        quoted ^= *at == '"';
+        if (*at == separator && !quoted)
+            return at + 1 + strspn(at + 1, " ");
     }
     return NULL;
+}
+
+/* The column whose heading holds the earliest of the words, or -1. */
+static int find_heading(char *header, char separator, const char *const *words)
+{
+    for (; *words; words++) {
+        int column = 0;
+        for (char *at = header; at; column++) {
+            char *next = next_column(at, separator);
+            for (; *at && at != next; at++) {
+                if (strncasecmp(at, *words, strlen(*words)) == 0)
+                    return column;
+            }
+            at = next;
+        }
+    }
+    return -1;
+}
+
+static bool read_header(char *line, struct label_layout *layout)
+{
+    static const char *const addresses[] = {"addr", "location", "start", "value", "offset", NULL};
+    static const char *const names[] = {"name", "label", "symbol", "function", NULL};
+    if (strpbrk(line, "0123456789") || hex_digits(line))
+        return false;
+    const char *mark = strpbrk(line, "\t;,|");
+    layout->separator = *(mark ? mark : " ");
+    layout->address_column = find_heading(line, layout->separator, addresses);
+    layout->name_column = find_heading(line, layout->separator, names);
+    layout->has_header = layout->address_column >= 0 && layout->name_column >= 0 &&
+                         layout->address_column != layout->name_column;
+    return layout->has_header;
+}
+
+static struct fields split_columns(char *line, const struct label_layout *layout)
+{
+    struct fields fields = {.name = line + strlen(line)};
+    for (int column = 0; line; column++) {
+        char *next = next_column(line, layout->separator);
+        if (column == layout->address_column)
+            fields.digits = hex_digits(line);
+        if (column == layout->name_column) {
+            fields.name = line;
+            if (next)
+                next[-1] = '\0'; /* the separator or a space after it, which trim_name drops */
+        }
+        line = next;
+    }
+    return fields;
+}
+
+static struct fields split(char *line, const struct label_layout *layout)
+{
+    if (layout->has_header)
+        return split_columns(line, layout);
+    line += strspn(line, SEPARATORS);
+    /* In "add 0x100" the first field is a name, though it could be a number. */
+    bool address_first = hex_digits(line) && (is_one_of(line[line[0] == '"'], "0123456789") ||
+                                              !has_prefix(next_field(line)));
+    return address_first ? split_address_first(line) : split_name_first(line);
 }
 
 /* nm lists undefined symbols with no address, and heads each of several files with its name. */
@@ -158,20 +212,15 @@ const char *label_line_parse(struct label_line *label, char *line, struct label_
 {
     label->kind = LABEL_NONE;
     line = trim_line(line);
-    if (!line[0] || is_nm_filler(line))
+    line += strspn(line, " ");
+    if (!line[0] || is_nm_filler(line) || (!layout->has_rows && strncmp(line, "sep=", 4) == 0))
         return NULL;
-    const char *heading = layout->has_rows ? NULL : address_heading(line);
+    bool is_header = !layout->has_rows && read_header(line, layout);
     layout->has_rows = true;
-    if (heading) {
-        layout->name_first = heading != line;
+    if (is_header)
         return NULL;
-    }
 
-    bool address_first =
-        !layout->name_first && hex_digits(line) &&
-        (is_one_of(line[line[0] == '"'], "0123456789") || !has_prefix(next_field(line)));
-    struct fields fields =
-        address_first ? split_address_first(line) : split_name_first(line, layout);
+    struct fields fields = split(line, layout);
     if (!fields.digits)
         return "expected a hex address and a name";
     uint64_t address = strtoull(fields.digits, NULL, 16);

@@ -24,7 +24,10 @@ struct label_line {
 /* What earlier lines have shown. It starts zeroed. */
 struct label_layout {
     bool has_rows;
-    bool name_first; /* a header row says so */
+    bool has_header; /* which gave the rest */
+    char separator;
+    int address_column;
+    int name_column;
 };
 
 /* Changes the line. Gives NULL, or what is wrong with it. */

@@ -82,7 +82,7 @@ bool annotate_choose(struct annotation *annotation, const char *text, const char
                          profile->unit == PROFILE_INSTRUCTIONS
                              ? "so it is a baseline or nothing ran"
                              : "as it measures wall time; use RA8_EMU_PROFILE=full");
-    uint32_t id;
+    uint32_t id = 0;
     uint64_t address;
     if (text_to_number(text, &address)) {
         id = function_at(profile, address & ~1ULL);

@@ -32,7 +32,8 @@ static void members_are_found_in_every_kind_of_build(void **state)
 static void nothing_is_guessed_without_debug_information(void **state)
 {
     (void)state;
-    free(OUTPUT_OF("arm-none-eabi-strip", "-g", FIRMWARE("image_tasks_gcc"), "-o", "plain.elf"));
+    const char *path = FIRMWARE("image_tasks_gcc");
+    free(OUTPUT_OF("arm-none-eabi-strip", "-g", path, "-o", "plain.elf"));
     struct image *image = must_open("plain.elf", 0);
     assert_int_equal(offset_of(image, "pxCurrentTCB", "pcTaskName"), -1);
     image_close(image);

@@ -29,8 +29,7 @@ static void every_way_of_saving_reads_alike(void **state)
     static const char *const forms[] = {
         "0x100 main\n0x2a0 loop\n",
         "2A1 loop\n00000101 main",
-        "\xef\xbb\xbf"
-        "0X100 main\r\n\r\n0X2A0 loop\r\n",
+        "\357\273\2770X100 main\r\n\r\n0X2A0 loop\r\n",
         "100 main\r2a0 loop\r",
         "# the ROM\n  100\tmain  # first\n\t2a0    loop\t\n",
         "100,main\n,\n2a0, loop,\n",
@@ -44,6 +43,8 @@ static void every_way_of_saving_reads_alike(void **state)
         "main T 100 10\nabsent U\nloop t 2a0\n",
         "00000100 T main\n00000200 A STACK_SIZE\n000002a1 A loop\n",
         "00000100 A main\n000002a0 A loop\n",
+        "sep=;\n;Size;Function name;Start\n0;16;main;100\n1;8;loop;2a0\n",
+        "Address  Size  Name\n100      16    main\n2a0      8     loop\n",
         "main 0x100\nloop,0x2a0\n",
         "100 main\n100 again\n2a0 loop\n",
         "\nrom.elf:\n00000100 T main\n         U absent\n000002a0 t loop\n20000000 B buffer\n",

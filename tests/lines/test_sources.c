@@ -168,8 +168,9 @@ static void cxx_names_are_demangled_and_keep_their_symbols(void **state)
 static void without_debug_information_statics_keep_their_files(void **state)
 {
     (void)state;
-    free(OUTPUT_OF("arm-none-eabi-objcopy", "--strip-debug", "--keep-file-symbols",
-                   FIRMWARE("lines_gcc5"), "plain.elf"));
+    const char *path = FIRMWARE("lines_gcc5");
+    free(OUTPUT_OF("arm-none-eabi-objcopy", "--strip-debug", "--keep-file-symbols", path,
+                   "plain.elf"));
     struct profile profile;
     every_address(&profile, "plain.elf", 0);
     assert_int_equal(profile.location_count, 0);
