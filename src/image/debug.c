@@ -2,7 +2,9 @@
 
 #ifdef EMUPROF_HAVE_LIBDW
 
+#include <errno.h>
 #include <setjmp.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "image/debug.h"
@@ -16,6 +18,16 @@ static _Thread_local jmp_buf *escape;
 __attribute__((noreturn)) static void out_of_memory(void)
 {
     longjmp(*escape, 1);
+}
+
+/* libdw does not check the small tables that it allocates, so it gets no work near the limit. */
+static bool has_headroom(void)
+{
+    const size_t headroom = 1 << 20;
+    void *volatile block = malloc(headroom);
+    bool has = block != NULL;
+    free(block);
+    return has;
 }
 
 static bool run_guarded(Dwarf *dwarf, debug_job *job, void *context)
@@ -32,9 +44,12 @@ static bool run_guarded(Dwarf *dwarf, debug_job *job, void *context)
 
 bool debug_run(struct image *image, debug_job *job, void *context)
 {
+    if (!has_headroom())
+        return false;
+    errno = 0;
     Dwarf *dwarf = dwarf_begin_elf(image->elf, DWARF_C_READ, NULL);
     if (!dwarf)
-        return true;
+        return errno != ENOMEM;
     bool done = run_guarded(dwarf, job, context);
     dwarf_end(dwarf);
     return done;
@@ -52,6 +67,18 @@ struct cursor debug_section(const struct image *image, const char *name)
         }
     }
     return (struct cursor){0};
+}
+
+bool debug_next_unit(Dwarf *dwarf, Dwarf_Die *unit)
+{
+    uint8_t type = 0;
+    for (Dwarf_CU *at = unit->cu; type != DW_UT_compile && type != DW_UT_skeleton;) {
+        if (!has_headroom())
+            out_of_memory();
+        if (dwarf_get_units(dwarf, at, &at, NULL, &type, unit, NULL) != 0)
+            return false;
+    }
+    return true;
 }
 
 Dwarf_Die debug_full_unit(Dwarf_Die *unit)

@@ -17,6 +17,9 @@ bool debug_run(struct image *image, debug_job *job, void *context);
 /* The bytes of a section such as "debug_line", which libdw has decompressed by now; or none. */
 struct cursor debug_section(const struct image *image, const char *name);
 
+/* Steps to the next unit that can hold code or variables. `unit` starts zeroed. */
+bool debug_next_unit(Dwarf *dwarf, Dwarf_Die *unit);
+
 /* The unit with the entries: the one given, or its other half in a .dwo file. */
 Dwarf_Die debug_full_unit(Dwarf_Die *unit);
 

@@ -1,4 +1,5 @@
 /* Tells firmware that can be profiled from everything else that gets passed by mistake. */
+#include <errno.h>
 #include <string.h>
 
 #include "base/array.h"
@@ -141,7 +142,10 @@ bool identify_file(struct image *image, struct error *error)
                          image->path, other_format(image));
 
     elf_version(EV_CURRENT);
+    errno = 0;
     image->elf = elf_memory(image->file, image->file_size);
+    if (!image->elf && errno == ENOMEM)
+        return error_no_memory(error);
     bool has_header = image->elf && gelf_getehdr(image->elf, &image->header);
     if (has_header && !check_header(image, error))
         return false;

@@ -144,11 +144,8 @@ static bool read_units(Dwarf *dwarf, void *context)
     lines->strings.line_strings = debug_section(lines->image, "debug_line_str");
     lines->strings.strings = debug_section(lines->image, "debug_str");
     size_t unclaimed = lines->programs.at ? lines->count : 0;
-    uint8_t type;
-    for (Dwarf_CU *unit = NULL;
-         unclaimed > 0 && !lines->map->out_of_memory &&
-         dwarf_get_units(dwarf, unit, &unit, NULL, &type, &lines->unit, NULL) == 0;) {
-        if ((type != DW_UT_compile && type != DW_UT_skeleton) || !may_hold_queries(lines))
+    while (unclaimed > 0 && !lines->map->out_of_memory && debug_next_unit(dwarf, &lines->unit)) {
+        if (!may_hold_queries(lines))
             continue;
         lines->unit_number++;
         lines->claimed_count = 0;

@@ -68,10 +68,8 @@ static bool search_variable(struct member_search *search, Dwarf_Die entry)
 static bool search_units(Dwarf *dwarf, void *context)
 {
     struct member_search *search = context;
-    Dwarf_Die entry;
-    for (Dwarf_CU *unit = NULL;
-         dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &entry, NULL) == 0;) {
-        entry = debug_full_unit(&entry);
+    for (Dwarf_Die unit = {0}; debug_next_unit(dwarf, &unit);) {
+        Dwarf_Die entry = debug_full_unit(&unit);
         for (int end = dwarf_child(&entry, &entry); !end; end = dwarf_siblingof(&entry, &entry)) {
             search->found = dwarf_tag(&entry) == DW_TAG_variable &&
                             is_named(&entry, search->pointer) && search_variable(search, entry);

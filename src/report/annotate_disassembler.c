@@ -7,6 +7,8 @@
 
 #include <capstone.h>
 
+#include "base/array.h"
+
 struct disassembler {
     csh handle;
     cs_insn *instruction;
@@ -48,6 +50,35 @@ void disassembler_close(struct disassembler *disassembler)
     free(disassembler);
 }
 
+/* Armv8-M reuses encodings that were unpredictable, and Capstone gives their old meaning. */
+static const char *newer_thumb(const struct profile_site *site)
+{
+    static const struct {
+        uint32_t mask;
+        uint32_t value;
+        const char *name;
+    } newer[] = {
+#if CS_API_MAJOR < 5
+        {0xffffffff, 0xe97fe97f, "sg"},
+        {0xff870000, 0x47040000, "bxns"},
+        {0xff870000, 0x47840000, "blxns"},
+        {0xfff0f03f, 0xe840f000, "test target"},
+#endif
+        {0xffff2000, 0xe89f0000, "clrm"},
+        {0xfff0c000, 0xea508000, "conditional select"},
+        {0xfff0800d, 0xea50000d, "long shift"},
+        {0xff80d001, 0xf000c001, "loop"},
+        {0xef000000, 0xef000000, "MVE"},
+        {0xec000e00, 0xec000e00, "MVE"},
+    };
+    uint32_t halfwords = site->encoding << 16 | (site->size > 2 ? site->encoding >> 16 : 0);
+    for (size_t i = 0; i < ARRAY_LENGTH(newer); i++) {
+        if ((halfwords & newer[i].mask) == newer[i].value)
+            return newer[i].name;
+    }
+    return NULL;
+}
+
 struct disassembly disassembler_read(struct disassembler *disassembler,
                                      const struct profile_site *site)
 {
@@ -60,7 +91,11 @@ struct disassembly disassembler_read(struct disassembler *disassembler,
     cs_insn *instruction = disassembler->instruction;
 
     struct disassembly result = {0};
-    if (!cs_disasm_iter(disassembler->handle, &code, &size, &address, instruction))
+    bool is_known = cs_disasm_iter(disassembler->handle, &code, &size, &address, instruction);
+    const char *newer = disassembler->is_thumb ? newer_thumb(site) : NULL;
+    if (newer)
+        snprintf(result.text, sizeof result.text, "(%s)", newer);
+    if (newer || !is_known)
         return result;
     snprintf(result.text, sizeof result.text, "%-*s%s%s", instruction->op_str[0] ? 7 : 0,
              instruction->mnemonic, instruction->op_str[0] ? " " : "", instruction->op_str);
