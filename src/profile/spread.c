@@ -1,6 +1,7 @@
 #include "profile/spread.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/array.h"
 
@@ -54,4 +55,15 @@ bool spread_listed_frames(struct profile_frames *frames)
     frames->ticks = spread_of(ticks, count);
     free(instructions);
     return true;
+}
+
+static bool same_marker(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+bool spread_same_markers(const struct profile_frames *a, const struct profile_frames *b)
+{
+    return same_marker(a->start_marker, b->start_marker) &&
+           same_marker(a->end_marker, b->end_marker);
 }

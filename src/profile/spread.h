@@ -10,4 +10,7 @@ struct profile_spread spread_of(uint64_t *values, size_t count);
 /* Sets `count`, `late` and the spreads from the listed frames. Gives false without memory. */
 bool spread_listed_frames(struct profile_frames *frames);
 
+/* Whether two runs mean the same by a frame. */
+bool spread_same_markers(const struct profile_frames *a, const struct profile_frames *b);
+
 #endif
