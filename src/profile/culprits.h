@@ -8,7 +8,8 @@
 /* A call path that cost more in this frame. None lies below another. */
 struct culprit {
     uint32_t node;
-    uint64_t busy; /* with everything below it */
+    uint32_t hottest; /* the node in its subtree whose own excess is greatest */
+    uint64_t busy;    /* with everything below it */
     uint64_t typical_busy;
     uint64_t calls;
     uint64_t typical_calls;

@@ -19,7 +19,7 @@ struct filter {
         matched; /* set by filter_apply and never cleared, so that it holds over several profiles */
 };
 
-/* Changes the profile in place, and names the filters in its window. On failure, only free it. */
+/* Changes the profile in place, and names the filters in it. On failure, only free it. */
 bool filter_apply(struct profile *profile, struct filter *filters, size_t count,
                   struct error *error);
 

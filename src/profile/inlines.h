@@ -11,7 +11,8 @@ struct inline_node {
     uint32_t parent;   /* PROFILE_NONE at a root */
     uint32_t depth;    /* 0 at a root */
     uint32_t end;      /* the first node after its subtree */
-    uint32_t file;     /* of its own hottest line, or PROFILE_NONE */
+    uint32_t file;     /* where it was written, or PROFILE_NONE */
+    uint32_t line;     /* one of its lines there that ran, or 0 */
     uint64_t self;
     uint64_t total; /* with what is inlined in it, and without what it calls */
 };

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void free_flights(struct profile_flight *flights, size_t count)
+void profile_free_flights(struct profile_flight *flights, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         free(flights[i].shares);
@@ -17,8 +17,8 @@ static void free_frames(struct profile_frames *frames)
     free(frames->start_marker);
     free(frames->end_marker);
     free(frames->listed);
-    free_flights(frames->worst, frames->worst_count);
-    free_flights(frames->typical, frames->typical ? 1 : 0);
+    profile_free_flights(frames->worst, frames->worst_count);
+    profile_free_flights(frames->typical, frames->typical ? 1 : 0);
 }
 
 void profile_free(struct profile *profile)
@@ -49,6 +49,7 @@ void profile_free(struct profile *profile)
     free_frames(&profile->frames);
     free(profile->stop.detail);
     free(profile->window);
+    free(profile->filter);
     free(profile->images);
     free(profile->cores);
     free(profile->contexts);

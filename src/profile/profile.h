@@ -183,7 +183,7 @@ struct profile_site {
     uint32_t function;
     uint32_t location;
     uint32_t encoding; /* its bytes, the first in the low bits */
-    uint8_t size;
+    uint8_t size;      /* 0 for a part of the function that a filter could not place */
     uint64_t count;
 };
 
@@ -248,6 +248,7 @@ struct profile {
     struct profile_stop stop;
     char *window;         /* which part of the run was profiled, or NULL for all of it */
     uint32_t merged_runs; /* how many runs a merge summed; 0 for a single run */
+    char *filter;         /* the filters that a report has applied, or NULL */
     struct profile_doubt doubts[PROFILE_DOUBT_KINDS];
     struct profile_frames frames;
 
@@ -277,5 +278,6 @@ struct profile {
 
 /* Frees what the profile owns, which may be partly built, and zeroes it. */
 void profile_free(struct profile *profile);
+void profile_free_flights(struct profile_flight *flights, size_t count);
 
 #endif

@@ -204,6 +204,8 @@ static const struct field frames[] = {
 const struct field schema_profile[] = {
     {CHOICE(profile, unit, words_units), .required = true},
     {PLAIN(profile, window, TEXT)},
+    {PLAIN(profile, filter, TEXT)},
+    {PLAIN(profile, merged_runs, NUMBER)},
     {ARRAY(profile, notes, note_count, TEXTS, NULL)},
     {POINTER(profile, doubts, KEYED, doubt), .choices = words_doubt_kinds},
     {ARRAY(profile, images, image_count, LIST, image)},

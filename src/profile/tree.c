@@ -47,38 +47,38 @@ void tree_free(struct tree *tree)
     *tree = (struct tree){0};
 }
 
-/* Roots sort by context, before all others, which sort by function. */
-static size_t rank_of(const struct profile_node *node, size_t context_count)
+/* Only the order among siblings matters, so a context and a function may share a rank. */
+static size_t rank_of(const struct profile_node *node)
 {
-    return node->parent == PROFILE_NONE ? node->context : context_count + node->function;
+    return node->parent == PROFILE_NONE ? node->context : node->function;
 }
 
 /* The nodes' indices in the order of their ranks, by a counting sort. */
-static uint32_t *sorted_by_rank(const struct tree *tree, size_t context_count)
+static uint32_t *sorted_by_rank(const struct tree *tree)
 {
     size_t rank_count = 0;
     for (size_t i = 0; i < tree->count; i++) {
-        size_t rank = rank_of(&tree->nodes[i], context_count);
+        size_t rank = rank_of(&tree->nodes[i]);
         rank_count = rank < rank_count ? rank_count : rank + 1;
     }
     uint32_t *starts = array_new(rank_count + 1, sizeof *starts);
     uint32_t *sorted = starts ? array_new(tree->count, sizeof *sorted) : NULL;
     if (sorted) {
         for (size_t i = 0; i < tree->count; i++)
-            starts[rank_of(&tree->nodes[i], context_count) + 1]++;
+            starts[rank_of(&tree->nodes[i]) + 1]++;
         for (size_t rank = 1; rank < rank_count; rank++)
             starts[rank] += starts[rank - 1];
         for (uint32_t i = 0; i < tree->count; i++)
-            sorted[starts[rank_of(&tree->nodes[i], context_count)]++] = i;
+            sorted[starts[rank_of(&tree->nodes[i])]++] = i;
     }
     free(starts);
     return sorted;
 }
 
 /* A node's place is its parent's, plus one, plus the subtrees of the siblings before it. */
-static bool place_nodes(const struct tree *tree, size_t context_count, uint32_t *place)
+static bool place_nodes(const struct tree *tree, uint32_t *place)
 {
-    uint32_t *sorted = sorted_by_rank(tree, context_count);
+    uint32_t *sorted = sorted_by_rank(tree);
     uint32_t *below = array_new(tree->count, sizeof *below);
     uint32_t *placed_below = array_new(tree->count, sizeof *placed_below);
     bool ready = sorted && below && placed_below;
@@ -127,7 +127,7 @@ uint32_t *tree_finish(struct tree *tree, struct profile *profile)
     map_free(&tree->by_path);
 
     uint32_t *place = array_new(tree->count, sizeof *place);
-    bool placed = rooted && place && place_nodes(tree, profile->context_count, place);
+    bool placed = rooted && place && place_nodes(tree, place);
     struct profile_node *nodes = placed ? array_new(tree->count, sizeof *nodes) : NULL;
     if (nodes) {
         free(profile->nodes);

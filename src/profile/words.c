@@ -1,6 +1,7 @@
 #include "profile/words.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/array.h"
 #include "base/text.h"
@@ -134,12 +135,56 @@ static bool add_folding(struct sentences *sentences, const struct profile *profi
                                      number_grouped(folded).text, words_units[profile->unit]));
 }
 
+/* The recorder writes a window as "FROM..TO", where either side may be empty. */
+static char *window_sentence(const char *window)
+{
+    const char *dots = strstr(window, "..");
+    if (!dots)
+        return text_format("Only part of the run is profiled: %s.", window);
+    const char *to = dots + strlen("..");
+    return text_format("Only a window is profiled, from %s%.*s to %s.",
+                       dots == window ? "the start" : "", (int)(dots - window), window,
+                       *to ? to : "the end");
+}
+
+static char *filter_sentence(const struct profile *profile)
+{
+    return text_format("Filtered by %s.%s", profile->filter,
+                       profile->frames.count ? " Frame lengths are not filtered." : "");
+}
+
 bool words_scope(struct sentences *sentences, const struct profile *profile)
 {
-    if (profile->window &&
-        !sentences_add(sentences, text_format("Only part of the run: %s.", profile->window)))
+    if (profile->merged_runs > 1 &&
+        !sentences_add(sentences, text_format("The figures are the sum of %s runs.",
+                                              number_grouped(profile->merged_runs).text)))
+        return false;
+    if (profile->window && !sentences_add(sentences, window_sentence(profile->window)))
+        return false;
+    if (profile->filter && !sentences_add(sentences, filter_sentence(profile)))
         return false;
     return add_folding(sentences, profile);
+}
+
+bool words_frames(struct sentences *sentences, const struct profile *profile)
+{
+    const struct profile_frames *frames = &profile->frames;
+    if (!frames->tracked)
+        return true;
+    if (!frames->started && !frames->start_marker)
+        return sentences_add(sentences, text_format("The host never started a frame."));
+    if (!frames->started || (frames->end_marker && !frames->ended_by_marker))
+        return sentences_add(
+            sentences, text_format("The frame marker %s was never reached%s. If the "
+                                   "compiler inlined it, mark it noinline.",
+                                   frames->started ? frames->end_marker : frames->start_marker,
+                                   frames->started ? " inside a frame" : ""));
+    if (!frames->count)
+        return sentences_add(sentences, text_format("A frame began, but none ended."));
+    if (frames->listed_count && frames->listed_count < frames->count)
+        return sentences_add(sentences, text_format("Only the first %s frames are listed.",
+                                                    number_grouped(frames->listed_count).text));
+    return true;
 }
 
 bool words_caveats(struct sentences *sentences, const struct profile *profile)

@@ -27,13 +27,16 @@ struct sentences {
 /*
  * Each appends whole sentences, and gives false without memory.
  * Doubts: one for each kind that occurred, with its bound, its first address and what mends it.
- * Scope: the window or filter, and folded call paths.
+ * Scope: merged runs, the window, filters, and folded call paths.
  * Caveats: all that an output must show beside its figures. That is the doubts, a run that ended
  * badly or early, and the scope. The host's notes are not among them.
  */
 bool words_doubts(struct sentences *sentences, const struct profile *profile);
 bool words_scope(struct sentences *sentences, const struct profile *profile);
 bool words_caveats(struct sentences *sentences, const struct profile *profile);
+
+/* A frame marker that was never reached, no frame that ended, or a list of frames cut short. */
+bool words_frames(struct sentences *sentences, const struct profile *profile);
 
 /* Why the run stopped, with the host's detail, as a clause from malloc. */
 char *words_stop_in_full(const struct profile *profile);

@@ -1,0 +1,250 @@
+#include <getopt.h>
+#include <unistd.h>
+
+#include "cli/common.h"
+#include "cli/filters.h"
+#include "profile/file.h"
+#include "profile/relabel.h"
+#include "profile/words.h"
+#include "report/callgrind.h"
+#include "report/folded.h"
+#include "report/html.h"
+#include "report/perfetto.h"
+#include "report/pprof.h"
+#include "report/source_text.h"
+#include "report/speedscope.h"
+#include "report/tables.h"
+
+static const char help[] =
+    "Usage: emuprof report PROFILE [OPTION]...\n"
+    "Shows a saved profile (a .emuprof.json) as tables, a page or an export.\n"
+    "\n"
+    "  -f, --format FORMAT   text (the default), csv, html, folded, speedscope,\n"
+    "                        callgrind, pprof or perfetto; or a profile file again:\n"
+    "                        json, or baseline, which is small enough to commit\n"
+    "  -o, --output FILE     in place of standard output\n"
+    "  --labels FILE         name code that has no symbols\n"
+    "  --source              put the source text in the page or profile\n"
+    "  --source-map OLD=NEW  look for sources under NEW in place of OLD\n"
+    "\n"
+    "For text and csv:\n"
+    "  --by SUBJECT          one table: function, thread, line, address or frame\n"
+    "  --inlines             break each function down into what was inlined in it\n"
+    "  -n, --limit N         the most rows in a table; 0 for all\n"
+    "\n" FILTERS_HELP "\n"
+    "Examples:\n"
+    "  emuprof report app.emuprof.json --by line --focus '^decode_'\n"
+    "  emuprof report app.emuprof.json --format html --source -o app.html\n";
+
+enum format {
+    FORMAT_TEXT,
+    FORMAT_CSV,
+    FORMAT_HTML,
+    FORMAT_FOLDED,
+    FORMAT_SPEEDSCOPE,
+    FORMAT_CALLGRIND,
+    FORMAT_PPROF,
+    FORMAT_PERFETTO,
+    FORMAT_JSON,
+    FORMAT_BASELINE
+};
+
+static const char *const format_names[] = {"text",       "csv",       "html",  "folded",
+                                           "speedscope", "callgrind", "pprof", "perfetto",
+                                           "json",       "baseline",  NULL};
+static const char *const subject_names[] = {"function", "thread", "line", "address", "frame", NULL};
+
+enum {
+    OPTION_BY = 0x100,
+    OPTION_INLINES,
+    OPTION_LABELS,
+    OPTION_SOURCE,
+    OPTION_SOURCE_MAP,
+    MOST_REMAPS = 64
+};
+
+struct request {
+    const char *path;
+    const char *output;
+    const char *labels;
+    int format;
+    struct table_options tables;
+    struct filters filters;
+    bool wants_source;
+    const char *remaps[MOST_REMAPS];
+    size_t remap_count;
+    struct profile profile;
+};
+
+static bool take_option(struct request *request, int option, struct error *error)
+{
+    int subject = BY_SUMMARY;
+    uint64_t limit = 0;
+    bool fine = true;
+    switch (option) {
+    case 'f':
+        return cli_choose("--format", optarg, format_names, &request->format, error);
+    case 'o':
+        request->output = optarg;
+        break;
+    case 'n':
+        fine = cli_number("--limit", optarg, &limit, error);
+        request->tables.limit = limit ? (size_t)limit : SIZE_MAX;
+        break;
+    case OPTION_BY:
+        fine = cli_choose("--by", optarg, subject_names, &subject, error);
+        request->tables.by = (enum table_subject)subject;
+        break;
+    case OPTION_INLINES:
+        request->tables.inlines = true;
+        break;
+    case OPTION_LABELS:
+        request->labels = optarg;
+        break;
+    case OPTION_SOURCE_MAP:
+        if (request->remap_count == MOST_REMAPS)
+            return error_set(error, "--source-map can be given at most %d times", MOST_REMAPS);
+        request->remaps[request->remap_count++] = optarg;
+        break;
+    case OPTION_SOURCE:
+        request->wants_source = true;
+        break;
+    default:
+        return filters_add(&request->filters, option, optarg, error);
+    }
+    return fine;
+}
+
+/* An option that would do nothing is refused, so that nobody thinks that it was obeyed. */
+static bool check_options(const struct request *request, struct error *error)
+{
+    const struct table_options *tables = &request->tables;
+    if (request->format > FORMAT_CSV &&
+        (tables->by != BY_SUMMARY || tables->limit || tables->inlines))
+        return error_set(error, "--by, --inlines and --limit are for text and csv");
+    if (tables->inlines && tables->by != BY_SUMMARY && tables->by != BY_FUNCTION)
+        return error_set(error, "--inlines is for the table by function");
+    if (request->wants_source && request->format != FORMAT_HTML && request->format != FORMAT_JSON)
+        return error_set(error, "--source is for html and json");
+    if (request->remap_count && !request->wants_source)
+        return error_set(error, "--source-map needs --source");
+    if (request->format == FORMAT_PPROF && cli_is_stdout(request->output) && isatty(STDOUT_FILENO))
+        return error_set(error, "pprof is a binary format; name a file with -o");
+    return true;
+}
+
+/* Refuses a table for which the profile holds nothing. */
+static bool check_contents(const struct request *request, struct error *error)
+{
+    const struct profile *profile = &request->profile;
+    enum table_subject by = request->tables.by;
+    bool is_empty = profile->node_count == profile->context_count;
+    if ((by == BY_LINE || by == BY_ADDRESS || request->tables.inlines) && !profile->site_count &&
+        !is_empty)
+        return error_set(error, "%s: has no counts by address or line, being %s", request->path,
+                         profile->unit == PROFILE_INSTRUCTIONS ? "a baseline or a merge"
+                                                               : "a wall-time profile");
+    if (by == BY_FRAME && !profile->frames.tracked)
+        return error_set(error, "%s: has no frames; profile with --frame SYMBOL", request->path);
+    if (by == BY_FRAME && request->format == FORMAT_CSV && profile->frames.count &&
+        !profile->frames.listed_count)
+        return error_set(error, "%s: has no list of frames, being a baseline", request->path);
+    return true;
+}
+
+static bool write_report(const void *subject, FILE *out, struct error *error)
+{
+    static bool (*const writers[])(const struct profile *, FILE *, struct error *) = {
+        [FORMAT_HTML] = report_html,
+        [FORMAT_FOLDED] = report_folded,
+        [FORMAT_SPEEDSCOPE] = report_speedscope,
+        [FORMAT_CALLGRIND] = report_callgrind,
+        [FORMAT_PPROF] = report_pprof,
+        [FORMAT_PERFETTO] = report_perfetto,
+        [FORMAT_JSON] = profile_write,
+        [FORMAT_BASELINE] = profile_write_baseline,
+    };
+    const struct request *request = subject;
+    if (request->format == FORMAT_TEXT)
+        return report_text(&request->profile, &request->tables, out, error);
+    if (request->format == FORMAT_CSV)
+        return report_csv(&request->profile, &request->tables, out, error);
+    return writers[request->format](&request->profile, out, error);
+}
+
+/* Other tools show none of an export's caveats, so they are said here too. */
+static bool print_caveats(const struct request *request, struct error *error)
+{
+    if (request->format == FORMAT_TEXT || request->format == FORMAT_HTML)
+        return true;
+    struct sentences caveats = {0};
+    bool fine = words_caveats(&caveats, &request->profile) &&
+                (request->tables.by != BY_FRAME || words_frames(&caveats, &request->profile));
+    for (size_t i = 0; i < caveats.count; i++) {
+        struct error line;
+        error_set(&line, "%s", caveats.items[i]);
+        error_print(&line, stderr);
+    }
+    sentences_free(&caveats);
+    return fine || error_no_memory(error);
+}
+
+static bool check_output(const struct request *request, struct error *error)
+{
+    const char *output = request->output;
+    return cli_is_stdout(output) ||
+           (output_file_spares(output, request->path, error) &&
+            (!request->labels || output_file_spares(output, request->labels, error)));
+}
+
+static bool prepare(struct request *request, struct error *error)
+{
+    struct profile *profile = &request->profile;
+    struct filters *filters = &request->filters;
+    return profile_read(profile, request->path, error) && check_contents(request, error) &&
+           (!request->labels || relabel_profile(profile, request->labels, error)) &&
+           filter_apply(profile, filters->items, filters->count, error) &&
+           filter_check_matched(filters->items, filters->count, error) &&
+           (!request->wants_source ||
+            source_text_read(profile, request->remaps, request->remap_count, error));
+}
+
+int command_report(int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"format", required_argument, NULL, 'f'},
+        {"output", required_argument, NULL, 'o'},
+        {"limit", required_argument, NULL, 'n'},
+        {"by", required_argument, NULL, OPTION_BY},
+        {"inlines", no_argument, NULL, OPTION_INLINES},
+        {"labels", required_argument, NULL, OPTION_LABELS},
+        {"source", no_argument, NULL, OPTION_SOURCE},
+        {"source-map", required_argument, NULL, OPTION_SOURCE_MAP},
+        {"help", no_argument, NULL, 'h'},
+        FILTERS_OPTIONS,
+        {0},
+    };
+    struct request request = {.tables.by = BY_SUMMARY};
+    struct error error;
+    for (int option; (option = getopt_long(argc, argv, ":f:o:n:h", options, NULL)) != -1;) {
+        if (option == 'h') {
+            fputs(help, stdout);
+            return STATUS_FINE;
+        }
+        if (option == '?' || option == ':')
+            return cli_bad_option(option, argv);
+        if (!take_option(&request, option, &error))
+            return cli_fail(&error);
+    }
+    if (argc - optind != 1)
+        return cli_usage_error("report", "give one profile");
+    request.path = argv[optind];
+    if (!check_options(&request, &error))
+        return cli_usage_error("report", "%s", error.message);
+
+    bool fine = check_output(&request, &error) && prepare(&request, &error) &&
+                cli_write(request.output, write_report, &request, &error) &&
+                print_caveats(&request, &error);
+    profile_free(&request.profile);
+    return fine ? STATUS_FINE : cli_fail(&error);
+}

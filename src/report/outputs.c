@@ -1,0 +1,62 @@
+#include "report/outputs.h"
+
+#include "base/array.h"
+#include "base/output_file.h"
+#include "base/text.h"
+#include "profile/file.h"
+#include "report/html.h"
+#include "report/source_text.h"
+#include "report/speedscope.h"
+#include "report/tables.h"
+
+struct output {
+    const char *title;
+    const char *path;
+    bool (*write)(const struct profile *profile, FILE *out, struct error *error);
+    const struct profile *profile;
+};
+
+static bool write_output(const void *subject, FILE *out, struct error *error)
+{
+    const struct output *output = subject;
+    return output->write(output->profile, out, error);
+}
+
+/* A path is never cut or wrapped, so that it can be clicked or copied. */
+static void print_paths(const struct output *outputs, size_t count, FILE *out)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!outputs[i].path)
+            continue;
+        fprintf(out, "%-12s", outputs[i].title);
+        text_print_safely(outputs[i].path, out);
+        fputc('\n', out);
+    }
+}
+
+bool outputs_write(struct profile *profile, const struct output_paths *paths, bool embed_source,
+                   FILE *tables, struct error *error)
+{
+    struct output outputs[] = {
+        {"Profile", paths->data, profile_write, profile},
+        {"Speedscope", paths->speedscope, report_speedscope, profile},
+        {"Flamechart", paths->html, report_html, profile},
+    };
+    /* The first error is the one that is reported. */
+    struct error later;
+    bool fine = !embed_source || source_text_read(profile, NULL, 0, error);
+    for (struct output *output = outputs; output < outputs + ARRAY_LENGTH(outputs); output++) {
+        if (output->path &&
+            !output_file_write(output->path, write_output, output, fine ? error : &later)) {
+            output->path = NULL;
+            fine = false;
+        }
+    }
+    if (!tables)
+        return fine;
+    struct table_options options = {.by = BY_SUMMARY};
+    fine = report_text(profile, &options, tables, fine ? error : &later) && fine;
+    print_paths(outputs, ARRAY_LENGTH(outputs), tables);
+    fflush(tables);
+    return fine;
+}

@@ -1,0 +1,220 @@
+/* The numbers are printed directly: as jansson values they would take ten times as long. */
+#include "report/speedscope_track.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "profile/numbers.h"
+
+/* Rough sizes in bytes. A track may take so much for each span and node before it is cut. */
+enum {
+    FRAME_SIZE = 4,
+    EVENT_SIZE = 36,
+    SIZE_FOR_A_SPAN = 512,
+    SIZE_FOR_A_NODE = 4 * EVENT_SIZE,
+    LEAST_DEPTH = 64
+};
+
+struct printer {
+    const struct track *track;
+    uint32_t most_depth;
+    uint32_t *shown; /* by node, from first_node: itself, or its caller just below most_depth */
+    uint32_t *path;  /* nodes on their way to be opened */
+    FILE *out;
+    char *at;
+    char buffer[16 * 1024];
+};
+
+static uint32_t shown_node(const struct printer *printer, const struct profile_span *span)
+{
+    const struct track *track = printer->track;
+    if (span->node == PROFILE_NONE)
+        return PROFILE_NONE;
+    uint32_t node = printer->shown[span->node - track->first_node];
+    return track->shows_context || track->totals->nodes[node].depth ? node : PROFILE_NONE;
+}
+
+/* The next frame outwards, or PROFILE_NONE. */
+static uint32_t caller_of(const struct track *track, uint32_t node)
+{
+    bool is_last = !track->shows_context && track->totals->nodes[node].depth == 1;
+    return is_last ? PROFILE_NONE : track->profile->nodes[node].parent;
+}
+
+static bool holds(const struct track *track, uint32_t outer, uint32_t inner)
+{
+    return inner != PROFILE_NONE && outer <= inner && inner < track->totals->nodes[outer].end;
+}
+
+static uint64_t frame_of(const struct printer *printer, uint32_t node)
+{
+    const struct profile *profile = printer->track->profile;
+    uint32_t depth = printer->track->totals->nodes[node].depth;
+    if (depth > printer->most_depth)
+        return profile->function_count + profile->context_count;
+    return depth ? profile->nodes[node].function
+                 : profile->function_count + profile->nodes[node].context;
+}
+
+static void cut_at(struct printer *printer, uint32_t most_depth)
+{
+    const struct track *track = printer->track;
+    printer->most_depth = most_depth;
+    for (uint32_t node = track->first_node; node < track->end_node; node++) {
+        uint32_t parent = track->profile->nodes[node].parent;
+        bool is_shown = track->totals->nodes[node].depth <= most_depth + 1;
+        printer->shown[node - track->first_node] =
+            is_shown ? node : printer->shown[parent - track->first_node];
+    }
+}
+
+static uint64_t sampled_size(const struct printer *printer)
+{
+    uint64_t frames = 0;
+    for (size_t i = 0; i < printer->track->span_count; i++) {
+        uint32_t node = shown_node(printer, &printer->track->spans[i]);
+        frames += 2 + (node == PROFILE_NONE ? 0 : printer->track->totals->nodes[node].depth);
+    }
+    return frames * FRAME_SIZE;
+}
+
+/* Stops counting once past `enough`. */
+static uint64_t evented_size(const struct printer *printer, uint64_t enough)
+{
+    const struct track *track = printer->track;
+    uint64_t size = 0;
+    uint32_t last = PROFILE_NONE;
+    for (size_t i = 0; i < track->span_count && size <= enough; i++) {
+        uint32_t node = shown_node(printer, &track->spans[i]);
+        for (uint32_t at = node; at != PROFILE_NONE && !holds(track, at, last);
+             at = caller_of(track, at))
+            size += 2 * (uint64_t)EVENT_SIZE;
+        last = node;
+    }
+    return size;
+}
+
+/* Cuts chains until one form fits, and gives whether that form is events. */
+static bool choose_form(struct printer *printer)
+{
+    const struct track *track = printer->track;
+    uint32_t node_count = track->end_node - track->first_node;
+    uint64_t budget =
+        (uint64_t)track->span_count * SIZE_FOR_A_SPAN + (uint64_t)node_count * SIZE_FOR_A_NODE;
+    uint32_t depth = 0;
+    for (uint32_t node = track->first_node; node < track->end_node; node++)
+        depth = track->totals->nodes[node].depth > depth ? track->totals->nodes[node].depth : depth;
+    for (;; depth /= 2) {
+        cut_at(printer, depth);
+        uint64_t sampled = sampled_size(printer);
+        uint64_t best = sampled < budget ? sampled : budget;
+        if (evented_size(printer, best) < best)
+            return true;
+        if (sampled <= budget || depth < 2 * LEAST_DEPTH)
+            return false;
+    }
+}
+
+static void flush(struct printer *printer)
+{
+    fwrite(printer->buffer, 1, (size_t)(printer->at - printer->buffer), printer->out);
+    printer->at = printer->buffer;
+}
+
+/* Short text. Each call leaves room for a number after it. */
+static inline void put_text(struct printer *printer, const char *text)
+{
+    if (printer->at > printer->buffer + sizeof printer->buffer - 128)
+        flush(printer);
+    while (*text)
+        *printer->at++ = *text++;
+}
+
+static inline void put_number(struct printer *printer, const char *before, uint64_t number)
+{
+    put_text(printer, before);
+    printer->at = number_put(printer->at, number);
+}
+
+/* Puts in `path` the frames of `node` that `open` lacks, innermost first, and gives their count. */
+static size_t path_beyond(struct printer *printer, uint32_t node, uint32_t open)
+{
+    size_t count = 0;
+    for (; node != PROFILE_NONE && !holds(printer->track, node, open);
+         node = caller_of(printer->track, node))
+        printer->path[count++] = node;
+    return count;
+}
+
+static void put_samples(struct printer *printer)
+{
+    const struct track *track = printer->track;
+    put_text(printer, "\"type\":\"sampled\",\"samples\":[");
+    for (size_t i = 0; i < track->span_count; i++) {
+        put_text(printer, i ? ",[" : "[");
+        size_t count = path_beyond(printer, shown_node(printer, &track->spans[i]), PROFILE_NONE);
+        for (size_t left = count; left-- > 0;)
+            put_number(printer, left + 1 < count ? "," : "",
+                       frame_of(printer, printer->path[left]));
+        put_text(printer, "]");
+    }
+    put_text(printer, "],\n\"weights\":[");
+    for (size_t i = 0; i < track->span_count; i++)
+        put_number(printer, i ? "," : "", track->spans[i].weight);
+}
+
+static void put_event(struct printer *printer, const char *opening, uint32_t node, uint64_t at)
+{
+    put_number(printer, opening, frame_of(printer, node));
+    put_number(printer, ",\"at\":", at);
+    put_text(printer, "}");
+}
+
+static void put_events(struct printer *printer)
+{
+    const struct track *track = printer->track;
+    put_text(printer, "\"type\":\"evented\",\"events\":[");
+    uint32_t open = PROFILE_NONE;
+    uint64_t at = 0;
+    bool is_first = true;
+    for (size_t i = 0; i <= track->span_count; i++) {
+        bool is_end = i == track->span_count;
+        uint32_t node = is_end ? PROFILE_NONE : shown_node(printer, &track->spans[i]);
+        for (; open != PROFILE_NONE && !holds(track, open, node); open = caller_of(track, open))
+            put_event(printer, ",{\"type\":\"C\",\"frame\":", open, at);
+        for (size_t left = path_beyond(printer, node, open); left-- > 0; is_first = false) {
+            put_text(printer, is_first ? "" : ",");
+            put_event(printer, "{\"type\":\"O\",\"frame\":", printer->path[left], at);
+        }
+        open = node;
+        at += is_end ? 0 : track->spans[i].weight;
+    }
+}
+
+bool track_print(const struct track *track, FILE *out)
+{
+    size_t node_count = track->end_node - track->first_node;
+    struct printer printer = {
+        .track = track,
+        .shown = array_new(node_count, sizeof *printer.shown),
+        .path = array_new(node_count, sizeof *printer.path),
+        .out = out,
+    };
+    bool fine = printer.shown && printer.path;
+    if (fine) {
+        uint64_t length = 0;
+        for (size_t i = 0; i < track->span_count; i++)
+            length += track->spans[i].weight;
+        fprintf(out, "{\"name\":%s,\"unit\":\"%s\",\"startValue\":0,\"endValue\":%s,", track->name,
+                track->profile->unit == PROFILE_MICROSECONDS ? "microseconds" : "none",
+                number_plain(length).text);
+        printer.at = printer.buffer;
+        (choose_form(&printer) ? put_events : put_samples)(&printer);
+        put_text(&printer, "]}");
+        flush(&printer);
+    }
+    free(printer.shown);
+    free(printer.path);
+    return fine;
+}

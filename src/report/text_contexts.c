@@ -1,0 +1,133 @@
+/* Threads and handlers: their shares, their stacks, and where they masked interrupts. */
+#include <stdlib.h>
+
+#include "base/array.h"
+#include "base/text.h"
+#include "profile/numbers.h"
+#include "profile/ranking.h"
+#include "report/sheet.h"
+
+enum {
+    SUMMARY_CONTEXTS = 16,
+    SUMMARY_CHAINS = 5,
+    MOST_DETAILED = 256
+};
+
+static size_t usual_rows(const struct sheet *sheet, size_t in_summary)
+{
+    return sheet->options.by == BY_SUMMARY ? in_summary : SIZE_MAX;
+}
+
+static void add_context(struct sheet *sheet, struct table *table, uint32_t index)
+{
+    const struct profile *profile = sheet->profile;
+    const struct profile_context *context = &profile->contexts[index];
+    const struct node_total *sum = &sheet->totals.nodes[context->root];
+    bool has_runs = context->kind == PROFILE_CONTEXT_EXCEPTION && context->entries;
+    table_add(table, number_percent(sum->total, sheet->totals.all).text);
+    table_count(table, sum->total);
+    table_count_if_any(table, sum->idle);
+    table_count_if_any(table, has_runs ? 0 : context->entries);
+    table_count_if_any(table, has_runs ? context->entries : 0);
+    table_add(table, has_runs ? number_mean(sum->total - sum->idle, context->entries).text : "");
+    table_count_if_any(table, has_runs ? context->longest : 0);
+    table_add(table, profile->core_count > 1 ? profile->cores[context->core].name : "");
+    table_take(table, sheet_node_name(sheet, context->root));
+}
+
+static void print_shares(struct sheet *sheet, const struct rank *ranks, size_t count)
+{
+    const struct column columns[] = {
+        {"share", .tone = TONE_BOLD}, {sheet->unit, .spare = 1},
+        {"idle", .spare = 4},         {"switches", .spare = 2},
+        {"runs", .spare = 2},         {"mean", .spare = 3},
+        {"longest", .spare = 3},      {"core", .is_text = true, .spare = 5},
+        {"context", .is_text = true}, {0},
+    };
+    struct table table = {.columns = columns};
+    size_t rows = sheet_rows(sheet, count, usual_rows(sheet, SUMMARY_CONTEXTS));
+    for (size_t i = 0; i < rows; i++)
+        add_context(sheet, &table, ranks[i].index);
+    sheet_heading(sheet, "Threads and handlers", "");
+    sheet_print(sheet, &table);
+    sheet_say_more(sheet, count - rows, "--by thread");
+}
+
+static void print_stacks(struct sheet *sheet, struct rank *ranks)
+{
+    static const struct column columns[] = {
+        {"bytes", .tone = TONE_BOLD}, {"reached by", .is_text = true}, {0}};
+    const struct profile_context *contexts = sheet->profile->contexts;
+    size_t count = 0;
+    for (uint32_t i = 0; i < sheet->profile->context_count; i++) {
+        if (contexts[i].stack_bytes)
+            ranks[count++] = (struct rank){contexts[i].stack_bytes, 0, i};
+    }
+    if (!count)
+        return;
+    ranking_sort(ranks, count);
+
+    struct table table = {.columns = columns};
+    size_t rows = sheet_rows(sheet, count, usual_rows(sheet, SUMMARY_CHAINS));
+    for (size_t i = 0; i < rows; i++) {
+        const struct profile_context *context = &contexts[ranks[i].index];
+        table_count(&table, context->stack_bytes);
+        table_take(&table,
+                   sheet_chain(sheet, context->stack_node == PROFILE_NONE ? context->root
+                                                                          : context->stack_node));
+    }
+    sheet_heading(sheet, "Deepest stack use", "");
+    sheet_print(sheet, &table);
+    sheet_say_more(sheet, count - rows, "--by thread");
+}
+
+void section_contexts(struct sheet *sheet)
+{
+    const struct profile *profile = sheet->profile;
+    size_t count = 0;
+    struct rank *ranks = array_new(profile->context_count, sizeof *ranks);
+    if (!ranks) {
+        sheet->failed = true;
+        return;
+    }
+    for (uint32_t i = 0; i < profile->context_count; i++) {
+        const struct node_total *sum = &sheet->totals.nodes[profile->contexts[i].root];
+        if (sum->total || profile->contexts[i].entries)
+            ranks[count++] = (struct rank){sum->total - sum->idle, sum->total, i};
+    }
+    ranking_sort(ranks, count);
+
+    bool in_full = sheet->options.by == BY_THREAD;
+    if (count > (in_full ? 0 : 1))
+        print_shares(sheet, ranks, count);
+    for (size_t i = 0; in_full && i < sheet_rows(sheet, count, MOST_DETAILED); i++)
+        section_context_functions(sheet, ranks[i].index);
+    print_stacks(sheet, ranks);
+    free(ranks);
+}
+
+void section_masked(struct sheet *sheet)
+{
+    static const struct column columns[] = {
+        {"longest", .tone = TONE_BOLD},
+        {"at", .spare = 2},
+        {"times", .spare = 1},
+        {"masked by", .is_text = true},
+        {0},
+    };
+    const struct profile *profile = sheet->profile;
+    if (!profile->masked_count)
+        return;
+    struct table table = {.columns = columns};
+    size_t rows = sheet_rows(sheet, profile->masked_count, usual_rows(sheet, SUMMARY_CHAINS));
+    for (size_t i = 0; i < rows; i++) {
+        const struct profile_masked *masked = &profile->masked[i];
+        table_count(&table, masked->instructions);
+        table_count_if_any(&table, masked->start);
+        table_count(&table, masked->times);
+        table_take(&table, sheet_chain(sheet, masked->node));
+    }
+    sheet_heading(sheet, "Interrupts masked", "in instructions");
+    sheet_print(sheet, &table);
+    sheet_say_more(sheet, profile->masked_count - rows, "--by thread");
+}

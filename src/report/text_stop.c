@@ -1,0 +1,72 @@
+/* Why the run stopped, and where if it ended badly. */
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "profile/lines.h"
+#include "profile/numbers.h"
+#include "profile/words.h"
+#include "report/sheet.h"
+
+enum {
+    MOST_CALLERS = 24
+};
+
+/* Empty if the instruction at the stop never ran. */
+static char *place_of_stop(const struct sheet *sheet)
+{
+    const struct profile *profile = sheet->profile;
+    uint32_t node = profile->stop.node;
+    struct line_count row = {.file = PROFILE_NONE};
+    for (size_t i = 0; node != PROFILE_NONE && i < profile->site_count; i++) {
+        const struct profile_site *site = &profile->sites[i];
+        if (site->address == profile->stop.address &&
+            site->function == profile->nodes[node].function)
+            row = lines_of_site(profile, site);
+    }
+    return sheet_place(sheet, row.file, row.line);
+}
+
+static void say_callers(struct sheet *sheet, uint32_t node)
+{
+    const struct profile_node *nodes = sheet->profile->nodes;
+    for (size_t shown = 0; nodes[node].parent != PROFILE_NONE && shown < MOST_CALLERS; shown++) {
+        const char *name = sheet->names[nodes[node].function];
+        size_t repeats = sheet_skip_repeats(sheet, &node);
+        sheet_say(sheet, TONE_PLAIN, 2,
+                  text_format("%s %s%s%s", shown ? "from" : "in  ", name, repeats > 1 ? " ×" : "",
+                              repeats > 1 ? number_grouped(repeats).text : ""));
+    }
+    uint32_t left_out = sheet->totals.nodes[node].depth;
+    if (left_out)
+        sheet_say(sheet, TONE_QUIET, 2,
+                  text_format("… and %s more", number_grouped(left_out).text));
+    sheet_say(sheet, TONE_PLAIN, 2,
+              text_format("from [%s]", sheet->profile->contexts[nodes[node].context].name));
+}
+
+void section_stop(struct sheet *sheet)
+{
+    const struct profile_stop *stop = &sheet->profile->stop;
+    if (stop->reason == PROFILE_STOP_NONE && !stop->detail) {
+        sheet_say(sheet, TONE_PLAIN, 0, text_format("The host gave no reason for stopping."));
+        return;
+    }
+    bool is_bad = stop->reason >= PROFILE_STOP_FAILED && stop->reason <= PROFILE_STOP_STUCK;
+    enum tone tone = stop->reason >= PROFILE_STOP_BUDGET ? TONE_WARNING : TONE_GOOD;
+    char *why = words_stop_in_full(sheet->profile);
+    const char *opening = stop->reason == PROFILE_STOP_NONE ? "Stopped:" : "Stopped because";
+    sheet_say(sheet, is_bad ? TONE_BAD : tone, 0, why ? text_format("%s %s.", opening, why) : NULL);
+    free(why);
+    if (!is_bad)
+        return;
+
+    char *place = place_of_stop(sheet);
+    if (stop->address || !place)
+        sheet_say(sheet, TONE_PLAIN, 2,
+                  place ? text_format("at   %s%s%s", number_address(stop->address).text,
+                                      *place ? ", " : "", place)
+                        : NULL);
+    free(place);
+    if (stop->node != PROFILE_NONE)
+        say_callers(sheet, stop->node);
+}
