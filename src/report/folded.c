@@ -7,23 +7,22 @@
 #include "base/text.h"
 #include "profile/names.h"
 #include "profile/numbers.h"
+#include "profile/shallow.h"
 #include "profile/totals.h"
 #include "profile/words.h"
 #include "report/terminal.h"
 
-/* Each line repeats its whole chain, so without a limit the size is the square of the depth. */
+/* Each line repeats its chain, so the size is the square of the depth. Past this it is flattened.
+ */
 enum {
-    MOST_DEPTH = 2048
+    MOST_FRAMES = 16 * 1024 * 1024
 };
 
 struct folder {
     const struct profile *profile;
-    struct totals totals;
-    char **frames;      /* by function */
-    uint64_t *too_deep; /* by function */
+    char **frames; /* by function */
     char *chain;
     size_t capacity;
-    size_t lengths[MOST_DEPTH + 1]; /* of the chain at each depth */
     FILE *out;
 };
 
@@ -42,79 +41,83 @@ static char *as_frame(char *text)
     return frame;
 }
 
-static bool extend_chain(struct folder *folder, uint32_t depth, const char *frame)
+/* Puts a frame after the first `*length` bytes of the chain. */
+static bool extend_chain(struct folder *folder, size_t *length, const char *frame)
 {
-    size_t start = depth ? folder->lengths[depth - 1] + 1 : 0;
-    if (!frame || !ARRAY_RESERVE(folder->chain, folder->capacity, start + strlen(frame) + 1))
+    if (!frame || !ARRAY_RESERVE(folder->chain, folder->capacity, *length + strlen(frame) + 2))
         return false;
-    if (depth)
-        folder->chain[start - 1] = ';';
-    folder->lengths[depth] = (size_t)(stpcpy(folder->chain + start, frame) - folder->chain);
+    char *end = stpcpy(stpcpy(folder->chain + *length, *length ? ";" : ""), frame);
+    *length = (size_t)(end - folder->chain);
     return true;
 }
 
-/* Below the limit, each function keeps its own self and loses only its callers. */
-static void print_too_deep(struct folder *folder, uint32_t top)
+static bool print_nodes(struct folder *folder, const struct profile_node *nodes, size_t count)
 {
-    const struct profile_node *nodes = folder->profile->nodes;
-    uint32_t end = folder->totals.nodes[top].end;
-    for (uint32_t i = top + 1; i < end; i++)
-        folder->too_deep[nodes[i].function] += nodes[i].self;
-    for (uint32_t i = top + 1; i < end; i++) {
-        uint64_t *self = &folder->too_deep[nodes[i].function];
-        if (*self)
-            fprintf(folder->out, "%s;(deeper calls);%s %s\n", folder->chain,
-                    folder->frames[nodes[i].function], number_plain(*self).text);
-        *self = 0;
+    size_t *lengths = array_new(count, sizeof *lengths);
+    bool fine = lengths != NULL;
+    for (size_t i = 0; fine && i < count && !ferror(folder->out); i++) {
+        const struct profile_node *node = &nodes[i];
+        if (node->parent == PROFILE_NONE) {
+            char *root =
+                as_frame(text_format("[%s]", folder->profile->contexts[node->context].name));
+            fine = extend_chain(folder, &lengths[i], root);
+            free(root);
+        } else {
+            lengths[i] = lengths[node->parent];
+            fine = extend_chain(folder, &lengths[i], folder->frames[node->function]);
+        }
+        if (fine && node->self)
+            fprintf(folder->out, "%s %s\n", folder->chain, number_plain(node->self).text);
     }
+    free(lengths);
+    return fine;
 }
 
-static bool print_nodes(struct folder *folder)
+static bool print_flattened(struct folder *folder, struct sentences *remarks)
+{
+    struct shallow shallow;
+    struct profile ordered = {0};
+    bool built = shallow_build(&shallow, folder->profile, remarks);
+    uint32_t *new_index = built ? tree_finish(&shallow.tree, &ordered) : NULL;
+    bool fine = new_index && print_nodes(folder, ordered.nodes, ordered.node_count);
+    free(new_index);
+    free(ordered.nodes);
+    shallow_free(&shallow);
+    return fine;
+}
+
+static bool print_stacks(struct folder *folder, struct sentences *remarks)
 {
     const struct profile *profile = folder->profile;
-    for (uint32_t i = 0; i < profile->node_count && !ferror(folder->out);) {
-        const struct profile_node *node = &profile->nodes[i];
-        uint32_t depth = folder->totals.nodes[i].depth;
-        char *root =
-            depth ? NULL : as_frame(text_format("[%s]", profile->contexts[node->context].name));
-        bool extended = extend_chain(folder, depth, depth ? folder->frames[node->function] : root);
-        free(root);
-        if (!extended)
-            return false;
-        if (node->self)
-            fprintf(folder->out, "%s %s\n", folder->chain, number_plain(node->self).text);
-        if (depth == MOST_DEPTH)
-            print_too_deep(folder, i);
-        i = depth == MOST_DEPTH ? folder->totals.nodes[i].end : i + 1;
-    }
-    return true;
+    struct totals totals;
+    bool fine = totals_compute(&totals, profile);
+    uint64_t frames = 0;
+    for (size_t i = 0; fine && i < profile->node_count; i++)
+        frames += profile->nodes[i].self ? totals.nodes[i].depth : 0;
+    totals_free(&totals);
+    return fine &&
+           (frames > MOST_FRAMES ? print_flattened(folder, remarks)
+                                 : print_nodes(folder, profile->nodes, profile->node_count));
 }
 
-/* The format has no comments, so a doubt is a stack of no weight. */
-static bool print_doubts(const struct folder *folder)
+/* The format has no comments, so each is a stack of no weight. */
+static bool print_remarks(const struct sentences *remarks, FILE *out)
 {
-    struct sentences doubts = {0};
-    bool fine = words_doubts(&doubts, folder->profile);
-    for (size_t i = 0; fine && i < doubts.count; i++) {
-        char *frame = as_frame(text_format("[%s]", doubts.items[i]));
-        fine = frame != NULL;
-        if (frame)
-            fprintf(folder->out, "%s 0\n", frame);
+    for (size_t i = 0; i < remarks->count; i++) {
+        char *frame = as_frame(text_format("[%s]", remarks->items[i]));
+        if (!frame)
+            return false;
+        fprintf(out, "%s 0\n", frame);
         free(frame);
     }
-    sentences_free(&doubts);
-    return fine;
+    return true;
 }
 
 bool report_folded(const struct profile *profile, FILE *out, struct error *error)
 {
     struct folder folder = {
-        .profile = profile,
-        .frames = names_new(profile, NAMES_FULL),
-        .too_deep = array_new(profile->function_count, sizeof *folder.too_deep),
-        .out = out,
-    };
-    bool fine = totals_compute(&folder.totals, profile) && folder.frames && folder.too_deep;
+        .profile = profile, .frames = names_new(profile, NAMES_FULL), .out = out};
+    bool fine = folder.frames != NULL;
     for (size_t i = 0; fine && i < profile->function_count; i++) {
         char *frame = as_frame(strdup(folder.frames[i]));
         fine = frame != NULL;
@@ -123,10 +126,11 @@ bool report_folded(const struct profile *profile, FILE *out, struct error *error
             folder.frames[i] = frame;
         }
     }
-    fine = fine && print_nodes(&folder) && print_doubts(&folder);
-    totals_free(&folder.totals);
+    struct sentences remarks = {0};
+    fine = fine && words_doubts(&remarks, profile) && print_stacks(&folder, &remarks) &&
+           print_remarks(&remarks, out);
+    sentences_free(&remarks);
     names_free(folder.frames);
-    free(folder.too_deep);
     free(folder.chain);
     return fine || error_no_memory(error);
 }

@@ -6,10 +6,6 @@
 #include "base/text.h"
 #include "profile/numbers.h"
 
-enum {
-    MOST_LINKS = 8
-};
-
 void sheet_heading(struct sheet *sheet, const char *title, const char *remark)
 {
     const struct terminal *terminal = &sheet->terminal;
@@ -29,6 +25,16 @@ void sheet_heading(struct sheet *sheet, const char *title, const char *remark)
 void sheet_say(struct sheet *sheet, enum tone tone, size_t indent, char *text)
 {
     sheet->failed |= !terminal_paragraph(&sheet->terminal, tone, indent, text);
+}
+
+void sheet_say_all(struct sheet *sheet, enum tone tone, size_t indent,
+                   bool (*collect)(struct sentences *, const struct profile *))
+{
+    struct sentences sentences = {0};
+    sheet->failed |= !collect(&sentences, sheet->profile);
+    for (size_t i = 0; i < sentences.count; i++)
+        sheet_say(sheet, tone, indent, strdup(sentences.items[i]));
+    sentences_free(&sentences);
 }
 
 void sheet_print(struct sheet *sheet, struct table *table)
@@ -56,43 +62,6 @@ char *sheet_node_name(const struct sheet *sheet, uint32_t node)
     if (at->function == PROFILE_NONE)
         return text_format("[%s]", sheet->profile->contexts[at->context].name);
     return strdup(sheet->names[at->function]);
-}
-
-size_t sheet_skip_repeats(const struct sheet *sheet, uint32_t *node)
-{
-    const struct profile_node *nodes = sheet->profile->nodes;
-    size_t count = 0;
-    for (uint32_t function = nodes[*node].function; nodes[*node].function == function; count++)
-        *node = nodes[*node].parent;
-    return count;
-}
-
-/* Frees the chain, and gives it with one more link at its front. */
-static char *with_link(char *chain, const char *name, size_t repeats)
-{
-    char *longer = NULL;
-    if (chain)
-        longer = text_format("%s%s%s%s%s", name, repeats > 1 ? " ×" : "",
-                             repeats > 1 ? number_grouped(repeats).text : "", *chain ? " › " : "",
-                             chain);
-    free(chain);
-    return longer;
-}
-
-char *sheet_chain(const struct sheet *sheet, uint32_t node)
-{
-    const struct profile_node *nodes = sheet->profile->nodes;
-    char *chain = strdup("");
-    for (size_t links = 0; nodes[node].parent != PROFILE_NONE && links < MOST_LINKS; links++) {
-        const char *name = sheet->names[nodes[node].function];
-        chain = with_link(chain, name, sheet_skip_repeats(sheet, &node));
-    }
-    if (nodes[node].parent != PROFILE_NONE)
-        chain = with_link(chain, "…", 1);
-    const char *context = sheet->profile->contexts[nodes[node].context].name;
-    char *whole = chain ? text_format("[%s]%s%s", context, *chain ? " " : "", chain) : NULL;
-    free(chain);
-    return whole;
 }
 
 char *sheet_place(const struct sheet *sheet, uint32_t file, uint32_t line)

@@ -3,6 +3,7 @@
 #define EMUPROF_REPORT_SHEET_H
 
 #include "profile/totals.h"
+#include "profile/words.h"
 #include "report/table.h"
 #include "report/tables.h"
 
@@ -22,6 +23,10 @@ void sheet_heading(struct sheet *sheet, const char *title, const char *remark);
 /* Takes text from malloc, or NULL. */
 void sheet_say(struct sheet *sheet, enum tone tone, size_t indent, char *text);
 
+/* Says each of the sentences that `collect` finds. */
+void sheet_say_all(struct sheet *sheet, enum tone tone, size_t indent,
+                   bool (*collect)(struct sentences *, const struct profile *));
+
 void sheet_print(struct sheet *sheet, struct table *table);
 
 /* How many of `count` rows to show, given the table's usual limit. */
@@ -30,17 +35,11 @@ size_t sheet_rows(const struct sheet *sheet, size_t count, size_t usual);
 /* Says how many rows were left out, if any, and which options list them. */
 void sheet_say_more(struct sheet *sheet, size_t left_out, const char *options);
 
-/* A node's function, or "[context]" for a root. From malloc, as are the next two. */
+/* A node's function, or "[context]" for a root. From malloc, as is the next. */
 char *sheet_node_name(const struct sheet *sheet, uint32_t node);
-
-/* "[boot] main › parse ×3 › next", with the middle of a long one left out. */
-char *sheet_chain(const struct sheet *sheet, uint32_t node);
 
 /* "uart.c:12", or "" without a file. */
 char *sheet_place(const struct sheet *sheet, uint32_t file, uint32_t line);
-
-/* Steps from a node past those above it with the same function, and gives how many there are. */
-size_t sheet_skip_repeats(const struct sheet *sheet, uint32_t *node);
 
 void section_timelines(struct sheet *sheet);
 void section_hottest(struct sheet *sheet);

@@ -52,24 +52,14 @@ static void say_head(struct sheet *sheet)
         sheet_say(sheet, TONE_WARNING, 2, strdup("Nothing ran while the profiler was counting."));
 }
 
-static void say_all(struct sheet *sheet, enum tone tone,
-                    bool (*collect)(struct sentences *, const struct profile *))
-{
-    struct sentences sentences = {0};
-    sheet->failed |= !collect(&sentences, sheet->profile);
-    for (size_t i = 0; i < sentences.count; i++)
-        sheet_say(sheet, tone, 0, strdup(sentences.items[i]));
-    sentences_free(&sentences);
-}
-
 /* What must not scroll away comes last. */
 static void say_foot(struct sheet *sheet)
 {
     fputc('\n', sheet->terminal.out);
     for (size_t i = 0; i < sheet->profile->note_count; i++)
         sheet_say(sheet, TONE_PLAIN, 0, text_format("Note: %s", sheet->profile->notes[i]));
-    say_all(sheet, TONE_PLAIN, words_scope);
-    say_all(sheet, TONE_WARNING, words_doubts);
+    sheet_say_all(sheet, TONE_PLAIN, 0, words_scope);
+    sheet_say_all(sheet, TONE_WARNING, 0, words_doubts);
     section_stop(sheet);
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/array.h"
 #include "base/text.h"
+#include "profile/chain.h"
 #include "profile/numbers.h"
 #include "profile/ranking.h"
 #include "report/sheet.h"
@@ -72,8 +73,8 @@ static void print_stacks(struct sheet *sheet, struct rank *ranks)
     for (size_t i = 0; i < rows; i++) {
         const struct profile_context *context = &contexts[ranks[i].index];
         table_count(&table, context->stack_bytes);
-        table_take(&table,
-                   sheet_chain(sheet, context->stack_node == PROFILE_NONE ? context->root
+        table_take(&table, chain_text(sheet->profile, sheet->names,
+                                      context->stack_node == PROFILE_NONE ? context->root
                                                                           : context->stack_node));
     }
     sheet_heading(sheet, "Deepest stack use", "");
@@ -125,7 +126,7 @@ void section_masked(struct sheet *sheet)
         table_count(&table, masked->instructions);
         table_count_if_any(&table, masked->start);
         table_count(&table, masked->times);
-        table_take(&table, sheet_chain(sheet, masked->node));
+        table_take(&table, chain_text(sheet->profile, sheet->names, masked->node));
     }
     sheet_heading(sheet, "Interrupts masked", "in instructions");
     sheet_print(sheet, &table);

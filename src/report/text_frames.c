@@ -57,68 +57,6 @@ static void print_spreads(struct sheet *sheet)
                               number_grouped(frames->deadline).text));
 }
 
-static char *calls_clause(const struct culprit *path)
-{
-    if (!path->typical_busy && !path->typical_calls)
-        return strdup("which the typical frame does not run");
-    if (path->calls == path->typical_calls)
-        return text_format("against %s in the typical frame",
-                           number_grouped(path->typical_busy).text);
-    return text_format("%s call%s against %s in the typical frame",
-                       number_grouped(path->calls).text, number_plural(path->calls),
-                       number_grouped(path->typical_calls).text);
-}
-
-static void say_path(struct sheet *sheet, const struct culprit *path)
-{
-    const struct profile_node *nodes = sheet->profile->nodes;
-    char *chain = sheet_chain(sheet, path->node);
-    char *clause = calls_clause(path);
-    bool lies_below = nodes[path->hottest].function != nodes[path->node].function;
-    sheet_say(sheet, TONE_PLAIN, 4,
-              chain && clause
-                  ? text_format("%s in %s, %s%s%s",
-                                number_change(path->typical_busy, path->busy).text, chain, clause,
-                                lies_below ? "; hottest there is " : "",
-                                lies_below ? sheet->names[nodes[path->hottest].function] : "")
-                  : NULL);
-    free(chain);
-    free(clause);
-}
-
-/* Other contexts run in every frame of most firmware, so they are named only if they ran longer. */
-static void say_wait(struct sheet *sheet, const struct culprits *culprits, uint64_t least)
-{
-    bool ran_longer = false;
-    for (size_t i = 0; i < culprits->other_count; i++) {
-        const struct intruder *other = &culprits->others[i];
-        ran_longer |= other->instructions > other->typical_instructions + least;
-    }
-    if (!ran_longer)
-        return;
-    if (culprits->wait_node != PROFILE_NONE) {
-        char *chain = sheet_chain(sheet, culprits->wait_node);
-        sheet_say(sheet, TONE_PLAIN, 4,
-                  chain ? text_format("waited for %s instructions in %s",
-                                      number_grouped(culprits->waited).text, chain)
-                        : NULL);
-        free(chain);
-    }
-    for (size_t i = 0; i < culprits->other_count; i++) {
-        const struct intruder *other = &culprits->others[i];
-        sheet_say(sheet, TONE_PLAIN, 4,
-                  text_format("[%s] ran %s during the frame, against %s in the typical one",
-                              sheet->profile->contexts[other->context].name,
-                              number_grouped(other->instructions).text,
-                              number_grouped(other->typical_instructions).text));
-    }
-}
-
-static uint64_t sleep_in(const struct profile_frame *frame)
-{
-    return frame->ticks > frame->instructions ? frame->ticks - frame->instructions : 0;
-}
-
 static void say_flight(struct sheet *sheet, const struct profile_flight *flight)
 {
     const struct profile_frames *frames = &sheet->profile->frames;
@@ -129,23 +67,11 @@ static void say_flight(struct sheet *sheet, const struct profile_flight *flight)
                           number_plain(flight->number).text, number_grouped(frame->ticks).text,
                           number_grouped(frame->ticks - frames->ticks.median).text,
                           is_late ? ", late" : ""));
-    if (!frames->typical)
-        return;
-    struct culprits culprits;
-    sheet->failed |= !culprits_find(&culprits, sheet->profile, flight);
-    for (size_t i = 0; i < culprits.path_count; i++)
-        say_path(sheet, &culprits.paths[i]);
-
-    uint64_t least = (frame->ticks - frames->ticks.median) / 10;
-    say_wait(sheet, &culprits, least);
-    const struct profile_frame *typical = &frames->typical->frame;
-    if (frame->idle > typical->idle + least)
-        sheet_say(sheet, TONE_PLAIN, 4,
-                  text_format("%s idle", number_change(typical->idle, frame->idle).text));
-    if (sleep_in(frame) > sleep_in(typical) + least)
-        sheet_say(
-            sheet, TONE_PLAIN, 4,
-            text_format("%s ticks asleep", number_change(sleep_in(typical), sleep_in(frame)).text));
+    struct sentences causes = {0};
+    sheet->failed |= !culprits_explain(&causes, sheet->profile, flight, sheet->names);
+    for (size_t i = 0; i < causes.count; i++)
+        sheet_say(sheet, TONE_PLAIN, 4, strdup(causes.items[i]));
+    sentences_free(&causes);
 }
 
 static void say_worst(struct sheet *sheet)
@@ -175,11 +101,7 @@ void section_frames(struct sheet *sheet)
     sheet_heading(sheet, "Frames", remark && frames->count ? remark : "");
     free(remark);
 
-    struct sentences problems = {0};
-    sheet->failed |= !words_frames(&problems, sheet->profile);
-    for (size_t i = 0; i < problems.count; i++)
-        sheet_say(sheet, TONE_WARNING, 2, strdup(problems.items[i]));
-    sentences_free(&problems);
+    sheet_say_all(sheet, TONE_WARNING, 2, words_frames);
     if (frames->count) {
         print_spreads(sheet);
         say_worst(sheet);

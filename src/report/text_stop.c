@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "profile/chain.h"
 #include "profile/lines.h"
 #include "profile/numbers.h"
 #include "profile/words.h"
@@ -31,7 +32,7 @@ static void say_callers(struct sheet *sheet, uint32_t node)
     const struct profile_node *nodes = sheet->profile->nodes;
     for (size_t shown = 0; nodes[node].parent != PROFILE_NONE && shown < MOST_CALLERS; shown++) {
         const char *name = sheet->names[nodes[node].function];
-        size_t repeats = sheet_skip_repeats(sheet, &node);
+        size_t repeats = chain_skip_repeats(sheet->profile, &node);
         sheet_say(sheet, TONE_PLAIN, 2,
                   text_format("%s %s%s%s", shown ? "from" : "in  ", name, repeats > 1 ? " ×" : "",
                               repeats > 1 ? number_grouped(repeats).text : ""));
