@@ -5,20 +5,14 @@
 #ifndef EMUPROF_DIFF_CHANGES_H
 #define EMUPROF_DIFF_CHANGES_H
 
-#include "base/error.h"
-#include "profile/profile.h"
+#include "diff/routines.h"
+#include "diff/sides.h"
+#include "profile/totals.h"
 
-/* Figures come in pairs, indexed by these. */
-enum {
-    BASE,
-    NEW,
-    SIDES
-};
-
-/* A function of the source, with the clones and parts that a compiler made of it. */
+/* A function of the source, with the clones and pieces that a compiler made of it. */
 struct changed_function {
-    const char *name[SIDES]; /* without the compiler's suffixes; NULL on a side where it never ran */
-    char *label;             /* for display: shortened, and with its file if the name is shared */
+    const char *name[SIDES]; /* without the compiler's suffixes; NULL where it never ran */
+    const char *label;       /* for display: shortened, and with its file if the name is shared */
     const char *file;        /* or NULL */
     uint64_t self[SIDES];
     uint64_t total[SIDES];
@@ -26,10 +20,11 @@ struct changed_function {
     uint64_t worst[SIDES]; /* its dearest call */
 
     /* The change in self is moved + blame, and all blames sum to the change in busy. */
-    int64_t moved; /* came from other functions by inlining or its undoing; negative if it left */
+    int64_t moved; /* came from other functions by inlining or renaming; negative if it left */
     int64_t blame;
     uint32_t moved_with; /* the function with which it traded most, or PROFILE_NONE */
     uint32_t caller;     /* the one whose calls to it changed most, or PROFILE_NONE */
+    uint32_t inlined;    /* its root among the changes' `inlines`, or PROFILE_NONE */
 };
 
 struct changed_context {
@@ -49,6 +44,15 @@ struct changed_node {
     uint64_t calls[SIDES];
 };
 
+/* Depth first. A root stands for a function's own lines. These figures include idle. */
+struct changed_inline {
+    const char *name; /* NULL at a root */
+    uint32_t function;
+    uint32_t depth;
+    uint64_t self[SIDES];
+    uint64_t total[SIDES];
+};
+
 struct changes {
     const struct profile *profile[SIDES]; /* borrowed */
     uint64_t busy[SIDES];
@@ -59,11 +63,32 @@ struct changes {
     size_t context_count;
     struct changed_node *nodes;
     size_t node_count;
+    struct changed_inline *inlines;
+    size_t inline_count;
 
-    uint32_t *ranked; /* the functions that changed in self or calls, the most to blame first */
+    uint32_t *ranked; /* the functions that changed, the most to blame first */
     size_t ranked_count;
     uint32_t path;       /* the deepest node that carries most of the change, or PROFILE_NONE */
     int64_t path_change; /* how much it carries */
+
+    char **labels;
+    struct routines routines[SIDES];
+    uint32_t *of_function[SIDES]; /* from each profile's functions to ours */
+    struct profile united[SIDES]; /* each profile's weights, on our functions and nodes */
+    struct totals totals[SIDES];
 };
+
+/* Gives false without memory. The result may be freed either way. */
+bool changes_find(struct changes *changes, const struct profile *base, const struct profile *new);
+void changes_free(struct changes *changes);
+
+/* The function's name in the new profile, or failing that in the base. */
+const char *changes_name(const struct changed_function *function);
+
+/* The steps of changes_find, in order. */
+bool changes_unite(struct changes *changes);
+bool changes_unite_inlines(struct changes *changes);
+bool changes_net_moves(struct changes *changes);
+bool changes_find_path(struct changes *changes);
 
 #endif

@@ -2,7 +2,9 @@
 #ifndef EMUPROF_DIFF_DIFF_H
 #define EMUPROF_DIFF_DIFF_H
 
+#include "diff/budget.h"
 #include "diff/changes.h"
+#include "profile/filter.h"
 
 /* From best to worst. */
 enum verdict {
@@ -19,5 +21,87 @@ struct diff_view {
     size_t summary_count;
     const struct changes *changes;
 };
+
+enum gate_choice {
+    GATE_DEFAULT, /* +1%, unless the budget has a rule on the same figure */
+    GATE_GIVEN,
+    GATE_NONE
+};
+
+/* The rules and filters note here whether they have matched, over any number of comparisons. */
+struct diff_options {
+    enum gate_choice gate;
+    struct limit max_increase;
+    struct budget budget;
+    struct filter *filters;
+    size_t filter_count;
+    bool inlines;
+};
+
+/* One rule, applied to one thing that it matched. */
+struct check {
+    const struct rule *rule;
+    const char *name;       /* of the function or context, or NULL */
+    uint64_t figure[SIDES]; /* for a mean, sums over `per` frames */
+    uint64_t per;
+    uint64_t ceiling;
+    uint64_t doubt; /* by how much the margin may be wrong */
+    uint32_t node;  /* the chain in the new profile that reached the figure, or PROFILE_NONE */
+    enum verdict verdict;
+};
+
+/* Zero it and set the names. */
+struct diff {
+    const char *path[SIDES];
+    const char *name; /* the new profile's, which picks the budget's sections */
+    struct profile profile[SIDES];
+
+    enum verdict verdict;
+    struct error reason; /* why it cannot be judged */
+    bool compared;       /* without this, nothing below is set */
+
+    bool cut;              /* the runs were cut off, so only frames can be compared */
+    uint64_t ticks[SIDES]; /* the runs' lengths */
+    uint64_t skipped;      /* in a shorter run ended by the idle stop: what its lost calls cost */
+    uint64_t frames_axis;  /* the instructions on the core that has the new run's frames */
+    struct changes run;
+
+    bool has_frames;
+    struct profile_frames frames[SIDES]; /* figures only; of cut runs, over the frames in both */
+    const struct profile_flight *flight[SIDES]; /* the frames that `frame` compares, or NULL */
+    struct profile flight_view[SIDES];
+    struct changes frame;
+
+    struct rule gate;
+    struct check *checks; /* all that did not pass, and each rule's tightest that did */
+    size_t check_count;
+    size_t check_capacity;
+};
+
+/* Both end with a verdict; any error is its reason. The first reads the profiles as well. */
+void diff_files(struct diff *diff, struct diff_options *options);
+void diff_profiles(struct diff *diff, struct diff_options *options);
+void diff_free(struct diff *diff);
+
+/* Refuses a rule or filter that matched nothing in any comparison. `last` suggests names. */
+bool diff_check_matched(const struct diff_options *options, const struct diff *last,
+                        struct error *error);
+
+/* The changes that explain the result: the run's, or a frame's if it was cut. May be NULL. */
+const struct changes *diff_shown(const struct diff *diff);
+
+/* The check of the overall figure, or NULL if there is none. */
+const struct check *diff_gate(const struct diff *diff);
+
+/* The steps of diff_profiles, in order. Each gives false with the reason. */
+bool diff_check_runs(struct diff *diff);
+bool diff_check_changes(struct diff *diff);
+bool diff_compare_frames(struct diff *diff);
+bool diff_apply_rules(struct diff *diff, struct diff_options *options);
+bool diff_explain_frames(struct diff *diff);
+
+/* Fills `pair` with a figure of each run's frames, and gives what both are to be divided by. */
+uint64_t diff_frame_figures(const struct profile_frames *base, const struct profile_frames *new,
+                            enum measure measure, enum figure figure, uint64_t pair[SIDES]);
 
 #endif

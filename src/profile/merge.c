@@ -197,6 +197,8 @@ static bool check_alike(const struct profile *sum, const struct profile *part, s
         return error_set(error, "it covers %s, and the profiles before it cover %s",
                          part->window ? part->window : "the whole run",
                          sum->window ? sum->window : "the whole run");
+    if (hash_string(0, part->filter) != hash_string(0, sum->filter))
+        return error_set(error, "it was not filtered as the profiles before it were");
     return true;
 }
 
@@ -211,6 +213,7 @@ bool merge_add(struct merge *merge, struct profile *part, struct error *error)
     if (!merge->parts++) {
         merge->sum.unit = part->unit;
         merge->sum.window = take(&part->window);
+        merge->sum.filter = take(&part->filter);
     } else if (!check_alike(&merge->sum, part, error)) {
         return false;
     }

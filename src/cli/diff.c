@@ -1,0 +1,172 @@
+#include <getopt.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "cli/common.h"
+#include "cli/filters.h"
+#include "diff/job.h"
+
+enum {
+    USUAL_ROWS = 12,
+    CARRY_ON = -1
+};
+
+static const char help[] =
+    "Usage: emuprof diff BASE NEW [OPTION]...\n"
+    "Says whether firmware got slower, where and why. BASE and NEW are two profiles, or two\n"
+    "folders whose *.emuprof.json files are compared one by one. Idle code is left out.\n"
+    "\n"
+    "  --max-increase LIMIT  fail if busy instructions grow by more: a percentage, a count\n"
+    "                        or none (default 1%). For runs that were cut off, it limits\n"
+    "                        the mean frame\n"
+    "  --budget FILE         fail if any rule in FILE is broken as well\n"
+    "  --format FORMAT       text (default), markdown, json or html\n"
+    "  -o, --output FILE     write there, not to standard output\n"
+    "  --rows N              list up to N changed functions (default 12; 0 lists all)\n"
+    "  --inlines             show what changed in the code inlined in each function\n"
+    "  -h, --help            show this help\n"
+    "\n" FILTERS_HELP "\n"
+    "A budget has a rule on each line. A limit is a ceiling (5000) or growth (+100, +2%).\n"
+    "  function NAME [in CONTEXT]     self|total|calls|worst              LIMIT\n"
+    "  context NAME                   total|calls|worst|stack|masked      LIMIT\n"
+    "  run                            total|stack|masked                  LIMIT\n"
+    "  frame [instructions|ticks]     mean|median|p99|slowest|worst|late  LIMIT\n"
+    "Names may hold the shell's wildcards: function jpeg_* total +2%\n"
+    "\n"
+    "Exit status: 0 passed, 1 a limit is broken, 2 the runs cannot be compared.\n";
+
+static const struct option options[] = {{"max-increase", required_argument, NULL, 'm'},
+                                        {"budget", required_argument, NULL, 'b'},
+                                        {"format", required_argument, NULL, 'f'},
+                                        {"output", required_argument, NULL, 'o'},
+                                        {"rows", required_argument, NULL, 'r'},
+                                        {"inlines", no_argument, NULL, 'i'},
+                                        {"help", no_argument, NULL, 'h'},
+                                        FILTERS_OPTIONS,
+                                        {0}};
+
+struct request {
+    struct diff_job job;
+    struct filters filters;
+    const char *budget;
+};
+
+static bool take_max_increase(struct diff_options *gate, const char *text, struct error *error)
+{
+    gate->gate = strcasecmp(text, "none") == 0 ? GATE_NONE : GATE_GIVEN;
+    if (gate->gate == GATE_GIVEN && !limit_parse(&gate->max_increase, text, error))
+        return error_set(error,
+                         "--max-increase takes a percentage such as 0.5%%, a count or "
+                         "none, not '%s'",
+                         text);
+    if (gate->max_increase.kind == LIMIT_AT_MOST)
+        gate->max_increase.kind = LIMIT_GROWTH;
+    return true;
+}
+
+static bool take_option(struct request *request, int option, struct error *error)
+{
+    static const char *const formats[] = {"text", "markdown", "json", NULL};
+    struct diff_job *job = &request->job;
+    int format = 0;
+    uint64_t rows = 0;
+    bool ok = true;
+    switch (option) {
+    case 'm':
+        return take_max_increase(&job->options, optarg, error);
+    case 'b':
+        ok = !request->budget || error_set(error, "--budget can be given only once");
+        request->budget = optarg;
+        return ok;
+    case 'f':
+        ok = cli_choose("--format", optarg, formats, &format, error);
+        job->format = (enum diff_format)format;
+        return ok;
+    case 'o':
+        job->output = cli_is_stdout(optarg) ? NULL : optarg;
+        return true;
+    case 'r':
+        ok = cli_number("--rows", optarg, &rows, error);
+        job->rows = rows && rows < SIZE_MAX ? (size_t)rows : SIZE_MAX;
+        return ok;
+    case 'i':
+        job->options.inlines = true;
+        return true;
+    default:
+        return filters_add(&request->filters, option, optarg, error);
+    }
+}
+
+static int read_arguments(struct request *request, int argc, char **argv)
+{
+    struct error error;
+    for (int option; (option = getopt_long(argc, argv, ":o:h", options, NULL)) != -1;) {
+        if (option == 'h') {
+            fputs(help, stdout);
+            return STATUS_FINE;
+        }
+        if (option == '?' || option == ':')
+            return cli_bad_option(option, argv);
+        if (!take_option(request, option, &error))
+            return cli_usage_error(argv[0], "%s", error.message);
+    }
+    if (argc - optind != SIDES)
+        return cli_usage_error(argv[0], "give two profiles, or two folders: the base and the new");
+    request->job.path[BASE] = argv[optind];
+    request->job.path[NEW] = argv[optind + 1];
+    request->job.options.filters = request->filters.items;
+    request->job.options.filter_count = request->filters.count;
+    return CARRY_ON;
+}
+
+static bool read_budget(struct request *request, struct error *error)
+{
+    struct diff_job *job = &request->job;
+    return !request->budget ||
+           ((!job->output || output_file_spares(job->output, request->budget, error)) &&
+            budget_read(&job->options.budget, request->budget, error));
+}
+
+/* A log must say why the step failed, also when the result went to a file. */
+static void tell_log(const struct diff_job *job)
+{
+    for (const struct account *account = job->accounts; account < job->accounts + job->count;
+         account++) {
+        if (account->verdict == VERDICT_PASS || (account->verdict == VERDICT_FAIL && !job->output))
+            continue;
+        bool named = job->several && account->compared;
+        struct error line;
+        error_set(&line, "%s%s%s", named ? account->name : "", named ? ": " : "",
+                  account->headline);
+        char *plain = account_plain(line.message);
+        error_set(&line, "%s", plain ? plain : "a comparison did not pass");
+        error_print(&line, stderr);
+        free(plain);
+    }
+}
+
+static int carry_out(struct request *request)
+{
+    static const int statuses[] = {STATUS_FINE, STATUS_BAD_RESULT, STATUS_CANNOT};
+    struct diff_job *job = &request->job;
+    struct error error;
+    if (!read_budget(request, &error) || !diff_job_run(job, &error))
+        return cli_fail(&error);
+
+    bool reason_is_all =
+        !job->several && !job->accounts->compared && job->format == DIFF_TEXT && !job->output;
+    if (!reason_is_all && !cli_write(job->output, diff_job_write, job, &error))
+        return cli_fail(&error);
+    tell_log(job);
+    return statuses[account_worst(job->accounts, job->count)];
+}
+
+int command_diff(int argc, char **argv)
+{
+    struct request request = {.job.rows = USUAL_ROWS};
+    int status = read_arguments(&request, argc, argv);
+    if (status == CARRY_ON)
+        status = carry_out(&request);
+    diff_job_free(&request.job);
+    return status;
+}

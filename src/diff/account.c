@@ -1,0 +1,300 @@
+#include "diff/account.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "base/text.h"
+#include "diff/phrases.h"
+
+const char *account_verdict(enum verdict verdict)
+{
+    static const char *const words[] = {"PASS", "FAIL", "CANNOT COMPARE"};
+    return words[verdict];
+}
+
+/* For text from outside, such as a host's words or a path. */
+static void quote(struct account *account, struct sentences *list, const char *before,
+                  const char *text)
+{
+    char *safe = terminal_safe(text);
+    account->failed |= !safe;
+    account_say(account, list, "%s%s", before, safe ? safe : "");
+    free(safe);
+}
+
+static bool ended_by_idle(const struct diff *diff)
+{
+    return diff->profile[NEW].stop.reason == PROFILE_STOP_IDLE;
+}
+
+static struct phrase overall_change(const struct diff *diff)
+{
+    uint64_t busy[SIDES] = {diff->run.busy[BASE], diff->run.busy[NEW]};
+    uint64_t per = 1;
+    if (diff->cut && !diff->has_frames)
+        return phrase("the runs were cut off, so their totals are not compared");
+    if (diff->cut)
+        per = diff_frame_figures(&diff->frames[BASE], &diff->frames[NEW], MEASURE_BUSY, FIGURE_MEAN,
+                                 busy);
+
+    const char *each = diff->cut ? " a frame" : "";
+    int64_t change = sides_change(busy);
+    if (!change)
+        return phrase("no change in %s busy instructions%s", number_mean(busy[NEW], per).text,
+                      each);
+    const char *way = change > 0 ? "slower" : "faster";
+    if (change < 0 && ended_by_idle(diff) && sides_change(diff->ticks) < 0)
+        way = "a shorter run";
+    return phrase("%s: %s%s busy instruction%s%s (%s), %s", way, change > 0 ? "+" : "-",
+                  number_mean(sides_size(change), per).text, sides_size(change) == per ? "" : "s",
+                  each, number_percent_change(busy[BASE], busy[NEW]).text,
+                  phrase_mean_step(busy, (uint64_t[]){per, per}).text);
+}
+
+static size_t count_broken(const struct diff *diff, const struct check *except)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < diff->check_count; i++)
+        count += diff->checks[i].verdict == VERDICT_FAIL && &diff->checks[i] != except;
+    return count;
+}
+
+static struct phrase headline(const struct diff *diff)
+{
+    const struct check *gate = diff_gate(diff);
+    struct phrase overall = overall_change(diff);
+    if (gate && (gate->verdict == VERDICT_FAIL || sides_change(gate->figure) > 0))
+        overall = phrase("%s, %s the limit of %s", overall.text,
+                         gate->figure[NEW] > gate->ceiling ? "over" : "within",
+                         limit_text(gate->rule->limit).text);
+    size_t broken = count_broken(diff, gate);
+    if (!broken || (gate && gate->verdict == VERDICT_FAIL))
+        return overall;
+    return phrase("%zu limit%s of the budget broken. Overall, %s", broken, number_plural(broken),
+                  overall.text);
+}
+
+static struct phrase what_is_limited(const struct check *check)
+{
+    static const char *const figures[] = {
+        [FIGURE_SELF] = "self",           [FIGURE_TOTAL] = "total",
+        [FIGURE_CALLS] = "calls",         [FIGURE_WORST] = "worst call",
+        [FIGURE_STACK] = "stack bytes",   [FIGURE_MASKED] = "longest masked stretch",
+        [FIGURE_MEAN] = "mean",           [FIGURE_MEDIAN] = "median",
+        [FIGURE_P99] = "99th percentile", [FIGURE_SLOWEST] = "slowest 1%"};
+    static const char *const measures[] = {"busy instructions", "instructions", "ticks"};
+    const struct rule *rule = check->rule;
+    bool worst = rule->figure == FIGURE_WORST;
+    if (rule->figure == FIGURE_LATE)
+        return phrase("late frames");
+    if (rule->subject == SUBJECT_FRAME)
+        return phrase("%s frame, in %s,", worst ? "worst" : figures[rule->figure],
+                      measures[rule->measure]);
+    if (rule->subject == SUBJECT_RUN)
+        return phrase("the run's %s", figures[rule->figure]);
+    if (rule->subject == SUBJECT_CONTEXT)
+        return phrase("%s %s", phrase_context(check->name).text,
+                      worst ? "longest run" : figures[rule->figure]);
+    return phrase("%s %s%s%s", phrase_name(check->name).text, figures[rule->figure],
+                  rule->contexts ? " in " : "",
+                  rule->contexts ? phrase_name(rule->contexts).text : "");
+}
+
+static struct phrase chain_reaching(struct account *account, const struct diff *diff, uint32_t node)
+{
+    const struct profile *profile = &diff->profile[NEW];
+    char **names = array_new(profile->function_count, sizeof *names);
+    account->failed |= !names;
+    for (size_t i = 0; names && i < profile->function_count; i++)
+        names[i] = diff->run.labels[diff->run.of_function[NEW][i]];
+    struct phrase chain = phrase(", at %s", names ? phrase_chain(profile, names, node).text : "");
+    free((void *)names);
+    return chain;
+}
+
+static void say_broken(struct account *account, const struct diff *diff,
+                       const struct account_options *options)
+{
+    const struct check *gate = diff_gate(diff);
+    size_t count = count_broken(diff, gate);
+    for (size_t i = 0; i < diff->check_count && account->broken.count < options->rows; i++) {
+        const struct check *check = &diff->checks[i];
+        if (check->verdict != VERDICT_FAIL || check == gate)
+            continue;
+        struct phrase place =
+            check->rule->line
+                ? phrase_name(phrase("%s:%zu", options->budget_path, check->rule->line).text)
+                : phrase("--max-increase");
+        struct phrase change =
+            phrase(" (%s)", number_percent_change(check->figure[BASE], check->figure[NEW]).text);
+        account_say(account, &account->broken, "Over the limit of %s (%s): %s %s%s%s",
+                    limit_text(check->rule->limit).text, place.text, what_is_limited(check).text,
+                    phrase_mean_step(check->figure, (uint64_t[]){check->per, check->per}).text,
+                    check->figure[BASE] && sides_change(check->figure) ? change.text : "",
+                    check->node == PROFILE_NONE ? ""
+                                                : chain_reaching(account, diff, check->node).text);
+    }
+    if (count > account->broken.count)
+        account_say(account, &account->broken, "%s more are over their limits",
+                    number_grouped(count - account->broken.count).text);
+}
+
+/* The function most to blame, of those that changed the way that the whole did; or NULL. */
+static const struct changed_function *culprit_of(const struct changes *changes)
+{
+    int way = sides_sign(sides_change(changes->busy));
+    for (size_t i = 0; way && i < changes->ranked_count; i++) {
+        if (sides_sign(changes->functions[changes->ranked[i]].blame) == way)
+            return &changes->functions[changes->ranked[i]];
+    }
+    return NULL;
+}
+
+static struct phrase evidence_on(const struct changed_function *function)
+{
+    if (function->moved || !function->calls[BASE] || !function->calls[NEW])
+        return phrase("%s", "");
+    return phrase(" (%s call%s of %s each)", phrase_step(function->calls).text,
+                  sides_change(function->calls) ? "s" : number_plural(function->calls[NEW]),
+                  phrase_mean_step(function->self, function->calls).text);
+}
+
+static void say_cause(struct account *account, const struct changes *changes)
+{
+    const struct changed_function *culprit = culprit_of(changes);
+    if (!culprit)
+        return;
+    bool most = sides_size(culprit->blame) > sides_size(sides_change(changes->busy)) / 2;
+    account_say(account, &account->causes, "%s: %s in %s: %s%s", most ? "Cause" : "Largest part",
+                phrase_change(culprit->blame).text, phrase_name(culprit->label).text,
+                phrase_why(changes, culprit).text, evidence_on(culprit).text);
+    if (changes->path != PROFILE_NONE)
+        account_say(account, &account->causes, "Path: %s under %s",
+                    phrase_change(changes->path_change).text,
+                    phrase_chain(&changes->united[NEW], changes->labels, changes->path).text);
+}
+
+static void say_causes(struct account *account, const struct diff *diff)
+{
+    if (!diff->cut)
+        say_cause(account, &diff->run);
+    if (diff->flight[NEW] && diff->frame.ranked_count) {
+        bool typical = diff->flight[NEW] == diff->profile[NEW].frames.typical;
+        account_say(account, &account->causes,
+                    "In %s frame (the base's %" PRIu64 " against the new run's %" PRIu64
+                    "), busy instructions are %s",
+                    typical ? "a typical" : "the worst", diff->flight[BASE]->number,
+                    diff->flight[NEW]->number, phrase_step(diff->frame.busy).text);
+        say_cause(account, &diff->frame);
+    }
+    if (ended_by_idle(diff))
+        account_say(account, &account->causes,
+                    "Length: the base went idle after %s ticks, and the new run after %s",
+                    number_grouped(diff->ticks[BASE]).text, number_grouped(diff->ticks[NEW]).text);
+}
+
+static void say_caveats(struct account *account, const struct diff *diff)
+{
+    static const char *const sides[] = {"Base: ", "New: "};
+    for (int side = 0; side < SIDES; side++) {
+        struct sentences doubts = {0};
+        account->failed |= !words_doubts(&doubts, &diff->profile[side]);
+        account->inexact |= doubts.count > 0;
+        for (size_t i = 0; i < doubts.count; i++)
+            quote(account, &account->caveats, sides[side], doubts.items[i]);
+        sentences_free(&doubts);
+    }
+    struct sentences scope = {0};
+    account->failed |= !words_scope(&scope, &diff->profile[NEW]);
+    for (size_t i = 0; i < scope.count; i++)
+        quote(account, &account->caveats, "", scope.items[i]);
+    sentences_free(&scope);
+
+    if (diff->cut && diff->has_frames)
+        account_say(account, &account->caveats,
+                    "The runs were cut off, so only what ran inside frames is compared.");
+    else if (diff->profile[NEW].stop.reason == PROFILE_STOP_NONE)
+        account_say(account, &account->caveats,
+                    "The host gave no reason for ending either run, so both are taken to have "
+                    "done the same work; emuprof_set_stop gives one.");
+}
+
+bool account_make(struct account *account, const struct diff *diff,
+                  const struct account_options *options)
+{
+    *account = (struct account){.verdict = diff->verdict,
+                                .compared = diff->compared,
+                                .name = strdup(phrase_name(diff->name).text)};
+    account->headline = diff->verdict == VERDICT_CANNOT ? terminal_safe(diff->reason.message)
+                                                        : strdup(headline(diff).text);
+    if (diff->compared) {
+        if (diff->verdict == VERDICT_CANNOT)
+            account_say(account, &account->causes, "As counted, %s", overall_change(diff).text);
+        say_broken(account, diff, options);
+        say_causes(account, diff);
+        account_fill_grids(account, diff, options);
+        say_caveats(account, diff);
+    }
+    return account->name && account->headline && !account->failed;
+}
+
+void account_free(struct account *account)
+{
+    free(account->name);
+    free(account->headline);
+    sentences_free(&account->broken);
+    sentences_free(&account->causes);
+    sentences_free(&account->caveats);
+    for (size_t i = 0; i < GRIDS; i++)
+        sentences_free(&account->grids[i].cells);
+    *account = (struct account){0};
+}
+
+char *account_plain(const char *text)
+{
+    char *plain = strdup(text);
+    size_t length = 0;
+    for (; plain && *text; text++) {
+        if (*text != NAME_OPEN[0] && *text != NAME_CLOSE[0])
+            plain[length++] = *text;
+    }
+    if (plain)
+        plain[length] = '\0';
+    return plain;
+}
+
+bool account_summary(const struct account *account, struct sentences *summary)
+{
+    const struct sentences *lists[] = {&account->broken, &account->causes, &account->caveats};
+    bool ok = sentences_add(summary, account_plain(account->headline));
+    for (size_t list = 0; list < ARRAY_LENGTH(lists); list++) {
+        for (size_t i = 0; ok && i < lists[list]->count; i++)
+            ok = sentences_add(summary, account_plain(lists[list]->items[i]));
+    }
+    return ok;
+}
+
+bool account_has_more(const struct account *account)
+{
+    return account->compared && (account->verdict != VERDICT_PASS || account->inexact);
+}
+
+enum verdict account_worst(const struct account *accounts, size_t count)
+{
+    enum verdict worst = VERDICT_PASS;
+    for (size_t i = 0; i < count; i++)
+        worst = accounts[i].verdict > worst ? accounts[i].verdict : worst;
+    return worst;
+}
+
+char *account_tally(const struct account *accounts, size_t count)
+{
+    size_t with[VERDICT_CANNOT + 1] = {0};
+    for (size_t i = 0; i < count; i++)
+        with[accounts[i].verdict]++;
+    return text_format("of %zu profile%s, %zu passed, %zu failed and %zu could not be compared",
+                       count, number_plural(count), with[VERDICT_PASS], with[VERDICT_FAIL],
+                       with[VERDICT_CANNOT]);
+}

@@ -1,0 +1,174 @@
+#include "diff/diff.h"
+
+#include <stdlib.h>
+
+#include "base/array.h"
+#include "base/suggest.h"
+#include "diff/patterns.h"
+#include "profile/file.h"
+#include "profile/numbers.h"
+
+/* Once inlined or renamed, a function slips out of a focus, and its cost would seem to be saved. */
+static bool filter_both(struct diff *diff, const struct diff_options *options)
+{
+    size_t count = options->filter_count;
+    struct filter *copies = array_new(count, SIDES * sizeof *copies);
+    bool ok = copies || error_no_memory(&diff->reason);
+    for (size_t i = 0; ok && i < SIDES * count; i++)
+        copies[i] = (struct filter){options->filters[i % count].action,
+                                    options->filters[i % count].pattern, false};
+    for (size_t side = 0; ok && side < SIDES; side++)
+        ok = filter_apply(&diff->profile[side], copies + side * count, count, &diff->reason);
+    for (size_t i = 0; ok && i < count; i++) {
+        bool in_new = copies[count + i].matched;
+        options->filters[i].matched |= copies[i].matched || in_new;
+        if (copies[i].action == FILTER_FOCUS && copies[i].matched != in_new)
+            ok = error_set(&diff->reason, "--focus '%s' matches nothing in %s", copies[i].pattern,
+                           diff->path[in_new ? BASE : NEW]);
+    }
+    free(copies);
+    return ok;
+}
+
+static bool find_changes(struct diff *diff, struct diff_options *options)
+{
+    for (int side = 0; side < SIDES; side++) {
+        if (options->inlines && !diff->profile[side].location_count)
+            return error_set(&diff->reason,
+                             "%s has no source lines, which --inlines needs; give a full profile "
+                             "of firmware built with -g",
+                             diff->path[side]);
+    }
+    if (!filter_both(diff, options))
+        return false;
+    if (!changes_find(&diff->run, &diff->profile[BASE], &diff->profile[NEW]))
+        return error_no_memory(&diff->reason);
+    return true;
+}
+
+static void explain_doubt(struct diff *diff, const struct check *check)
+{
+    uint64_t figure = check->figure[NEW];
+    uint64_t margin = figure > check->ceiling ? figure - check->ceiling : check->ceiling - figure;
+    if (margin > check->doubt || (diff->skipped && !check->doubt)) {
+        error_set(&diff->reason,
+                  "%s went idle after %s ticks, and %s after %s. The shorter run passes only for "
+                  "lack of calls that cost the other %s instructions; end both at one place with "
+                  "--stop-at or RA8_EMU_STOP_PC",
+                  diff->path[BASE], number_grouped(diff->ticks[BASE]).text, diff->path[NEW],
+                  number_grouped(diff->ticks[NEW]).text, number_grouped(diff->skipped).text);
+        return;
+    }
+    error_set(&diff->reason,
+              "the profiles are inexact by up to %s instruction%s, and %s is only %s from its "
+              "limit of %s",
+              number_grouped(check->doubt).text, number_plural(check->doubt),
+              check->name ? check->name : "the result", number_grouped(margin).text,
+              limit_text(check->rule->limit).text);
+}
+
+/* One limit that is surely broken decides it, whatever is in doubt about the others. */
+static void give_verdict(struct diff *diff)
+{
+    diff->verdict = VERDICT_PASS;
+    for (size_t i = 0; i < diff->check_count && diff->verdict != VERDICT_FAIL; i++) {
+        const struct check *check = &diff->checks[i];
+        if (check->verdict == VERDICT_CANNOT && diff->verdict == VERDICT_PASS)
+            explain_doubt(diff, check);
+        if (check->verdict != VERDICT_PASS)
+            diff->verdict = check->verdict;
+    }
+}
+
+void diff_profiles(struct diff *diff, struct diff_options *options)
+{
+    diff->verdict = VERDICT_CANNOT;
+    diff->compared = diff_check_runs(diff) && find_changes(diff, options) &&
+                     diff_check_changes(diff) && diff_compare_frames(diff) &&
+                     diff_apply_rules(diff, options) && diff_explain_frames(diff);
+    if (diff->compared)
+        give_verdict(diff);
+}
+
+void diff_files(struct diff *diff, struct diff_options *options)
+{
+    diff->verdict = VERDICT_CANNOT;
+    if (profile_read(&diff->profile[BASE], diff->path[BASE], &diff->reason) &&
+        profile_read(&diff->profile[NEW], diff->path[NEW], &diff->reason))
+        diff_profiles(diff, options);
+}
+
+const struct changes *diff_shown(const struct diff *diff)
+{
+    if (!diff->compared || (diff->cut && !diff->flight[NEW]))
+        return NULL;
+    return diff->cut ? &diff->frame : &diff->run;
+}
+
+static bool refuse_function_rule(const struct rule *rule, const char *path,
+                                 const struct changes *run, struct error *error)
+{
+    struct suggestion suggestion = {.typed = rule->functions};
+    for (size_t i = 0; i < run->function_count; i++) {
+        const struct changed_function *function = &run->functions[i];
+        if (!pattern_matches_function(rule->functions, function)) {
+            suggest_consider(&suggestion, changes_name(function));
+        } else if (!function->name[NEW]) {
+            return error_set(error, "%s:%zu: %s ran in the base only; it was %s", path, rule->line,
+                             function->label, function->moved ? "inlined or replaced" : "removed");
+        } else if (rule->contexts) {
+            return error_set(error, "%s:%zu: %s did not run in a context that matches '%s'", path,
+                             rule->line, function->label, rule->contexts);
+        } else {
+            return error_set(error, "%s:%zu: %s has no worst call, since none of its calls ended",
+                             path, rule->line, function->label);
+        }
+    }
+    error_set(error, "%s:%zu: '%s' matches no function that ran", path, rule->line,
+              rule->functions);
+    return suggest_in_error(&suggestion, error);
+}
+
+static bool refuse_rule(const struct rule *rule, const char *path, const struct diff *last,
+                        struct error *error)
+{
+    if (rule->profiles && (!last || !pattern_matches(rule->profiles, last->name)))
+        return error_set(error, "%s:%zu: the rule matches nothing in any profile named [%s]", path,
+                         rule->line, rule->profiles);
+    const struct changes none = {0};
+    const struct changes *run = last ? &last->run : &none;
+    if (rule->functions)
+        return refuse_function_rule(rule, path, run, error);
+
+    struct suggestion suggestion = {.typed = rule->contexts ? rule->contexts : ""};
+    for (size_t i = 0; i < run->context_count; i++) {
+        if (!pattern_matches_context(rule->contexts, run->contexts[i].name))
+            suggest_consider(&suggestion, run->contexts[i].name);
+    }
+    error_set(error, "%s:%zu: '%s' matches no %s that ran", path, rule->line, suggestion.typed,
+              rule->figure == FIGURE_WORST ? "exception handler" : "context");
+    return suggest_in_error(&suggestion, error);
+}
+
+bool diff_check_matched(const struct diff_options *options, const struct diff *last,
+                        struct error *error)
+{
+    for (size_t i = 0; i < options->budget.count; i++) {
+        if (!options->budget.rules[i].matched)
+            return refuse_rule(&options->budget.rules[i], options->budget.path, last, error);
+    }
+    return filter_check_matched(options->filters, options->filter_count, error);
+}
+
+void diff_free(struct diff *diff)
+{
+    changes_free(&diff->run);
+    changes_free(&diff->frame);
+    for (int side = 0; side < SIDES; side++) {
+        profile_free(&diff->profile[side]);
+        free(diff->flight_view[side].nodes);
+        free(diff->flight_view[side].functions);
+    }
+    free(diff->checks);
+    *diff = (struct diff){0};
+}

@@ -1,0 +1,167 @@
+/* Compares two runs' frames, which is the only way to compare firmware that never ends. */
+#include <stdlib.h>
+
+#include "base/array.h"
+#include "diff/diff.h"
+#include "profile/numbers.h"
+#include "profile/spread.h"
+
+static uint64_t figure_of(const struct profile_frames *frames, enum measure measure,
+                          enum figure figure)
+{
+    const struct profile_spread *spreads[] = {&frames->busy, &frames->instructions, &frames->ticks};
+    const struct profile_spread *spread = spreads[measure];
+    switch (figure) {
+    case FIGURE_MEAN:
+        return spread->sum;
+    case FIGURE_MEDIAN:
+        return spread->median;
+    case FIGURE_P99:
+        return spread->percentile_99;
+    case FIGURE_SLOWEST:
+        return spread->slowest_mean;
+    case FIGURE_LATE:
+        return frames->late;
+    default:
+        return spread->most;
+    }
+}
+
+uint64_t diff_frame_figures(const struct profile_frames *base, const struct profile_frames *new,
+                            enum measure measure, enum figure figure, uint64_t pair[SIDES])
+{
+    pair[BASE] = figure_of(base, measure, figure);
+    pair[NEW] = figure_of(new, measure, figure);
+    if (figure != FIGURE_MEAN)
+        return 1;
+    if (base->count)
+        pair[BASE] = pair[BASE] / base->count * new->count +
+                     pair[BASE] % base->count *new->count / base->count;
+    return new->count;
+}
+
+static bool all_listed(const struct profile_frames *frames)
+{
+    return frames->listed_count == frames->count;
+}
+
+/* Frames differ from one another, so a mean over more of them is another figure. */
+static bool keep_common_frames(struct diff *diff)
+{
+    struct profile_frames *frames = diff->frames;
+    int longer = frames[NEW].count > frames[BASE].count ? NEW : BASE;
+    if (frames[longer].listed_count < frames[!longer].count)
+        return true;
+    frames[longer].listed_count = (size_t)frames[!longer].count;
+    return spread_listed_frames(&frames[longer]) || error_no_memory(&diff->reason);
+}
+
+/* Frames that never end are in no figure, so a run that hangs would look like one that does not. */
+static bool check_still_running(struct diff *diff)
+{
+    const struct profile_frames *base = &diff->profile[BASE].frames;
+    const struct profile_frames *new = &diff->profile[NEW].frames;
+    if (new->count >= base->count || !all_listed(new) || diff->profile[NEW].merged_runs)
+        return true;
+
+    uint64_t longest = base->instructions.most;
+    for (size_t i = 1; i < new->listed_count; i++) {
+        uint64_t period = new->listed[i].start - new->listed[i - 1].start;
+        longest = period > longest ? period : longest;
+    }
+    const struct profile_frame *last = &new->listed[new->listed_count - 1];
+    uint64_t length = diff->frames_axis;
+    uint64_t end = last->start + last->instructions;
+    if (length <= end || (length - end) / 2 <= longest)
+        return true;
+    return error_set(&diff->reason,
+                     "%s stopped finishing frames: it has %s against the base's %s, and ran %s "
+                     "instructions after its last",
+                     diff->path[NEW], number_grouped(new->count).text,
+                     number_grouped(base->count).text, number_grouped(length - end).text);
+}
+
+bool diff_compare_frames(struct diff *diff)
+{
+    const struct profile_frames *base = &diff->profile[BASE].frames;
+    const struct profile_frames *new = &diff->profile[NEW].frames;
+    diff->has_frames = base->count && new->count &&spread_same_markers(base, new);
+    if (!diff->has_frames)
+        return true;
+    diff->frames[BASE] = *base;
+    diff->frames[NEW] = *new;
+    return !diff->cut || (check_still_running(diff) && keep_common_frames(diff));
+}
+
+/* A profile with one frame's weights. It owns only its nodes and its array of functions. */
+static bool view_flight(struct profile *view, const struct profile *profile,
+                        const struct profile_flight *flight)
+{
+    *view = *profile;
+    view->fold_count = view->site_count = view->location_count = 0;
+    view->nodes = array_new(view->node_count, sizeof *view->nodes);
+    view->functions = array_new(view->function_count, sizeof *view->functions);
+    if (!view->nodes || !view->functions)
+        return false;
+
+    /* A frame does not say what ran in folded paths, so they count as a function. */
+    for (size_t i = 0; i < view->function_count; i++) {
+        view->functions[i] = profile->functions[i];
+        if (view->functions[i].kind == PROFILE_FUNCTION_FOLD)
+            view->functions[i].kind = PROFILE_FUNCTION_LABEL;
+    }
+    for (size_t i = 0; i < view->node_count; i++) {
+        const struct profile_node *node = &profile->nodes[i];
+        view->nodes[i] =
+            (struct profile_node){node->parent, node->function, node->context, 0, 0, 0};
+    }
+    for (size_t i = 0; i < flight->share_count; i++) {
+        const struct profile_share *share = &flight->shares[i];
+        view->nodes[share->node].self += share->self;
+        view->nodes[share->node].idle += share->idle;
+        view->nodes[share->node].calls += share->calls;
+    }
+    return true;
+}
+
+static uint64_t busy_in(const struct profile_flight *flight)
+{
+    return flight->frame.instructions - flight->frame.idle;
+}
+
+/* The gravest broken limit on frames: -1 for none, 0 on typical frames, 1 on the slowest. */
+static int broken_frame_limit(const struct diff *diff)
+{
+    int gravest = -1;
+    for (size_t i = 0; i < diff->check_count && gravest < 1; i++) {
+        const struct check *check = &diff->checks[i];
+        if (check->verdict == VERDICT_FAIL && check->rule->subject == SUBJECT_FRAME)
+            gravest = check->rule->figure > FIGURE_MEDIAN;
+    }
+    return gravest;
+}
+
+bool diff_explain_frames(struct diff *diff)
+{
+    int broken = broken_frame_limit(diff);
+    if (!diff->has_frames || (!diff->cut && broken < 0))
+        return true;
+    const struct profile_frames *base = &diff->profile[BASE].frames;
+    const struct profile_frames *new = &diff->profile[NEW].frames;
+    bool has_typical = base->typical && new->typical;
+    bool has_worst = base->worst_count && new->worst_count;
+    bool typical_tells = has_typical && broken < 1 &&
+                         (diff->frames[BASE].busy.median != diff->frames[NEW].busy.median ||
+                          !has_worst || busy_in(base->worst) == busy_in(new->worst));
+    if (!typical_tells && !has_worst)
+        return true;
+
+    for (int side = 0; side < SIDES; side++) {
+        const struct profile_frames *frames = &diff->profile[side].frames;
+        diff->flight[side] = typical_tells ? frames->typical : frames->worst;
+        if (!view_flight(&diff->flight_view[side], &diff->profile[side], diff->flight[side]))
+            return error_no_memory(&diff->reason);
+    }
+    return changes_find(&diff->frame, &diff->flight_view[BASE], &diff->flight_view[NEW]) ||
+           error_no_memory(&diff->reason);
+}

@@ -1,0 +1,209 @@
+#include "diff/json.h"
+
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "diff/phrases.h"
+#include "report/html_pack.h"
+
+static const char *const verdicts[] = {"pass", "fail", "cannot"};
+
+static json_int_t whole(uint64_t number)
+{
+    return number > INT64_MAX ? INT64_MAX : (json_int_t)number;
+}
+
+static json_t *quotient(uint64_t sum, uint64_t per)
+{
+    return sum % per ? json_real((double)sum / (double)per) : json_integer(whole(sum / per));
+}
+
+static json_t *mean_pair(const uint64_t sums[SIDES], uint64_t per)
+{
+    return json_pack("{s:o,s:o}", "base", quotient(sums[BASE], per), "new",
+                     quotient(sums[NEW], per));
+}
+
+static json_t *pair(const uint64_t figure[SIDES])
+{
+    return mean_pair(figure, 1);
+}
+
+/* Takes text from malloc, which may hold any bytes. */
+static json_t *taken_text(char *text)
+{
+    char *valid = text ? text_to_utf8(text) : NULL;
+    json_t *string = valid ? json_string(valid) : NULL;
+    free(valid);
+    free(text);
+    return string;
+}
+
+static json_t *any_text(const char *text)
+{
+    return text ? taken_text(text_format("%s", text)) : json_null();
+}
+
+static const char *label_of(const struct changes *changes, uint32_t function)
+{
+    return function == PROFILE_NONE ? NULL : changes->functions[function].label;
+}
+
+static json_t *inlines_of(const struct changes *changes, uint32_t root)
+{
+    json_t *list = json_array();
+    for (size_t i = (size_t)root + 1; i < changes->inline_count && changes->inlines[i].depth; i++) {
+        const struct changed_inline *node = &changes->inlines[i];
+        list = html_append(list, json_pack("{s:s,s:i,s:o,s:o}", "name", node->name, "depth",
+                                           (int)node->depth, "self", pair(node->self), "total",
+                                           pair(node->total)));
+    }
+    return list;
+}
+
+static json_t *function_of(const struct changes *changes, const struct changed_function *function,
+                           bool inlines)
+{
+    const char *status = function->name[NEW] ? "changed" : "removed";
+    json_t *object = json_pack(
+        "{s:s,s:s?,s:s?,s:s,s:I,s:I,s:s?,s:o,s:o,s:o,s:s?,s:o}", "name", changes_name(function),
+        "base_name", function->name[BASE], "file", function->file, "status",
+        function->name[BASE] ? status : "added", "change", (json_int_t)function->blame, "moved",
+        (json_int_t)function->moved, "moved_with", label_of(changes, function->moved_with), "self",
+        pair(function->self), "total", pair(function->total), "calls", pair(function->calls),
+        "caller", label_of(changes, function->caller), "why",
+        taken_text(account_plain(phrase_why(changes, function).text)));
+    if (inlines && json_object_set_new(object, "inlines", inlines_of(changes, function->inlined))) {
+        json_decref(object);
+        return NULL;
+    }
+    return object;
+}
+
+static json_t *path_of(const struct changes *changes)
+{
+    if (changes->path == PROFILE_NONE)
+        return json_null();
+    const struct changed_node *end = &changes->nodes[changes->path];
+    const struct node_total *shape = changes->totals[NEW].nodes;
+    json_t *functions = json_array();
+    for (uint32_t i = changes->contexts[end->context].root + 1; i <= changes->path; i++) {
+        if (shape[i].end > changes->path)
+            functions =
+                html_append(functions, json_string(label_of(changes, changes->nodes[i].function)));
+    }
+    return json_pack("{s:s,s:o,s:I}", "context", changes->contexts[end->context].name, "functions",
+                     functions, "change", (json_int_t)changes->path_change);
+}
+
+static json_t *changes_of(const struct changes *changes, bool inlines)
+{
+    json_t *functions = json_array();
+    for (size_t i = 0; i < changes->ranked_count; i++)
+        functions = html_append(
+            functions, function_of(changes, &changes->functions[changes->ranked[i]], inlines));
+    json_t *contexts = json_array();
+    for (size_t i = 0; i < changes->context_count; i++)
+        contexts = html_append(contexts, json_pack("{s:s,s:o}", "name", changes->contexts[i].name,
+                                                   "busy", pair(changes->contexts[i].busy)));
+    return json_pack("{s:o,s:I,s:o,s:o,s:o}", "busy", pair(changes->busy), "change",
+                     (json_int_t)sides_change(changes->busy), "path", path_of(changes), "contexts",
+                     contexts, "functions", functions);
+}
+
+static json_t *spread_of(const struct diff *diff, enum measure measure)
+{
+    static const enum figure figures[] = {FIGURE_MEAN, FIGURE_MEDIAN, FIGURE_P99, FIGURE_SLOWEST,
+                                          FIGURE_WORST};
+    json_t *object = json_object();
+    for (size_t i = 0; i < sizeof figures / sizeof *figures; i++) {
+        uint64_t both[SIDES];
+        uint64_t per =
+            diff_frame_figures(&diff->frames[BASE], &diff->frames[NEW], measure, figures[i], both);
+        if (json_object_set_new(object, budget_figures[figures[i]], mean_pair(both, per))) {
+            json_decref(object);
+            return NULL;
+        }
+    }
+    return object;
+}
+
+static json_t *frames_of(const struct diff *diff)
+{
+    if (!diff->has_frames)
+        return json_null();
+    const struct profile_frames *frames = diff->frames;
+    json_t *example = json_null();
+    if (diff->flight[NEW])
+        example =
+            json_pack("{s:o,s:o}", "number",
+                      pair((uint64_t[]){diff->flight[BASE]->number, diff->flight[NEW]->number}),
+                      "changes", changes_of(&diff->frame, false));
+    return json_pack("{s:o,s:o,s:o,s:o,s:o,s:o}", "count",
+                     pair((uint64_t[]){frames[BASE].count, frames[NEW].count}), "late",
+                     pair((uint64_t[]){frames[BASE].late, frames[NEW].late}), "busy",
+                     spread_of(diff, MEASURE_BUSY), "instructions",
+                     spread_of(diff, MEASURE_INSTRUCTIONS), "ticks", spread_of(diff, MEASURE_TICKS),
+                     "example", example);
+}
+
+static json_t *limits_of(const struct diff *diff)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < diff->check_count; i++) {
+        const struct check *check = &diff->checks[i];
+        const struct rule *rule = check->rule;
+        list = html_append(
+            list,
+            json_pack("{s:s,s:I,s:s,s:s?,s:s,s:s,s:o,s:o}", "verdict", verdicts[check->verdict],
+                      "line", (json_int_t)rule->line, "subject", budget_subjects[rule->subject],
+                      "name",
+                      rule->subject == SUBJECT_FRAME ? budget_measures[rule->measure] : check->name,
+                      "figure", budget_figures[rule->figure], "limit", limit_text(rule->limit).text,
+                      "value", mean_pair(check->figure, check->per), "ceiling",
+                      quotient(check->ceiling, check->per)));
+    }
+    return list;
+}
+
+static json_t *summary_of(const struct account *account)
+{
+    struct sentences summary = {0};
+    json_t *list = account_summary(account, &summary) ? json_array() : NULL;
+    for (size_t i = 0; i < summary.count; i++)
+        list = html_append(list, any_text(summary.items[i]));
+    sentences_free(&summary);
+    return list;
+}
+
+static json_t *figures_of(const struct diff *diff)
+{
+    const uint64_t inexact[SIDES] = {totals_doubt_bound(&diff->profile[BASE]),
+                                     totals_doubt_bound(&diff->profile[NEW])};
+    return json_pack("{s:s,s:b,s:o,s:o,s:o,s:o}", "stop",
+                     words_stop_reasons[diff->profile[NEW].stop.reason], "cut", diff->cut, "ticks",
+                     pair(diff->ticks), "inexact", pair(inexact), "limits", limits_of(diff),
+                     "frames", frames_of(diff));
+}
+
+json_t *diff_json(const struct diff *diff, const struct account *account, bool inlines)
+{
+    json_t *object =
+        json_pack("{s:i,s:s,s:o,s:o,s:o,s:o,s:o}", "version", 1, "verdict", verdicts[diff->verdict],
+                  "reason", any_text(diff->verdict == VERDICT_CANNOT ? diff->reason.message : NULL),
+                  "name", any_text(diff->name), "base", any_text(diff->path[BASE]), "new",
+                  any_text(diff->path[NEW]), "summary", summary_of(account));
+    if (diff->compared &&
+        (json_object_update_new(object, figures_of(diff)) ||
+         (!diff->cut && json_object_update_new(object, changes_of(&diff->run, inlines))))) {
+        json_decref(object);
+        return NULL;
+    }
+    return object;
+}
+
+json_t *diff_json_several(json_t *results, enum verdict verdict)
+{
+    return json_pack("{s:i,s:s,s:o}", "version", 1, "verdict", verdicts[verdict], "profiles",
+                     results);
+}

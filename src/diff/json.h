@@ -1,0 +1,13 @@
+/* A comparison for scripts, as docs/ci.md describes it. */
+#ifndef EMUPROF_DIFF_JSON_H
+#define EMUPROF_DIFF_JSON_H
+
+#include <jansson.h>
+
+#include "diff/account.h"
+
+/* Both give NULL without memory. The second takes an array of what the first gave. */
+json_t *diff_json(const struct diff *diff, const struct account *account, bool inlines);
+json_t *diff_json_several(json_t *results, enum verdict verdict);
+
+#endif

@@ -1,0 +1,160 @@
+#include "diff/phrases.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "profile/chain.h"
+
+enum {
+    LONGEST_NAME = 160,
+    LONGEST_CHAIN = 700
+};
+
+struct phrase phrase(const char *format, ...)
+{
+    struct phrase result;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(result.text, sizeof result.text, format, arguments);
+    va_end(arguments);
+    return result;
+}
+
+void account_say(struct account *account, struct sentences *list, const char *format, ...)
+{
+    char text[4 * sizeof(struct phrase)];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    account->failed |= !sentences_add(list, strdup(text));
+}
+
+static size_t character_start(const char *text, size_t at)
+{
+    while (at && (text[at] & 0xc0) == 0x80)
+        at--;
+    return at;
+}
+
+/* Both ends stay, since that is where long names and chains differ. */
+static struct phrase marked(const char *text, size_t longest)
+{
+    char *safe = text ? terminal_safe(text) : NULL;
+    size_t length = safe ? strlen(safe) : 0;
+    struct phrase result =
+        length <= longest
+            ? phrase(NAME_OPEN "%s" NAME_CLOSE, length ? safe : "?")
+            : phrase(NAME_OPEN "%.*s…%s" NAME_CLOSE, (int)character_start(safe, longest / 2), safe,
+                     safe + character_start(safe, length - longest / 2));
+    free(safe);
+    return result;
+}
+
+struct phrase phrase_name(const char *name)
+{
+    return marked(name, LONGEST_NAME);
+}
+
+struct phrase phrase_context(const char *name)
+{
+    return phrase_name(phrase("[%.1000s]", name).text);
+}
+
+struct phrase phrase_chain(const struct profile *profile, char **names, uint32_t node)
+{
+    char *chain = chain_text(profile, names, node);
+    struct phrase result = marked(chain, LONGEST_CHAIN);
+    free(chain);
+    return result;
+}
+
+struct phrase phrase_mean_step(const uint64_t sums[SIDES], const uint64_t per[SIDES])
+{
+    struct number base = number_mean(sums[BASE], per[BASE]);
+    struct number new = number_mean(sums[NEW], per[NEW]);
+    return strcmp(base.text, new.text) == 0 ? phrase("%s", new.text)
+                                            : phrase("%s → %s", base.text, new.text);
+}
+
+struct phrase phrase_step(const uint64_t figure[SIDES])
+{
+    return phrase_mean_step(figure, (uint64_t[]){1, 1});
+}
+
+struct number phrase_change(int64_t change)
+{
+    return change < 0 ? number_change(sides_size(change), 0) : number_change(0, (uint64_t)change);
+}
+
+static struct phrase why_came_or_went(const struct changes *changes,
+                                      const struct changed_function *function)
+{
+    bool added = !function->name[BASE];
+    if (function->moved) {
+        const struct changed_function *other = &changes->functions[function->moved_with];
+        bool inlining = other->name[BASE] && other->name[NEW];
+        const char *const words[2][2] = {{"removed; replaced by", "removed; inlined into"},
+                                         {"added in place of", "added; was inlined in"}};
+        return phrase("%s %s", words[added][inlining], phrase_name(other->label).text);
+    }
+    if (!added || function->caller == PROFILE_NONE)
+        return phrase("%s", added ? "added" : "removed");
+    return phrase("added; called by %s",
+                  phrase_name(changes->functions[function->caller].label).text);
+}
+
+static struct phrase why_calls(const struct changes *changes,
+                               const struct changed_function *function)
+{
+    const char *way = sides_change(function->calls) > 0 ? "more" : "less";
+    if (function->caller == PROFILE_NONE)
+        return phrase("called %s often", way);
+    return phrase("called %s often by %s", way,
+                  phrase_name(changes->functions[function->caller].label).text);
+}
+
+/* Splits the blame into what more calls would have cost at the old price, and the rest. */
+static struct phrase why_blamed(const struct changes *changes,
+                                const struct changed_function *function)
+{
+    const char *way = function->blame > 0 ? "more" : "less";
+    int64_t more_calls = sides_change(function->calls);
+    if (!function->calls[BASE] || !function->calls[NEW])
+        return more_calls ? why_calls(changes, function) : phrase("runs %s", way);
+    if (!more_calls)
+        return phrase("each call costs %s", way);
+
+    double by_calls =
+        (double)more_calls * (double)function->self[BASE] / (double)function->calls[BASE];
+    double by_cost = (double)function->blame - by_calls;
+    const double telling = 0.1;
+    if (fabs(by_cost) <= telling * fabs(by_calls))
+        return why_calls(changes, function);
+    way = by_cost > 0 ? "more" : "less";
+    if (fabs(by_calls) <= telling * fabs(by_cost))
+        return phrase("each call costs %s", way);
+    return phrase("%s, %s each call costs %s", why_calls(changes, function).text,
+                  (by_cost > 0) == (more_calls > 0) ? "and" : "but", way);
+}
+
+struct phrase phrase_why(const struct changes *changes, const struct changed_function *function)
+{
+    if (!function->name[BASE] || !function->name[NEW])
+        return why_came_or_went(changes, function);
+    if (function->moved) {
+        struct phrase move =
+            phrase("%s moved %s %s", number_grouped(sides_size(function->moved)).text,
+                   function->moved > 0 ? "in from" : "out to",
+                   phrase_name(changes->functions[function->moved_with].label).text);
+        if (!function->blame)
+            return move;
+        return phrase("%s; the rest costs %s", move.text, function->blame > 0 ? "more" : "less");
+    }
+    if (function->blame || sides_change(function->calls))
+        return why_blamed(changes, function);
+    return phrase("renamed from %s", phrase_name(function->name[BASE]).text);
+}

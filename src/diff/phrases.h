@@ -1,0 +1,36 @@
+/* The small pieces that an account is made of, each ready for printf's %s. */
+#ifndef EMUPROF_DIFF_PHRASES_H
+#define EMUPROF_DIFF_PHRASES_H
+
+#include "diff/account.h"
+#include "profile/numbers.h"
+
+struct phrase {
+    char text[1024];
+};
+
+struct phrase phrase(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Marked as a name, made safe, and cut if it is very long. */
+struct phrase phrase_name(const char *name);
+struct phrase phrase_context(const char *name);
+struct phrase phrase_chain(const struct profile *profile, char **names, uint32_t node);
+
+/* "1,200 → 1,300", or "1,200" if they are equal. A mean's figures are sums over `per`. */
+struct phrase phrase_step(const uint64_t figure[SIDES]);
+struct phrase phrase_mean_step(const uint64_t sums[SIDES], const uint64_t per[SIDES]);
+
+/* "+1,200" */
+struct number phrase_change(int64_t change);
+
+/* Why a function's cost changed: "called more often by main". */
+struct phrase phrase_why(const struct changes *changes, const struct changed_function *function);
+
+/* Adds a sentence or a cell, noting in the account if memory ran out. */
+void account_say(struct account *account, struct sentences *list, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+void account_fill_grids(struct account *account, const struct diff *diff,
+                        const struct account_options *options);
+
+#endif
