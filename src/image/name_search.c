@@ -84,6 +84,14 @@ static bool is_in_name(const char *wanted, const char *name)
     return at && (at == name || strchr(" :", at[-1])) && strchr("( .", at[strlen(wanted)]);
 }
 
+/* As "main" and "loop" are of "main + loop", which labels on a saved profile can give. */
+static bool is_part_of_row(const char *wanted, const char *name)
+{
+    const char *plus = strstr(name, " + ");
+    return plus && (strcmp(plus + strlen(" + "), wanted) == 0 ||
+                    (strlen(wanted) == (size_t)(plus - name) && strstr(name, wanted) == name));
+}
+
 static enum closeness closeness_of(const char *wanted, const struct name_candidate *candidate,
                                    const char *bare)
 {
@@ -92,6 +100,8 @@ static enum closeness closeness_of(const char *wanted, const struct name_candida
         return MATCH_EXACT;
     if (strcmp(wanted, bare) == 0 || is_in_name(wanted, name))
         return strchr(name, '.') && !strstr(name, "...") ? MATCH_CLONE : MATCH_BARE;
+    if (is_part_of_row(wanted, name))
+        return MATCH_UNSCOPED;
     for (const char *inner = after_scope(bare); inner; inner = after_scope(inner)) {
         if (strcmp(wanted, inner) == 0)
             return MATCH_UNSCOPED;

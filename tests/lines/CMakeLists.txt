@@ -29,3 +29,4 @@ list(APPEND firmware lines_m0_O0 lines_rv32)
 
 emuprof_test(sources test_sources.c every_address.c FIRMWARE ${firmware})
 emuprof_test(source_text test_source_text.c)
+emuprof_test(annotate test_annotate.c COMMAND LIBRARIES emuprof_sketch)
