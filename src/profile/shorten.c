@@ -10,6 +10,7 @@ struct shortener {
     const char *from;
     char *start;
     char *to;
+    bool is_thunk;       /* its first words are no return type */
     unsigned open_impls; /* Rust's "<Type as Trait>" brackets that are being copied */
 };
 
@@ -96,7 +97,7 @@ static bool ends_return_type(const struct shortener *s)
 {
     bool after_template = s->to > s->start && s->to[-1] == '>';
     const char *next = s->from + 1;
-    if (s->open_impls || *next == '<' || *next == '[')
+    if (s->is_thunk || s->open_impls || *next == '<' || *next == '[')
         return false;
     const char *bracket = next + strcspn(next, "<(");
     return *bracket == '<' || (*bracket == '(' && after_template);
@@ -139,7 +140,8 @@ char *names_shorten(const char *name)
     char *text = strdup(name);
     if (!text || !strpbrk(name, "(<:"))
         return text;
-    struct shortener s = {.from = name, .start = text, .to = text};
+    struct shortener s = {
+        .from = name, .start = text, .to = text, .is_thunk = strstr(name, " thunk to ") != NULL};
     bool balanced = true;
     while (balanced && *s.from)
         balanced = step(&s);

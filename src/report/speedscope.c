@@ -122,7 +122,7 @@ static bool print_context(struct writer *writer, const struct threading *threadi
     bool sampled = timeline->resolution > 1;
     return print_track(writer, &track,
                        json_sprintf("[%s] timeline%s%s", context->name,
-                                    sampled ? ", sampled every " : "",
+                                    sampled ? ", sampled, one in " : "",
                                     sampled ? number_grouped(timeline->resolution).text : ""));
 }
 

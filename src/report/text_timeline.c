@@ -64,7 +64,7 @@ static void print_heading(struct sheet *sheet, uint32_t index, uint64_t busy)
         text_format("Boot timeline%s%s", several ? " of " : "", several ? core->name : "");
     char *remark =
         text_format("%s%s%s%s", has_idle ? "idle left out" : "", has_idle && sampled ? "; " : "",
-                    sampled ? "start and bars sampled every " : "",
+                    sampled ? "start and bars sampled, one in " : "",
                     sampled ? number_grouped(core->timeline.resolution).text : "");
     if (title && remark)
         sheet_heading(sheet, title, remark);

@@ -1,3 +1,9 @@
-add_library(emuprof_sketch STATIC sketch.c)
-target_include_directories(emuprof_sketch PUBLIC ${PROJECT_SOURCE_DIR}/tests)
-target_link_libraries(emuprof_sketch PUBLIC emuprof_internal PkgConfig::CMOCKA)
+add_library(emuprof_sketch STATIC sketch.c specimen.c)
+target_link_libraries(emuprof_sketch PUBLIC emuprof_support PkgConfig::CMOCKA)
+
+foreach(name culprits file filter names numbers totals)
+  emuprof_test(profile_${name} test_${name}.c LIBRARIES emuprof_sketch)
+endforeach()
+
+emuprof_fuzz(profile fuzz_profile.c SEEDS samples DICTIONARY fuzz_profile.dict MAX_LENGTH 8192
+  RUNS 2000)
