@@ -25,12 +25,15 @@ function readColumn(bytes, [coding, offset, count]) {
         for (; bytes[at] >= 0x80; scale *= 0x80) number += (bytes[at++] & 0x7f) * scale;
         numbers[i] = number + bytes[at++] * scale;
     }
-    if (coding === "indices") return new Int32Array(numbers).map((number) => number - 1);
-    if (coding === "steps") {
-        for (let i = 0, sum = 0; i < count; i++) {
-            sum += numbers[i] % 2 ? -(numbers[i] + 1) / 2 : numbers[i] / 2;
-            numbers[i] = sum;
-        }
+    if (coding === "numbers") return numbers;
+    if (coding === "indices") {
+        const indices = new Int32Array(count);
+        for (let i = 0; i < count; i++) indices[i] = numbers[i] - 1;
+        return indices;
+    }
+    for (let i = 0, previous = 0; i < count; i++) {
+        numbers[i] = previous + (numbers[i] % 2 ? -(numbers[i] + 1) / 2 : numbers[i] / 2);
+        if (coding === "steps") previous = numbers[i];
     }
     return numbers;
 }
@@ -38,9 +41,8 @@ function readColumn(bytes, [coding, offset, count]) {
 /** @param {string} base64 */
 export async function unpack(base64) {
     const bytes = await inflate(base64);
-    const end = bytes.indexOf(0);
-    const columns = bytes.subarray(end + 1);
-    return JSON.parse(new TextDecoder().decode(bytes.subarray(0, end)), (_, value) =>
-        value?.column ? readColumn(columns, value.column) : value,
+    const json = new TextDecoder().decode(bytes.subarray(bytes.lastIndexOf(0) + 1));
+    return JSON.parse(json, (_, value) =>
+        value?.column ? readColumn(bytes, value.column) : value,
     );
 }

@@ -1,24 +1,182 @@
-/* A profile as the page's data. web/types.d.ts describes the result. */
+/* A profile as the page's data. */
 #include "report/html.h"
 
-#include "report/html_pack.h"
+#include <stdlib.h>
 
-static json_t *pack_nodes(struct html_pack *pack, const struct profile *profile)
+#include "profile/inlines.h"
+#include "profile/names.h"
+#include "profile/words.h"
+#include "report/html_time.h"
+
+static const struct html_column node_columns[] = {
+    HTML_COLUMN("parent", INDICES, profile_node, parent),
+    HTML_COLUMN("fn", INDICES, profile_node, function),
+    HTML_COLUMN("self", NUMBERS, profile_node, self),
+    HTML_COLUMN("idle", NUMBERS, profile_node, idle),
+    HTML_COLUMN("calls", NUMBERS, profile_node, calls),
+    {0},
+};
+
+static const struct html_column context_columns[] = {
+    HTML_COLUMN("name", STRINGS, profile_context, name),
+    HTML_COLUMN("core", INDICES, profile_context, core),
+    HTML_COLUMN("root", INDICES, profile_context, root),
+    HTML_COLUMN("entries", NUMBERS, profile_context, entries),
+    HTML_COLUMN("longest", NUMBERS, profile_context, longest),
+    HTML_COLUMN("stackBytes", NUMBERS, profile_context, stack_bytes),
+    HTML_COLUMN("stackNode", INDICES, profile_context, stack_node),
+    {0},
+};
+
+static const struct html_column function_columns[] = {
+    HTML_COLUMN("file", INDICES, profile_function, file),
+    HTML_COLUMN("line", NUMBERS, profile_function, line),
+    HTML_COLUMN("address", STEPS, profile_function, address),
+    HTML_COLUMN("size", NUMBERS, profile_function, size),
+    HTML_COLUMN("costCalls", NUMBERS, profile_function, cost.calls),
+    HTML_COLUMN("costSum", NUMBERS, profile_function, cost.sum),
+    HTML_COLUMN("least", NUMBERS, profile_function, cost.least),
+    HTML_COLUMN("most", NUMBERS, profile_function, cost.most),
+    HTML_COLUMN("mostAt", NUMBERS, profile_function, cost.most_at),
+    {0},
+};
+
+static const struct html_column total_columns[] = {
+    HTML_COLUMN("self", NUMBERS, function_total, self),
+    HTML_COLUMN("idle", NUMBERS, function_total, idle),
+    HTML_COLUMN("total", NUMBERS, function_total, total),
+    HTML_COLUMN("totalIdle", NUMBERS, function_total, total_idle),
+    HTML_COLUMN("calls", NUMBERS, function_total, calls),
+    {0},
+};
+
+static const struct html_column masked_columns[] = {
+    HTML_COLUMN("node", INDICES, profile_masked, node),
+    HTML_COLUMN("start", NUMBERS, profile_masked, start),
+    HTML_COLUMN("instructions", NUMBERS, profile_masked, instructions),
+    HTML_COLUMN("times", NUMBERS, profile_masked, times),
+    {0},
+};
+
+static const struct html_column file_columns[] = {
+    HTML_COLUMN("path", STRINGS, profile_file, path),
+    HTML_COLUMN("text", STRINGS, profile_file, text),
+    {0},
+};
+
+static const struct html_column location_columns[] = {
+    HTML_COLUMN("file", INDICES, profile_location, file),
+    HTML_COLUMN("line", STEPS, profile_location, line),
+    HTML_COLUMN("caller", INDICES, profile_location, caller),
+    HTML_COLUMN("inlined", STRINGS, profile_location, inlined),
+    {0},
+};
+
+static const struct html_column site_columns[] = {
+    HTML_COLUMN("fn", STEPS, profile_site, function),
+    HTML_COLUMN("location", STEPS, profile_site, location),
+    HTML_COLUMN("count", STEPS, profile_site, count),
+    {0},
+};
+
+static const struct html_column inline_columns[] = {
+    HTML_COLUMN("name", STRINGS, inline_node, name),
+    HTML_COLUMN("fn", STEPS, inline_node, function),
+    HTML_COLUMN("parent", INDICES, inline_node, parent),
+    HTML_COLUMN("depth", NUMBERS, inline_node, depth),
+    HTML_COLUMN("self", NUMBERS, inline_node, self),
+    HTML_COLUMN("total", NUMBERS, inline_node, total),
+    {0},
+};
+
+static json_t *pack_functions(struct html_pack *pack, const struct profile *profile,
+                              const struct totals *totals, char *const *labels)
 {
-    const struct profile_node *nodes = profile->nodes;
-    size_t count = profile->node_count;
-    json_t *parent = html_indices(pack, HTML_FIELD(nodes, count, parent));
-    json_t *function = html_indices(pack, HTML_FIELD(nodes, count, function));
-    json_t *self = html_numbers(pack, HTML_FIELD(nodes, count, self));
-    return json_pack("{s:o,s:o,s:o}", "parent", parent, "fn", function, "self", self);
+    size_t count = profile->function_count;
+    json_t *table = html_table(pack, function_columns, profile->functions, count);
+    table = html_columns(pack, table, total_columns, totals->functions, count);
+    char **names = names_new(profile, NAMES_FULL);
+    table = html_set(table, "name", names ? html_strings((const char *const *)names, count) : NULL);
+    names_free(names);
+    return html_set(table, "label", html_strings((const char *const *)labels, count));
+}
+
+static json_t *pack_contexts(struct html_pack *pack, const struct profile *profile)
+{
+    json_t *kinds = json_array();
+    for (size_t i = 0; i < profile->context_count; i++)
+        kinds = html_append(kinds, json_string(words_context_kinds[profile->contexts[i].kind]));
+    json_t *table = html_table(pack, context_columns, profile->contexts, profile->context_count);
+    return html_set(table, "kind", kinds);
+}
+
+static json_t *add_code(struct html_pack *pack, json_t *data, const struct profile *profile)
+{
+    struct inlines inlines;
+    bool computed = inlines_compute(&inlines, profile);
+    data =
+        html_set(data, "inlines",
+                 computed ? html_table(pack, inline_columns, inlines.nodes, inlines.count) : NULL);
+    inlines_free(&inlines);
+    data = html_set(data, "files",
+                    html_table(pack, file_columns, profile->files, profile->file_count));
+    data =
+        html_set(data, "locations",
+                 html_table(pack, location_columns, profile->locations, profile->location_count));
+    return html_set(data, "sites",
+                    html_table(pack, site_columns, profile->sites, profile->site_count));
+}
+
+static json_t *pack_stop(const struct profile *profile)
+{
+    char *words = words_stop_in_full(profile);
+    json_t *stop =
+        json_pack("{s:s,s:b}", "words", words, "bad", profile->stop.reason >= PROFILE_STOP_FAILED);
+    free(words);
+    return html_set(stop, "node", html_index(profile->stop.node));
+}
+
+/* The stop has a place of its own in the header, so it is not among them. */
+static json_t *pack_caveats(const struct profile *profile)
+{
+    struct sentences caveats = {0};
+    json_t *strings = NULL;
+    if (words_doubts(&caveats, profile) && words_scope(&caveats, profile) &&
+        words_frames(&caveats, profile))
+        strings = html_strings((const char *const *)caveats.items, caveats.count);
+    sentences_free(&caveats);
+    return strings;
+}
+
+static json_t *pack_profile(struct html_pack *pack, const struct profile *profile,
+                            const struct totals *totals, char *const *labels)
+{
+    json_t *data = json_pack("{s:s,s:s}", "title", words_firmware(profile), "unit",
+                             words_units[profile->unit]);
+    data = html_set(data, "total", html_number(totals->all));
+    data = html_set(data, "idle", html_number(totals->idle));
+    data = html_set(data, "stop", pack_stop(profile));
+    data = html_set(data, "caveats", pack_caveats(profile));
+    data = html_set(data, "notes",
+                    html_strings((const char *const *)profile->notes, profile->note_count));
+    data = html_set(data, "nodes",
+                    html_table(pack, node_columns, profile->nodes, profile->node_count));
+    data = html_set(data, "contexts", pack_contexts(pack, profile));
+    data = html_set(data, "functions", pack_functions(pack, profile, totals, labels));
+    data = html_set(data, "masked",
+                    html_table(pack, masked_columns, profile->masked, profile->masked_count));
+    data = html_set(data, "cores", html_cores(pack, profile, totals));
+    data = html_set(data, "frames", html_frames(pack, profile, labels));
+    return add_code(pack, data, profile);
 }
 
 bool report_html(const struct profile *profile, FILE *out, struct error *error)
 {
     struct html_pack pack = {0};
-    json_t *data = json_pack(
-        "{s:o,s:o,s:o}", "nodes", pack_nodes(&pack, profile), "functions",
-        html_strings(HTML_FIELD(profile->functions, profile->function_count, name)), "contexts",
-        html_strings(HTML_FIELD(profile->contexts, profile->context_count, name)));
+    struct totals totals;
+    char **labels = totals_compute(&totals, profile) ? names_new(profile, NAMES_SHORT) : NULL;
+    json_t *data = labels ? pack_profile(&pack, profile, &totals, labels) : NULL;
+    names_free(labels);
+    totals_free(&totals);
     return html_write_page(&pack, data, out, error);
 }

@@ -1,4 +1,4 @@
-/* The standalone flamechart page. */
+/* The standalone page. web/ is the page itself, and web/types.d.ts describes its data. */
 #ifndef EMUPROF_REPORT_HTML_H
 #define EMUPROF_REPORT_HTML_H
 
@@ -7,6 +7,11 @@
 #include "base/error.h"
 #include "profile/profile.h"
 
+struct diff_view;
+
 bool report_html(const struct profile *profile, FILE *out, struct error *error);
+
+/* The page as a differential flame graph. */
+bool report_html_diff(const struct diff_view *view, FILE *out, struct error *error);
 
 #endif

@@ -13,64 +13,12 @@ enum {
     BASE64_CHUNK = 3 * 1024
 };
 
-enum coding {
-    CODING_NUMBERS,
-    CODING_STEPS,
-    CODING_INDICES
-};
-
-static const void *field_item(struct html_field field, size_t index)
+json_t *html_set(json_t *object, const char *key, json_t *value)
 {
-    return (const char *)field.items + index * field.stride + field.offset;
-}
-
-static uint64_t field_number(struct html_field field, size_t index)
-{
-    const void *item = field_item(field, index);
-    if (field.size == sizeof(uint64_t))
-        return *(const uint64_t *)item;
-    return field.size == sizeof(uint32_t) ? *(const uint32_t *)item : *(const uint8_t *)item;
-}
-
-static uint64_t encode(enum coding coding, uint64_t number, uint64_t previous)
-{
-    if (coding == CODING_STEPS)
-        return number >= previous ? 2 * (number - previous) : 2 * (previous - number) - 1;
-    return coding == CODING_INDICES ? (uint32_t)(number + 1) : number;
-}
-
-static json_t *column(struct html_pack *pack, struct html_field field, enum coding coding)
-{
-    static const char *const names[] = {"numbers", "steps", "indices"};
-    size_t start = pack->size;
-    uint64_t previous = 0;
-    for (size_t i = 0; i < field.count; i++) {
-        if (!ARRAY_RESERVE(pack->bytes, pack->capacity, pack->size + LONGEST_VARINT))
-            return NULL;
-        uint64_t number = field_number(field, i);
-        uint64_t rest = encode(coding, number, previous);
-        for (; rest >= 0x80; rest >>= 7)
-            pack->bytes[pack->size++] = (uint8_t)(rest | 0x80);
-        pack->bytes[pack->size++] = (uint8_t)rest;
-        previous = number;
-    }
-    return json_pack("{s:[s,I,I]}", "column", names[coding], (json_int_t)start,
-                     (json_int_t)field.count);
-}
-
-json_t *html_numbers(struct html_pack *pack, struct html_field field)
-{
-    return column(pack, field, CODING_NUMBERS);
-}
-
-json_t *html_steps(struct html_pack *pack, struct html_field field)
-{
-    return column(pack, field, CODING_STEPS);
-}
-
-json_t *html_indices(struct html_pack *pack, struct html_field field)
-{
-    return column(pack, field, CODING_INDICES);
+    if (json_object_set_new(object, key, value) == 0)
+        return object;
+    json_decref(object);
+    return NULL;
 }
 
 json_t *html_append(json_t *array, json_t *item)
@@ -81,21 +29,104 @@ json_t *html_append(json_t *array, json_t *item)
     return NULL;
 }
 
-json_t *html_strings(struct html_field field)
+json_t *html_number(uint64_t number)
+{
+    return json_integer((json_int_t)number);
+}
+
+json_t *html_index(uint32_t index)
+{
+    return json_integer((int32_t)index);
+}
+
+static const void *cell(const struct html_column *column, const void *rows, size_t row)
+{
+    return (const char *)rows + row * column->stride + column->offset;
+}
+
+static json_t *pack_strings(const struct html_column *column, const void *rows, size_t count)
 {
     json_t *strings = json_array();
-    for (size_t i = 0; strings && i < field.count; i++) {
-        const char *text = *(const char *const *)field_item(field, i);
+    for (size_t i = 0; strings && i < count; i++) {
+        const char *text = *(const char *const *)cell(column, rows, i);
         strings = html_append(strings, text ? json_string_nocheck(text) : json_null());
     }
     return strings;
 }
 
+json_t *html_strings(const char *const *strings, size_t count)
+{
+    static const struct html_column whole = {.stride = sizeof(char *)};
+    return pack_strings(&whole, strings, count);
+}
+
+static uint64_t number_at(const struct html_column *column, const void *rows, size_t row)
+{
+    const void *item = cell(column, rows, row);
+    if (column->size == sizeof(uint64_t))
+        return *(const uint64_t *)item;
+    return column->size == sizeof(uint32_t) ? *(const uint32_t *)item : *(const uint8_t *)item;
+}
+
+/* 0, -1, 1, -2... become 0, 1, 2, 3... */
+static uint64_t zigzag(uint64_t number)
+{
+    return number >> 63 ? ~(number << 1) : number << 1;
+}
+
+static uint64_t encode(enum html_coding coding, uint64_t number, uint64_t previous)
+{
+    switch (coding) {
+    case HTML_STEPS:
+        return zigzag(number - previous);
+    case HTML_SIGNED:
+        return zigzag(number);
+    case HTML_INDICES:
+        return (uint32_t)(number + 1);
+    default:
+        return number;
+    }
+}
+
+static json_t *pack_numbers(struct html_pack *pack, const struct html_column *column,
+                            const void *rows, size_t count)
+{
+    static const char *const codings[] = {"numbers", "steps", "signed", "indices"};
+    size_t start = pack->size;
+    uint64_t previous = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!ARRAY_RESERVE(pack->bytes, pack->capacity, pack->size + LONGEST_VARINT))
+            return NULL;
+        uint64_t number = number_at(column, rows, i);
+        uint64_t rest = encode(column->coding, number, previous);
+        for (; rest >= 0x80; rest >>= 7)
+            pack->bytes[pack->size++] = (uint8_t)(rest | 0x80);
+        pack->bytes[pack->size++] = (uint8_t)rest;
+        previous = number;
+    }
+    return json_pack("{s:[s,I,I]}", "column", codings[column->coding], (json_int_t)start,
+                     (json_int_t)count);
+}
+
+json_t *html_columns(struct html_pack *pack, json_t *table, const struct html_column *columns,
+                     const void *rows, size_t count)
+{
+    for (const struct html_column *column = columns; table && column->key; column++)
+        table = html_set(table, column->key,
+                         column->coding == HTML_STRINGS ? pack_strings(column, rows, count)
+                                                        : pack_numbers(pack, column, rows, count));
+    return table;
+}
+
+json_t *html_table(struct html_pack *pack, const struct html_column *columns, const void *rows,
+                   size_t count)
+{
+    return html_columns(pack, json_object(), columns, rows, count);
+}
+
 static int append_bytes(const char *bytes, size_t size, void *subject)
 {
     struct html_pack *pack = subject;
-    if (size == 0)
-        return 0;
     if (!ARRAY_RESERVE(pack->bytes, pack->capacity, pack->size + size))
         return -1;
     memcpy(pack->bytes + pack->size, bytes, size);
@@ -103,22 +134,18 @@ static int append_bytes(const char *bytes, size_t size, void *subject)
     return 0;
 }
 
-static uint8_t *deflate_data(const struct html_pack *columns, const json_t *data, uLongf *size)
+/* The JSON follows the columns. It holds no zero byte, so the last one marks where it starts. */
+static uint8_t *deflate_data(struct html_pack *pack, const json_t *data, uLongf *size)
 {
-    struct html_pack whole = {0};
-    uint8_t *deflated = NULL;
-    if (json_dump_callback(data, append_bytes, &whole, JSON_COMPACT) == 0 &&
-        append_bytes("", 1, &whole) == 0 &&
-        append_bytes((const char *)columns->bytes, columns->size, &whole) == 0) {
-        *size = compressBound(whole.size);
-        deflated = malloc(*size);
-    }
-    if (deflated && compress2(deflated, size, whole.bytes, whole.size, Z_BEST_SPEED) != Z_OK) {
-        free(deflated);
-        deflated = NULL;
-    }
-    free(whole.bytes);
-    return deflated;
+    if (append_bytes("", 1, pack) != 0 ||
+        json_dump_callback(data, append_bytes, pack, JSON_COMPACT) != 0)
+        return NULL;
+    *size = compressBound(pack->size);
+    uint8_t *deflated = malloc(*size);
+    if (deflated && compress2(deflated, size, pack->bytes, pack->size, Z_BEST_SPEED) == Z_OK)
+        return deflated;
+    free(deflated);
+    return NULL;
 }
 
 /* Without padding, which atob does not need. */

@@ -1,13 +1,15 @@
 /*
- * The page's data, as web/unpack.js reads it: JSON, a zero byte and the columns of numbers that
- * the JSON refers to, all deflated and in base 64, so that no name can be taken for markup.
+ * The page's data, as web/unpack.js reads it: columns of numbers and the JSON that refers to them,
+ * deflated and in base 64, so that no name can be taken for markup.
  *
- * As in jansson, a function that gives a json_t gives a new reference, or NULL without memory.
+ * Every json_t that is passed is consumed, and NULL stands for want of memory both ways. So calls
+ * can follow one another unchecked, and html_write_page reports the failure.
  */
 #ifndef EMUPROF_REPORT_HTML_PACK_H
 #define EMUPROF_REPORT_HTML_PACK_H
 
 #include <jansson.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -20,40 +22,46 @@ struct html_pack {
     size_t capacity;
 };
 
-/* One member of each struct in an array. */
-struct html_field {
-    const void *items;
-    size_t count;
+enum html_coding {
+    HTML_NUMBERS, /* unsigned, of 1, 4 or 8 bytes */
+    HTML_STEPS,   /* the same, stored as differences because neighbours are close */
+    HTML_SIGNED,  /* int64_t */
+    HTML_INDICES, /* PROFILE_NONE becomes -1 */
+    HTML_STRINGS  /* NULL becomes null */
+};
+
+/* One member of each struct in an array. A list of them ends with a NULL key. */
+struct html_column {
+    const char *key;
+    enum html_coding coding;
     size_t stride;
     size_t offset;
     size_t size;
 };
 
-#define HTML_FIELD(items, count, member)                                                           \
-    ((struct html_field){(items), (count), sizeof *(items),                                        \
-                         offsetof(__typeof__(*(items)), member),                                   \
-                         sizeof(__typeof__((items)->member))})
+#define HTML_COLUMN(key, coding, type, member)                                                     \
+    {                                                                                              \
+        (key), HTML_##coding, sizeof(struct type), offsetof(struct type, member),                  \
+            sizeof(((struct type *)0)->member)                                                     \
+    }
 
-/* The items of an array of numbers or strings. */
-#define HTML_ITEMS(items, count)                                                                   \
-    ((struct html_field){(items), (count), sizeof *(items), 0, sizeof *(items)})
+/* Adds the columns of `count` rows to a JSON object, and gives it back. */
+json_t *html_columns(struct html_pack *pack, json_t *table, const struct html_column *columns,
+                     const void *rows, size_t count);
 
-/* Unsigned numbers of 1, 4 or 8 bytes. */
-json_t *html_numbers(struct html_pack *pack, struct html_field field);
+/* A new JSON object of those columns. */
+json_t *html_table(struct html_pack *pack, const struct html_column *columns, const void *rows,
+                   size_t count);
 
-/* The same, stored as differences, for numbers that are close to their neighbours. */
-json_t *html_steps(struct html_pack *pack, struct html_field field);
+json_t *html_strings(const char *const *strings, size_t count);
+json_t *html_number(uint64_t number);
+json_t *html_index(uint32_t index);
 
-/* Indices, of which PROFILE_NONE becomes -1. */
-json_t *html_indices(struct html_pack *pack, struct html_field field);
-
-/* Strings, of which NULL becomes null. */
-json_t *html_strings(struct html_field field);
-
-/* Appends to a JSON array and gives it back; on failure, releases both and gives NULL. */
+/* Each gives the container back. */
+json_t *html_set(json_t *object, const char *key, json_t *value);
 json_t *html_append(json_t *array, json_t *item);
 
-/* Writes the page around `data`, which may be NULL for want of memory. Frees it and the pack. */
+/* Writes the page around its data, and frees the pack. */
 bool html_write_page(struct html_pack *pack, json_t *data, FILE *out, struct error *error);
 
 #endif

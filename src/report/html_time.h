@@ -1,0 +1,14 @@
+/* The parts of the page's data that lie along a core's axis. Results are as in html_pack.h. */
+#ifndef EMUPROF_REPORT_HTML_TIME_H
+#define EMUPROF_REPORT_HTML_TIME_H
+
+#include "profile/totals.h"
+#include "report/html_pack.h"
+
+json_t *html_cores(struct html_pack *pack, const struct profile *profile,
+                   const struct totals *totals);
+
+/* JSON's null if no frame ended. `labels` are the functions' short names. */
+json_t *html_frames(struct html_pack *pack, const struct profile *profile, char *const *labels);
+
+#endif

@@ -1,0 +1,2 @@
+add_executable(web_sketches sketches.c)
+target_link_libraries(web_sketches PRIVATE emuprof_sketch)

@@ -1,0 +1,183 @@
+/* Writes the profiles that the page's tests count by hand, into the folder that it is given. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "base/output_file.h"
+#include "base/text.h"
+#include "profile/file.h"
+#include "profile/sketch.h"
+
+/* 1,000 instructions, so that a position on the axis is also a fraction of the chart's width. */
+static const char rtos[] = "[boot];reset 10\n"
+                           "[boot];reset;init 90\n"
+                           "[worker];work 100\n"
+                           "[worker];work;filter 200 calls=4\n"
+                           "[SysTick];tick 50 calls=2\n"
+                           "[worker];work;filter 100\n"
+                           "[worker];work;filter;scale 100 calls=5\n"
+                           "[worker];work 50\n"
+                           "[logger];log;format 100\n"
+                           "[SysTick];tick 50\n"
+                           "[logger];log;format;scale 50 calls=3\n"
+                           "[sleeper];wait 100 idle\n";
+
+static const char before[] = "[boot];main;steady 400\n"
+                             "[boot];main;slower 100\n"
+                             "[boot];main;faster 200\n"
+                             "[boot];main;dropped 100\n";
+
+static const char after[] = "[boot];main;steady 400\n"
+                            "[boot];main;slower 300 calls=3\n"
+                            "[boot];main;faster 150\n"
+                            "[boot];main;fresh;leaf 40 calls=7\n";
+
+static const char *folder;
+
+static bool write_profile(const void *profile, FILE *out, struct error *error)
+{
+    return profile_check(profile, error) && profile_write(profile, out, error);
+}
+
+static void save(const char *name, const char *text, void (*change)(struct profile *))
+{
+    struct profile profile;
+    struct error error;
+    sketch_profile(&profile, text);
+    if (change)
+        change(&profile);
+    char *path = text_format("%s/%s.emuprof.json", folder, name);
+    if (!output_file_write(path, write_profile, &profile, &error)) {
+        error_print(&error, stderr);
+        exit(EXIT_FAILURE);
+    }
+    free(path);
+    profile_free(&profile);
+}
+
+static void save_printed(const char *name, void (*print)(FILE *))
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&text, &size);
+    print(out);
+    fclose(out);
+    save(name, text, NULL);
+    free(text);
+}
+
+static void rename_to(char **name, const char *bytes)
+{
+    free(*name);
+    *name = text_to_utf8(bytes);
+}
+
+static void add_note(struct profile *profile, const char *note)
+{
+    profile->notes = array_new(1, sizeof *profile->notes);
+    profile->notes[profile->note_count++] = strdup(note);
+}
+
+static void add_details(struct profile *profile)
+{
+    profile->functions[sketch_function(profile, "scale")].cost =
+        (struct profile_call_cost){.calls = 8, .sum = 150, .least = 10, .most = 40, .most_at = 650};
+    struct profile_node *filter = &profile->nodes[sketch_node(profile, "[worker];work;filter")];
+    profile->contexts[filter->context].stack_bytes = 136;
+    profile->contexts[filter->context].stack_node = (uint32_t)(filter - profile->nodes);
+    struct profile_context *tick =
+        &profile->contexts[profile->nodes[sketch_node(profile, "[SysTick];tick")].context];
+    tick->entries = 2;
+    tick->longest = 50;
+    profile->masked = array_new(1, sizeof *profile->masked);
+    profile->masked[profile->masked_count++] =
+        (struct profile_masked){.node = sketch_node(profile, "[boot];reset;init"),
+                                .start = 20,
+                                .instructions = 60,
+                                .times = 2};
+    profile->cores[0].reports_sleep = true;
+    profile->cores[0].sleep = 1000;
+}
+
+static void use_odd_names(struct profile *profile)
+{
+    static const char markup[] = "</script><img src=x onerror=document.title='broken'><!--";
+    char lengthy[2001] = {0};
+    memset(lengthy, 'w', sizeof lengthy - 1);
+    rename_to(&profile->functions[sketch_function(profile, "filter")].name, markup);
+    rename_to(&profile->functions[sketch_function(profile, "format")].name,
+              "\"it's\" &amp; \\ #=%");
+    rename_to(&profile->functions[sketch_function(profile, "init")].name, "caf\xe9\xff");
+    rename_to(&profile->functions[sketch_function(profile, "scale")].name, lengthy);
+    rename_to(&profile->contexts[1].name, markup);
+    rename_to(&profile->images[0].name, markup);
+    profile->stop.detail = strdup(markup);
+    add_note(profile, markup);
+}
+
+static void use_wall_time(struct profile *profile)
+{
+    profile->unit = PROFILE_MICROSECONDS;
+}
+
+static void decimate(struct profile *profile)
+{
+    profile->cores[0].timeline.resolution = 10;
+}
+
+static void end_badly(struct profile *profile)
+{
+    profile->stop.reason = PROFILE_STOP_FAULT;
+    profile->stop.node = sketch_node(profile, "[logger];log;format");
+    profile->doubts[PROFILE_DOUBT_IMPOSSIBLE_EDGE] =
+        (struct profile_doubt){.events = 3, .bound = 42, .first_address = 0x120};
+    add_note(profile, "0x40001000 was pinned to 1");
+}
+
+/* The last context, which has the last span, moves to a second core. */
+static void add_core(struct profile *profile)
+{
+    struct profile_core *cores = array_new(2, sizeof *cores);
+    cores[0] = profile->cores[0];
+    cores[1].name = strdup("second");
+    cores[1].timeline = (struct profile_timeline){array_new(1, sizeof(struct profile_span)), 1, 1};
+    cores[1].timeline.spans[0] = cores[0].timeline.spans[--cores[0].timeline.span_count];
+    free(profile->cores);
+    profile->cores = cores;
+    profile->core_count = 2;
+    profile->contexts[profile->context_count - 1].core = 1;
+}
+
+static void print_recursion(FILE *out)
+{
+    fputs("[boot];main 500\n[boot];main", out);
+    for (int depth = 0; depth < 100000; depth++)
+        fputs(depth % 2 ? ";odd" : ";even", out);
+    fputs(";bottom 500\n", out);
+}
+
+static void print_crowd(FILE *out)
+{
+    for (int thread = 0; thread < 200; thread++)
+        fprintf(out, "[task%d];task;step%d %d\n", thread, thread, 1000 - thread);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 2)
+        return EXIT_FAILURE;
+    folder = argv[1];
+    save("rtos", rtos, add_details);
+    save("names", rtos, use_odd_names);
+    save("wall", rtos, use_wall_time);
+    save("decimated", rtos, decimate);
+    save("fault", rtos, end_badly);
+    save("cores", "[boot];main;draw 1000\n[radio];listen 400\n", add_core);
+    save("sleepy", "[boot];main;wait 900 idle\n[boot];main;step 100\n", NULL);
+    save("empty", "", NULL);
+    save("before", before, NULL);
+    save("after", after, NULL);
+    save_printed("recursion", print_recursion);
+    save_printed("crowd", print_crowd);
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,186 @@
+// Paints one frame of a chart: boxes, labels, the range, the ruler, lane headings, the scrollbar.
+import { amount, axisMark, roundStep } from "./format.js";
+
+const LABEL_PADDING = 4;
+const NARROWEST_LABELLED = 24;
+const RULER_SPACING = 110;
+const BAND_HEIGHT = 9;
+
+/** @typedef {import("./chart.js").Chart} Painted */
+/** @typedef {import("./viewport.js").Zoom} Shown */
+
+/**
+ * @param {Painted} chart
+ * @param {Shown} zoom
+ * @returns {Sight}
+ */
+function sightOf({ plot }, { from, to, top }) {
+    // A power of two, so that the samples stay the same while the chart pans and zooms a little.
+    const cell = 2 ** Math.round(Math.log2((to - from) / plot.width));
+    // A row more on each side lets the keyboard step out of the window.
+    const firstRow = Math.max(Math.floor(top) - 1, 0);
+    return {
+        from,
+        to,
+        cell,
+        firstRow,
+        lastRow: firstRow + Math.ceil(plot.height / plot.rowHeight) + 2,
+    };
+}
+
+/**
+ * @param {Painted} chart
+ * @param {Shown} zoom
+ */
+function paintBoxes(chart, zoom) {
+    const { surface, plot, page } = chart;
+    const { css, packed } = page.palette;
+    const { found, selected } = page;
+    const sight = sightOf(chart, zoom);
+    const picture = chart.scene.picture(sight);
+    const isSelected = (/** @type {Box} */ box) => box.fn >= 0 && box.fn === selected;
+    for (const box of picture.boxes) if (isSelected(box)) box.colour = packed.text;
+    const pixels = Math.max(Math.round(plot.width * surface.ratio), 1);
+    const image = chart.raster.render(picture, sight, pixels, Math.round(surface.ratio));
+    const { y: top } = chart.locate({ ...zoom, row: sight.firstRow }, zoom);
+    surface.pen.drawImage(image, plot.left, top, plot.width, image.height * plot.rowHeight);
+    for (let row = 1; row <= image.height; row++) {
+        surface.rectangle(css.page, plot.left, top + row * plot.rowHeight - 1, plot.width, 1);
+    }
+
+    for (const { row } of chart.scene.headings) {
+        if (row < sight.firstRow || row > sight.lastRow) continue;
+        const { y } = chart.locate({ ...zoom, row }, zoom);
+        const margin = (plot.rowHeight - BAND_HEIGHT) / 2;
+        surface.rectangle(css.page, plot.left, y, plot.width, margin);
+        surface.rectangle(css.page, plot.left, y + plot.rowHeight - margin, plot.width, margin);
+    }
+
+    const least = (NARROWEST_LABELLED * (zoom.to - zoom.from)) / plot.width;
+    for (const box of picture.boxes) {
+        if (!box.name || box.to - box.from < least) continue;
+        const { x, y, width } = chart.locate(box, zoom);
+        const dimmed = found && box.fn >= 0 && !found[box.fn];
+        const colour = dimmed ? css.muted : isSelected(box) ? css.page : css.text;
+        const room = width - 2 * LABEL_PADDING;
+        surface.label(colour, box.name, x + LABEL_PADDING, y + plot.rowHeight / 2, room);
+    }
+    return picture.boxes;
+}
+
+/**
+ * @param {Painted} chart
+ * @param {Shown} zoom
+ */
+function paintCursor(chart, zoom) {
+    const { surface, cursor } = chart;
+    if (!cursor || cursor.to <= zoom.from || cursor.from >= zoom.to) return;
+    const { x, y, width } = chart.locate(cursor, zoom);
+    surface.pen.strokeStyle = chart.page.palette.css.accent;
+    surface.pen.lineWidth = 2;
+    surface.pen.strokeRect(surface.snap(x), y, surface.snap(width), chart.plot.rowHeight - 1);
+}
+
+/**
+ * @param {Painted} chart
+ * @param {Shown} zoom
+ */
+function paintRuler(chart, zoom) {
+    const { surface, plot, scene, page } = chart;
+    const { css } = page.palette;
+    const scale = plot.width / (zoom.to - zoom.from);
+    const step = roundStep(RULER_SPACING / scale);
+    const unit = page.data.unit === "microseconds" ? " µs" : "";
+    surface.rectangle(css.panel, 0, 0, surface.width, plot.top);
+    surface.rectangle(css.line, 0, plot.top - 1, surface.width, 1);
+    const first = Math.ceil((zoom.from - scene.origin) / step) * step;
+    for (let mark = first; mark + scene.origin < zoom.to; mark += step) {
+        const x = plot.left + (mark + scene.origin - zoom.from) * scale;
+        const text = axisMark(mark, step) + unit;
+        surface.rectangle(css.muted, x, 7, 1, plot.top - 8, 0.6);
+        if (x + 5 + surface.pen.measureText(text).width < surface.width) {
+            surface.label(css.muted, text, x + 5, plot.top / 2 + 1);
+        }
+    }
+}
+
+/**
+ * @param {Painted} chart
+ * @param {Shown} zoom
+ */
+function paintRange(chart, zoom) {
+    const { surface, plot, page } = chart;
+    const { css } = page.palette;
+    const range = chart.draft ?? chart.scene.range?.();
+    if (!range) return;
+    const { x, width } = chart.locate({ ...range, row: 0 }, zoom);
+    const right = plot.left + plot.width;
+    const fade = (/** @type {number} */ from, /** @type {number} */ to) =>
+        to > from && surface.rectangle(css.page, from, plot.top, to - from, plot.height, 0.6);
+    fade(plot.left, x);
+    fade(x + width, right);
+    if (width === 0) return;
+    surface.rectangle(css.accent, x, 0, width, plot.top);
+    for (const edge of [x, x + width - 1])
+        surface.rectangle(css.accent, edge, 0, 1, surface.height);
+    const text = amount(range.to - range.from, page.data.unit);
+    const spare = width - surface.pen.measureText(text).width;
+    if (spare > 8) surface.label(css.page, text, x + spare / 2, plot.top / 2 + 1);
+}
+
+/**
+ * @param {Painted} chart
+ * @param {Shown} zoom
+ */
+function paintHeadings(chart, zoom) {
+    const { surface, plot } = chart;
+    const { css } = chart.page.palette;
+    surface.rectangle(css.panel, 0, 0, plot.left, surface.height);
+    surface.rectangle(css.line, plot.left - 1, 0, 1, surface.height);
+    for (const heading of chart.scene.headings) {
+        const { y } = chart.locate({ ...zoom, row: heading.row }, zoom);
+        const bottom = y + heading.rows * plot.rowHeight;
+        if (bottom <= plot.top || y >= surface.height) continue;
+        surface.rectangle(css.line, 0, bottom - 1, plot.left + plot.width, 1);
+        // The name stays in sight for as long as some of its lane does.
+        const middle =
+            Math.min(Math.max(y, plot.top), bottom - plot.rowHeight) + plot.rowHeight / 2;
+        const figure = plot.left > 130 ? surface.pen.measureText(heading.figure).width + 8 : 0;
+        surface.label(css.muted, heading.open ? "▾" : "▸", 7, middle);
+        surface.label(css.text, heading.name, 20, middle, plot.left - figure - 24);
+        if (figure) surface.label(css.muted, heading.figure, plot.left - figure, middle);
+    }
+}
+
+/**
+ * @param {Painted} chart
+ * @param {Shown} zoom
+ */
+function paintScrollbar({ surface, plot, scene, viewport, page }, zoom) {
+    const length = Math.max(plot.height ** 2 / (scene.rows * plot.rowHeight), 24);
+    const y = plot.top + (zoom.top / viewport.hiddenRows) * (plot.height - length);
+    surface.pen.fillStyle = page.palette.css.band;
+    surface.pen.beginPath();
+    surface.pen.roundRect(plot.left + plot.width + 3, y + 2, 6, length - 4, 3);
+    surface.pen.fill();
+}
+
+/**
+ * Gives the boxes that it drew.
+ * @param {Painted} chart
+ * @param {Shown} zoom
+ */
+export function paintChart(chart, zoom) {
+    const { surface } = chart;
+    if (chart.scene.extent === 0) {
+        surface.label(chart.page.palette.css.muted, "There is nothing to show here.", 16, 28);
+        return [];
+    }
+    const boxes = paintBoxes(chart, zoom);
+    paintCursor(chart, zoom);
+    if (chart.hasLanes) paintHeadings(chart, zoom);
+    paintRuler(chart, zoom);
+    paintRange(chart, zoom);
+    if (chart.viewport.hiddenRows > 0) paintScrollbar(chart, zoom);
+    return boxes;
+}

@@ -1,0 +1,148 @@
+// A flame graph's scene: a tree of branches, each as wide as its weight.
+import { bisect } from "./arrays.js";
+import { BottomUpTree, MOST_CALLERS, TopDownTree } from "./branches.js";
+import { amount, grouped, percent } from "./format.js";
+
+/** @typedef {import("./branches.js").Branch} FlameBranch */
+
+/**
+ * A box with `crumbs` stands for that many neighbours that are each too narrow to draw.
+ * @typedef {Box & {branch: FlameBranch, crumbs: number}} FlameBox
+ */
+
+/**
+ * @typedef {object} FlameStyle
+ * @property {string} caption
+ * @property {(branch: FlameBranch) => string} label
+ * @property {(branch: FlameBranch, palette: import("./palette.js").Palette) => number} colour
+ * @property {(branch: FlameBranch) => string[][]} figures
+ */
+
+/** @implements {Scene<FlameBox>} */
+export class FlameScene {
+    origin = 0;
+    /** @type {Heading[]} */
+    headings = [];
+
+    /**
+     * @param {import("./page.js").Page} page
+     * @param {TopDownTree} branches
+     * @param {FlameStyle} style
+     */
+    constructor(page, branches, style) {
+        this.page = page;
+        this.branches = branches;
+        this.style = style;
+        this.extent = branches.root.weight;
+        this.rows = branches.rows;
+        this.caption = style.caption;
+    }
+
+    /** @param {Sight} sight */
+    picture({ from, to, cell, firstRow, lastRow }) {
+        const { tree, palette } = this.page;
+        /** @type {FlameBox[]} */
+        const boxes = [];
+        const pending = [this.branches.root];
+        for (let parent; (parent = pending.pop());) {
+            const children = this.branches.children(parent);
+            const endOf = (/** @type {number} */ i) => children[i].from + children[i].weight;
+            let i = bisect(0, children.length, (k) => endOf(k) > from);
+            for (; i < children.length && children[i].from < to; i++) {
+                const branch = children[i];
+                // The rest are narrower still, so one box takes them all.
+                const crumbs = branch.weight < cell / 2 ? children.length - i : 0;
+                if (branch.row >= firstRow) {
+                    boxes.push({
+                        row: branch.row,
+                        from: branch.from,
+                        to: endOf(crumbs ? children.length - 1 : i),
+                        fn: crumbs > 1 ? -1 : tree.fn[branch.node],
+                        name: crumbs > 1 ? "" : this.style.label(branch),
+                        colour:
+                            crumbs > 1 ? palette.packed.quiet : this.style.colour(branch, palette),
+                        branch,
+                        crumbs,
+                    });
+                }
+                if (crumbs) break;
+                if (branch.row < lastRow) pending.push(branch);
+            }
+        }
+        return { boxes, veils: [] };
+    }
+
+    /**
+     * @param {number} cell
+     * @param {number} mostRows
+     */
+    overview(cell, mostRows) {
+        const rows = Math.min(this.rows, mostRows);
+        const picture = this.picture({
+            from: 0,
+            to: this.extent,
+            cell,
+            firstRow: 0,
+            lastRow: rows - 1,
+        });
+        const { lit } = this.page;
+        return { ...picture, rows, marks: picture.boxes.filter((box) => lit[box.fn]) };
+    }
+
+    /** @param {FlameBox} box */
+    inspect(box) {
+        const { data, tree } = this.page;
+        const { branch, crumbs, fn } = box;
+        const title = fn >= 0 ? data.functions.name[fn] : tree.label(branch.node);
+        const together = [["Together", amount(box.to - box.from, data.unit)]];
+        const tip =
+            crumbs > 1
+                ? { title: `${grouped(crumbs)} more`, rows: together, note: "Zoom in to see them." }
+                : { title, subtitle: this.page.path(fn), rows: this.style.figures(branch) };
+        return { tip, place: box };
+    }
+
+    matches() {
+        const { count, branch } = this.branches.search(this.page.lit);
+        const place = (/** @type {number} */ index) => {
+            const { from, weight, row } = branch(index);
+            return { from, to: from + weight, row };
+        };
+        return { count, noun: "box", place };
+    }
+}
+
+/**
+ * @param {import("./profile_page.js").ProfilePage} page
+ * @param {boolean} bottomUp
+ */
+export function profileFlame(page, bottomUp) {
+    const { tree, scope, data } = page;
+    const branches = new (bottomUp ? BottomUpTree : TopDownTree)(tree, scope);
+    const about = scope.resolution > 1 ? "≈ " : "";
+    const share = (/** @type {string} */ name, /** @type {number} */ weight) => [
+        name,
+        about + amount(weight, data.unit),
+        percent(weight, scope.sum),
+    ];
+    const figures = (/** @type {FlameBranch} */ { node, row, weight, idle }) => {
+        const isCall = !bottomUp && tree.fn[node] >= 0;
+        const rows = [share(!bottomUp ? "Total" : row === 0 ? "Self" : "Through here", weight)];
+        if (isCall) rows.push(share("Self", scope.self[node]));
+        if (idle > 0) rows.push(share("Idle", idle));
+        if (isCall && scope.calls) rows.push(["Calls", grouped(scope.calls[node])]);
+        return rows;
+    };
+    const cut = bottomUp && branches.rows > MOST_CALLERS ? ` (the nearest ${MOST_CALLERS})` : "";
+    const layout = bottomUp
+        ? `Each function's own share, with its callers below it${cut}.`
+        : "Each call path, as wide as its total, the heaviest on the left.";
+    const sampled = `Estimated from one sample for each ${amount(scope.resolution, data.unit)}.`;
+    return new FlameScene(page, branches, {
+        caption: about ? `${layout} ${sampled}` : layout,
+        label: ({ node }) => tree.label(node),
+        colour: ({ node, idle, weight }, { functions, packed }) =>
+            idle === weight || tree.fn[node] < 0 ? packed.quiet : functions[tree.fn[node]],
+        figures,
+    });
+}

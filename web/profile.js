@@ -1,0 +1,135 @@
+// Puts together the page of one profile.
+import { chainLinks } from "./cells.js";
+import { Chart } from "./chart.js";
+import { contextsView } from "./contexts_view.js";
+import { fill, make, part } from "./dom.js";
+import { profileFlame } from "./flame.js";
+import { amount, counted, grouped, percent } from "./format.js";
+import { FrameStrip } from "./frame_strip.js";
+import { functionsView, profileListing } from "./functions_view.js";
+import { profilePanel } from "./panel.js";
+import { ProfilePage } from "./profile_page.js";
+import { messageView, Shell } from "./shell.js";
+import { sourceView } from "./source_view.js";
+import { TimelineScene } from "./timeline.js";
+
+/** More of the host's notes than this start folded. */
+const MOST_OPEN_NOTES = 2;
+
+/** @param {ProfileData} data */
+function profileFacts({ total, idle, unit, cores, stop }) {
+    const share = (/** @type {string} */ name, /** @type {number} */ figure) =>
+        make("span", [
+            make("span.quiet", `${name} `),
+            `${grouped(figure)} (${percent(figure, total)})`,
+        ]);
+    const loads = cores
+        .filter((core) => core.ticks > core.busy)
+        .map((core) => {
+            const name = make("span.quiet", `${cores.length > 1 ? core.name : ""} load `);
+            return make("span", [
+                name,
+                `${percent(core.busy, core.ticks)} of ${counted(core.ticks, "tick")}`,
+            ]);
+        });
+    return [
+        make("strong", amount(total, unit) + (unit === "microseconds" ? " of host wall time" : "")),
+        idle > 0 && share("busy", total - idle),
+        idle > 0 && share("idle", idle),
+        ...loads,
+        make(stop.bad ? "span.bad" : "span", [make("span.quiet", "stopped: "), stop.words]),
+    ];
+}
+
+/** @param {ProfilePage} page */
+function profileNotices(page) {
+    const { stop, caveats, notes } = page.data;
+    const lines = notes.map((note) => make("p.note", note));
+    const folded = () => [
+        make("details.note", [make("summary", counted(notes.length, "note")), ...lines]),
+    ];
+    return [
+        stop.bad &&
+            stop.node >= 0 &&
+            make("p.warning", ["Stopped in ", chainLinks(page, stop.node)]),
+        ...caveats.map((caveat) => make("p.warning", caveat)),
+        ...(notes.length > MOST_OPEN_NOTES ? folded() : lines),
+    ];
+}
+
+/**
+ * @param {ProfilePage} page
+ * @returns {View[]}
+ */
+function profileViews(page) {
+    const { data } = page;
+    if (data.total === 0)
+        return [messageView("This profile is empty: nothing ran while the profiler was counting.")];
+    const timeline = () =>
+        page.cached("timeline", [page.tracks, page.get("lanes")], () => new TimelineScene(page));
+    const flame = (/** @type {string} */ key, /** @type {string} */ title) =>
+        new Chart(page, key, title, () =>
+            page.cached(key, [page.scope], () => profileFlame(page, key === "bottomup")),
+        );
+    return [
+        ...(page.hasTimeline ? [new Chart(page, "timeline", "Timeline", timeline)] : []),
+        flame("flame", "Flame graph"),
+        flame("bottomup", "Bottom-up"),
+        functionsView(page, () => profileListing(page)),
+        contextsView(page),
+        ...(data.sites.fn.length > 0 ? [sourceView(page)] : []),
+    ];
+}
+
+/**
+ * The switch for idle, and the open frame or range with a way out of it.
+ * @param {ProfilePage} page
+ */
+function addScopeControls(page) {
+    const idle = make("button.chip", "Hide idle", {
+        onclick: () => page.toggleIdle(),
+        title: "Key i",
+    });
+    const narrowed = make("button.chip", [], {
+        onclick: () => page.widen(),
+        title: "Close (Esc)",
+        ariaPressed: "true",
+    });
+    fill(part("controls"), [narrowed, page.data.idle > 0 && idle]);
+    page.listen(() => {
+        const { scope, frame, data } = page;
+        idle.ariaPressed = String(page.hidesIdle);
+        narrowed.hidden = scope.whole && !frame;
+        const what = page.get("range")
+            ? `Range of ${amount(scope.sum, data.unit)}`
+            : `Frame ${frame?.number}`;
+        narrowed.textContent = `${what} ×`;
+    });
+}
+
+/** @param {ProfileData} data */
+export function showProfile(data) {
+    const page = new ProfilePage(data);
+    addScopeControls(page);
+    if (data.frames) new FrameStrip(page, data.frames);
+    new Shell(page, {
+        title: data.title,
+        facts: profileFacts(data),
+        notices: profileNotices(page),
+        views: profileViews(page),
+        panel: () => profilePanel(page),
+        shareOf(found) {
+            const { total, sum } = page.scope;
+            return percent(
+                page.tree.outermost(found).reduce((all, node) => all + total[node], 0),
+                sum,
+            );
+        },
+        keys: {
+            i: () => data.idle > 0 && page.toggleIdle(),
+            "[": () => page.stepFrame(-1),
+            "]": () => page.stepFrame(1),
+            Escape: () => page.widen(),
+        },
+    });
+}

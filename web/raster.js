@@ -1,0 +1,72 @@
+// Draws rows of boxes. Each row is written as one line of pixels and then stretched, which costs
+// far less than tens of thousands of rectangles.
+import { blend } from "./palette.js";
+
+const VEIL_STRENGTH = 0.78;
+const DIMMING = 0.82;
+
+/** Narrower boxes, in CSS pixels, keep their last pixel and so do not vanish into their gaps. */
+const LEAST_WIDTH_WITH_GAP = 4;
+
+export class Raster {
+    #canvas = new OffscreenCanvas(1, 1);
+    #pen = /** @type {OffscreenCanvasRenderingContext2D} */ (this.#canvas.getContext("2d"));
+    #image = new ImageData(1, 1);
+
+    /** @param {import("./page.js").Page} page */
+    constructor(page) {
+        this.page = page;
+    }
+
+    /**
+     * A search dims what it does not find.
+     * @param {Picture} picture
+     * @param {Omit<Sight, "cell">} sight
+     * @param {number} width In the screen's pixels.
+     * @param {number} gap After each box, in the screen's pixels.
+     */
+    render({ boxes, veils }, { from, to, firstRow, lastRow }, width, gap) {
+        const { found, palette } = this.page;
+        const background = palette.packed.page;
+        const pixels = this.#resize(width, lastRow - firstRow + 1).fill(background);
+        const scale = width / (to - from);
+        const column = (/** @type {number} */ at) =>
+            Math.max(0, Math.min(width, Math.round((at - from) * scale)));
+
+        for (const box of boxes) {
+            if (box.to <= from || box.from >= to) continue;
+            const line = (box.row - firstRow) * width;
+            const left = Math.min(column(box.from), width - 1);
+            let right = Math.max(column(box.to), left + 1);
+            if (box.name && right - left >= gap * LEAST_WIDTH_WITH_GAP && box.to < to) right -= gap;
+            const dimmed = found && box.fn >= 0 && !found[box.fn];
+            const colour = dimmed ? blend(box.colour, background, DIMMING) : box.colour;
+            pixels.fill(colour, line + left, line + right);
+        }
+        for (const veil of veils) {
+            const [left, right] = [column(veil.from), column(veil.to)];
+            const end = Math.min(veil.row + veil.rows - 1, lastRow) - firstRow;
+            for (let row = Math.max(veil.row - firstRow, 0); row <= end; row++) {
+                for (let at = row * width + left; at < row * width + right; at++) {
+                    if (pixels[at] !== background) {
+                        pixels[at] = blend(pixels[at], veil.colour, VEIL_STRENGTH);
+                    }
+                }
+            }
+        }
+        this.#pen.putImageData(this.#image, 0, 0);
+        return this.#canvas;
+    }
+
+    /**
+     * @param {number} width
+     * @param {number} height
+     */
+    #resize(width, height) {
+        if (this.#image.width !== width || this.#image.height !== height) {
+            Object.assign(this.#canvas, { width, height });
+            this.#image = new ImageData(width, height);
+        }
+        return new Int32Array(this.#image.data.buffer);
+    }
+}

@@ -1,0 +1,109 @@
+// Turns a lane's spans into boxes. The work is bounded by the pixels and rows in sight, however
+// many spans there are and however deep their chains go.
+import { bisect, scatter } from "./arrays.js";
+
+/** @typedef {import("./track.js").Lane} SweptLane */
+
+/**
+ * Spans [first, end) of a lane, drawn as the chain of the one span `sample`.
+ * @typedef {Interval & {first: number, end: number, sample: number}} Piece
+ */
+
+/**
+ * A box of the timeline: the lane's spans `first` and `last` are both inside `node`.
+ * @typedef {Box & {lane: SweptLane, node: number, first: number, last: number}} LaneBox
+ */
+
+/**
+ * A span at least a cell wide is a piece of its own. Narrower ones share a piece with the rest of
+ * their cell, and one is picked by weight, at a scattered place so that a loop cannot alias.
+ * One piece beyond each side lets a preempted call be drawn across the edge.
+ * @param {SweptLane} lane
+ * @param {Sight} sight
+ */
+export function piecesOf(lane, { from, to, cell }) {
+    const { before, count } = lane;
+    const isWide = (/** @type {number} */ i) => before[i + 1] - before[i] >= cell;
+    const left = Math.floor(from / cell) * cell;
+    /** @type {Piece[]} */
+    const pieces = [];
+    let first = Math.max(bisect(0, count, (i) => lane.start(i) >= left) - 1, 0);
+    while (first < count) {
+        const start = lane.start(first);
+        let end = first + 1;
+        let sample = first;
+        if (!isWide(first) && start >= left) {
+            const index = Math.floor(start / cell);
+            const cellEnd = (index + 1) * cell;
+            end = bisect(end, Math.min(count, first + cell), (i) => lane.start(i) >= cellEnd);
+            if (isWide(end - 1)) end--;
+            const pick = before[first] + scatter(index) * (before[end] - before[first]);
+            sample = bisect(first, end - 1, (i) => before[i + 1] > pick);
+        }
+        pieces.push({ from: start, to: lane.end(end - 1), first, end, sample });
+        if (start >= to) break;
+        first = end;
+    }
+    return pieces;
+}
+
+/**
+ * Stacks the pieces' chains into boxes for the depths from `least` to `most`.
+ * @param {import("./tree.js").CallTree} tree
+ * @param {SweptLane} lane
+ * @param {Piece[]} pieces
+ * @param {{least: number, most: number, longestPause: number}} limits A longer pause ends a call.
+ * @param {(node: number, piece: Piece) => LaneBox} open Makes a box and keeps it.
+ */
+export function stackPieces(tree, lane, pieces, { least, most, longestPause }, open) {
+    /** @type {LaneBox[]} The unfinished box at each depth, from `least` down. */
+    const stack = [];
+    /** @type {Piece | null} */
+    let previous = null;
+    const closeTo = (/** @type {number} */ height) => {
+        while (previous && stack.length > height) {
+            const box = /** @type {LaneBox} */ (stack.pop());
+            box.to = previous.to;
+            box.last = previous.sample;
+        }
+    };
+    /** @type {number[]} */
+    const entered = [];
+    for (const piece of pieces) {
+        if (previous && lane.pauseBefore(piece.first) > longestPause) closeTo(0);
+        let node = tree.cutAt(lane.node(piece.sample), most);
+        let level = tree.depth[node] - least;
+        for (; level >= 0 && stack[level]?.node !== node; level--, node = tree.parent[node]) {
+            entered.push(node);
+        }
+        closeTo(Math.max(level + 1, 0));
+        while (entered.length > 0) stack.push(open(/** @type {number} */ (entered.pop()), piece));
+        previous = piece;
+    }
+    closeTo(0);
+}
+
+/**
+ * What a box stands for, exactly: from the start of its first stretch to the end of its last.
+ * @param {import("./tree.js").CallTree} tree
+ * @param {Pick<LaneBox, "lane" | "node" | "first" | "last">} box
+ * @param {boolean} resumes Whether the context goes on with its calls after a pause.
+ */
+export function measureBox(tree, { lane, node, first, last }, resumes) {
+    const inside = (/** @type {number} */ i) => tree.holds(node, lane.node(i));
+    const continues = (/** @type {number} */ i) =>
+        inside(i - 1) && inside(i) && (resumes || lane.pauseBefore(i) === 0);
+    while (first > 0 && continues(first)) first--;
+    while (last + 1 < lane.count && continues(last + 1)) last++;
+    const sums = { total: 0, self: 0, idle: 0, stretches: 0 };
+    for (let i = first; i <= last; i++) {
+        if (!inside(i)) continue;
+        const weight = lane.before[i + 1] - lane.before[i];
+        sums.total += weight;
+        sums.idle += lane.idleBefore[i + 1] - lane.idleBefore[i];
+        if (lane.node(i) === node) sums.self += weight;
+        if (i === first || !continues(i)) sums.stretches++;
+    }
+    const [from, to] = [lane.start(first), lane.end(last)];
+    return { ...sums, from, to, others: to - from - (lane.before[last + 1] - lane.before[first]) };
+}

@@ -1,0 +1,254 @@
+// The page's data, as src/report/html*.c writes it, and what the modules pass to each other.
+// Tables are stored by column. src/profile/profile.h explains each one; "none" is -1.
+
+type Numbers = Float64Array;
+type Indices = Int32Array;
+
+interface NodeTable {
+    parent: Indices;
+    fn: Indices;
+    self: Numbers;
+    calls: Numbers;
+}
+
+interface Figures {
+    self: Numbers;
+    total: Numbers;
+    calls: Numbers | null;
+}
+
+/** What both a profile's page and a comparison's page have. */
+interface PageData {
+    unit: "instructions" | "microseconds";
+    nodes: NodeTable;
+    contexts: { name: string[]; root: Indices };
+    /** `name` is unique, and `label` is its short form. */
+    functions: Figures & { name: string[]; label: string[]; path?: (string | null)[] };
+}
+
+interface SpanTable {
+    resolution: number;
+    weight: Numbers;
+    node: Indices;
+    idle: Numbers;
+}
+
+interface FrameFigures {
+    number: number;
+    start: number;
+    instructions: number;
+    ticks: number;
+}
+
+interface Flight extends FrameFigures {
+    typical: boolean;
+    leadIn: number;
+    shares: { node: Indices; self: Numbers; idle: Numbers; calls: Numbers };
+    timeline: SpanTable;
+    /** What it did that the typical frame does not, and the call paths that this names. */
+    explanation: string[];
+    culprits: { node: Indices };
+}
+
+interface Frames {
+    core: number;
+    count: number;
+    deadline: number;
+    late: number;
+    firstNumber: number;
+    ticks: Record<"sum" | "median" | "percentile99" | "slowestMean" | "most", number>;
+    listed: { start: Numbers; instructions: Numbers; ticks: Numbers };
+    flights: Flight[];
+}
+
+interface ProfileData extends PageData {
+    title: string;
+    total: number;
+    idle: number;
+    stop: { words: string; node: number; bad: boolean };
+    caveats: string[];
+    notes: string[];
+    /** `ticks` is 0 where the host reports no sleep. */
+    cores: { name: string; busy: number; ticks: number; timeline: SpanTable }[];
+    nodes: NodeTable & { idle: Numbers };
+    contexts: PageData["contexts"] & {
+        kind: string[];
+        core: Indices;
+        entries: Numbers;
+        longest: Numbers;
+        stackBytes: Numbers;
+        stackNode: Indices;
+    };
+    functions: PageData["functions"] & {
+        file: Indices;
+        line: Numbers;
+        address: Numbers;
+        size: Numbers;
+        idle: Numbers;
+        totalIdle: Numbers;
+        costCalls: Numbers;
+        costSum: Numbers;
+        least: Numbers;
+        most: Numbers;
+        mostAt: Numbers;
+    };
+    masked: { node: Indices; start: Numbers; instructions: Numbers; times: Numbers };
+    files: { path: string[]; text: (string | null)[] };
+    locations: { file: Indices; line: Numbers; caller: Indices; inlined: (string | null)[] };
+    /** A `location` beyond the table is none. */
+    sites: { fn: Numbers; location: Numbers; count: Numbers };
+    inlines: {
+        name: string[];
+        fn: Numbers;
+        parent: Indices;
+        depth: Numbers;
+        self: Numbers;
+        total: Numbers;
+    };
+    frames: Frames | null;
+}
+
+/** Plain columns are of the new run. Every figure leaves idle out. */
+interface ComparisonData extends PageData {
+    verdict: "pass" | "fail" | "cannot";
+    summary: string[];
+    runs: [base: string, next: string];
+
+    nodes: NodeTable & {
+        baseSelf: Numbers;
+        baseCalls: Numbers;
+        baseTotal: Numbers;
+        total: Numbers;
+    };
+    functions: PageData["functions"] & {
+        calls: Numbers;
+        baseSelf: Numbers;
+        baseTotal: Numbers;
+        baseCalls: Numbers;
+        blame: Numbers;
+        moved: Numbers;
+        movedWith: Indices;
+        /** Null on the side where the function never ran. */
+        baseName: (string | null)[];
+        newName: (string | null)[];
+    };
+}
+
+/** A weight for each node: `total` and `idle` include everything below it. */
+interface Weights {
+    self: Numbers;
+    total: Numbers;
+    idle: Numbers;
+    sum: number;
+}
+
+/** The part of the run that the views show. Hidden idle is taken out of every figure. */
+interface Scope extends Weights {
+    calls: Numbers | null;
+    functions: Figures;
+    whole: boolean;
+    /** Above 1, the figures are estimates from a sampled timeline. */
+    resolution: number;
+}
+
+interface Interval {
+    from: number;
+    to: number;
+}
+
+interface Point {
+    x: number;
+    y: number;
+}
+
+/** What a chart can see. Detail finer than `cell` is too small to draw. */
+interface Sight extends Interval {
+    cell: number;
+    firstRow: number;
+    lastRow: number;
+}
+
+/** A box without a name is a plain band: it gets no gap and no label. */
+interface Box extends Interval {
+    row: number;
+    fn: number;
+    name: string;
+    colour: number;
+}
+
+/** Fades the boxes of some rows towards a colour. */
+interface Veil extends Interval {
+    row: number;
+    rows: number;
+    colour: number;
+}
+
+interface Picture<B extends Box = Box> {
+    boxes: B[];
+    veils: Veil[];
+}
+
+interface Place extends Interval {
+    row: number;
+}
+
+interface Tip {
+    title: string;
+    subtitle?: string;
+    rows: string[][];
+    note?: string;
+}
+
+interface Heading {
+    row: number;
+    rows: number;
+    name: string;
+    figure: string;
+    open: boolean;
+    toggle(): void;
+}
+
+interface Matches {
+    count: number;
+    noun: string;
+    show(index: number): void;
+}
+
+/** What a chart draws: rows of boxes along an axis from 0 to `extent`. */
+interface Scene<B extends Box = any> {
+    extent: number;
+    rows: number;
+    /** Where the ruler reads 0. */
+    origin: number;
+    caption: string;
+    headings: Heading[];
+    picture(sight: Sight): Picture<B>;
+    /** The whole of it in few rows, with marks where a lit function is. */
+    overview(cell: number, rows: number): Picture & { rows: number; marks: Interval[] };
+    inspect(box: B): { tip: Tip; place: Place };
+    matches(): { count: number; noun: string; place(index: number): Place };
+    /** The selected range, in a scene that has them. */
+    range?(): Interval | null;
+    selectRange?(range: Interval): void;
+}
+
+interface View {
+    key: string;
+    title: string;
+    element: HTMLElement;
+    update(): void;
+    matches?(): Matches;
+    /** Gives true if the view used the key. */
+    press?(event: KeyboardEvent): boolean;
+}
+
+interface Column {
+    title: string;
+    hint?: string;
+    /** In pixels. The column without one takes the rest. */
+    width?: number;
+    isText?: boolean;
+    /** What it sorts by. */
+    value(row: number): number | string;
+    cell(row: number): Node | string;
+}
