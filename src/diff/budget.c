@@ -10,6 +10,7 @@
 
 #include "base/array.h"
 #include "base/input_file.h"
+#include "base/text.h"
 
 #define BLANKS " \t"
 #define BIT(figure) (1U << (figure))
@@ -65,7 +66,8 @@ static char *unquote(char *text)
 {
     text = trim(text, BLANKS);
     size_t length = strlen(text);
-    if (length < 2 || (text[0] != '"' && text[0] != '\'') || text[length - 1] != text[0])
+    if (length < 2 || (text[0] != '"' && text[0] != '\'') ||
+        strchr(text + 1, text[0]) != text + length - 1)
         return text;
     text[length - 1] = '\0';
     return trim(text + 1, BLANKS);
@@ -238,10 +240,25 @@ static bool read_line(struct budget *budget, struct rule *place, char *line, str
     return true;
 }
 
+/* A byte order mark, and the spaces that come with text pasted from a page or a spreadsheet. */
+static void blank_out_invisibles(char *text)
+{
+    char *end = text;
+    while (*text) {
+        uint32_t code_point = 0;
+        size_t length = text_character(text, &code_point);
+        bool invisible =
+            length && (code_point == 0xfeff || code_point == 0xa0 || code_point == 0x202f);
+        *end++ = (char)(invisible ? ' ' : *text);
+        text += invisible ? length : 1;
+    }
+    *end = '\0';
+}
+
 static bool read_lines(struct budget *budget, struct error *error)
 {
     char *line = budget->text;
-    line += strncmp(line, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    blank_out_invisibles(line);
     for (struct rule place = {.line = 1}; *line; place.line++) {
         char *end = line + strcspn(line, "\r\n");
         char *next = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');

@@ -52,8 +52,9 @@ static void explain_doubt(struct diff *diff, const struct check *check)
     uint64_t margin = figure > check->ceiling ? figure - check->ceiling : check->ceiling - figure;
     if (margin > check->doubt || (diff->skipped && !check->doubt)) {
         error_set(&diff->reason,
-                  "%s went idle after %s ticks, and %s after %s. The shorter run passes only for "
-                  "lack of calls that cost the other %s instructions; end both at one place with "
+                  "%s went idle after %s ticks, and %s after %s. The shorter run lacks calls that "
+                  "cost the "
+                  "other %s instructions; end both at one place with "
                   "--stop-at or RA8_EMU_STOP_PC",
                   diff->path[BASE], number_grouped(diff->ticks[BASE]).text, diff->path[NEW],
                   number_grouped(diff->ticks[NEW]).text, number_grouped(diff->skipped).text);
@@ -158,6 +159,14 @@ bool diff_check_matched(const struct diff_options *options, const struct diff *l
             return refuse_rule(&options->budget.rules[i], options->budget.path, last, error);
     }
     return filter_check_matched(options->filters, options->filter_count, error);
+}
+
+void diff_require_matches(struct diff *diff, const struct diff_options *options)
+{
+    if (diff->compared && !diff_check_matched(options, diff, &diff->reason)) {
+        diff->verdict = VERDICT_CANNOT;
+        diff->compared = false;
+    }
 }
 
 void diff_free(struct diff *diff)

@@ -87,6 +87,9 @@ void diff_free(struct diff *diff);
 bool diff_check_matched(const struct diff_options *options, const struct diff *last,
                         struct error *error);
 
+/* The same as part of the verdict, for a comparison that stands alone. */
+void diff_require_matches(struct diff *diff, const struct diff_options *options);
+
 /* The changes that explain the result: the run's, or a frame's if it was cut. May be NULL. */
 const struct changes *diff_shown(const struct diff *diff);
 

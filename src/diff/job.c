@@ -44,11 +44,8 @@ static void compare(struct diff_job *job)
         }
     }
     diff_files(diff, &job->options);
-    if (!job->several && diff->compared &&
-        !diff_check_matched(&job->options, diff, &diff->reason)) {
-        diff->verdict = VERDICT_CANNOT;
-        diff->compared = false;
-    }
+    if (!job->several)
+        diff_require_matches(diff, &job->options);
 }
 
 static bool take_result(struct diff_job *job, struct error *error)

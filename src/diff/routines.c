@@ -39,7 +39,7 @@ static uint64_t name_key(const struct profile_function *function, struct stem st
 
 static void make_keys(uint64_t keys[KEYS], uint64_t name, struct stem stem, const char *file)
 {
-    keys[BY_PATH] = hash_string(hash_number(name, BY_PATH), file);
+    keys[BY_PATH] = hash_string(name, file);
     keys[BY_NAME] = hash_number(name, stem.twin);
     keys[BY_UNIT] = hash_string(keys[BY_NAME], file ? text_base_name(file) : NULL);
 }

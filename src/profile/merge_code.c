@@ -20,8 +20,9 @@ static uint64_t key_of(const struct profile *part, const struct profile_function
     const char *path = function->file == PROFILE_NONE ? "" : part->files[function->file].path;
     uint64_t key = hash_string(hash_number(likeness, function->image), function->name);
     if (likeness == SAME_CODE)
-        return hash_number(hash_string(key, text_base_name(path)),
-                           map_pair(function->line, function->size));
+        return hash_number(
+            hash_string(key, text_base_name(path)),
+            map_pair(function->line ? function->line : function->address, function->size));
     return hash_number(hash_string(key, path), likeness == SAME_ADDRESS ? function->address : 0);
 }
 
