@@ -81,8 +81,10 @@ static bool check_heading(const json_t *root, struct error *cause)
 {
     const char *format = json_string_value(json_object_get(root, "format"));
     json_int_t version = json_integer_value(json_object_get(root, "version"));
-    if (!format || strcmp(format, SCHEMA_FORMAT) != 0 || version < 1)
+    if (!format || strcmp(format, SCHEMA_FORMAT) != 0)
         return error_set(cause, "is JSON, but not an emuprof profile");
+    if (version < 1)
+        return error_set(cause, "has no \"version\" that is a whole number");
     return version <= SCHEMA_VERSION ||
            error_set(cause,
                      "is a version %" JSON_INTEGER_FORMAT

@@ -117,8 +117,10 @@ static void note_contexts(struct filtering *filtering)
         if (node->parent == PROFILE_NONE) {
             context->old_total = filtering->before.nodes[i].total;
         } else if (profile->functions[node->function].kind == PROFILE_FUNCTION_FOLD) {
-            context->keeps_a_fold |= filtering->fates[i] == KEPT;
-            context->drops_a_fold |= filtering->fates[i] != KEPT;
+            /* Hiding a function below a fold would add to what the folds must explain. */
+            bool has_callees = filtering->before.nodes[i].end > i + 1;
+            context->keeps_a_fold |= filtering->fates[i] == KEPT || has_callees;
+            context->drops_a_fold |= filtering->fates[i] != KEPT || has_callees;
         }
     }
 }

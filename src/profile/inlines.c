@@ -128,7 +128,7 @@ static bool build(struct inlines *inlines, struct builder *builder)
         uint32_t node = builder->site_nodes[i] = node_of(builder, &profile->sites[i]);
         if (node == PROFILE_NONE)
             return false;
-        builder->tree.nodes[node].self += profile->sites[i].count;
+        tree_add(&builder->tree, node, &(struct profile_node){.self = profile->sites[i].count});
     }
     struct profile ordered = {0};
     uint32_t *new_index = tree_finish(&builder->tree, &ordered);

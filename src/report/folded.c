@@ -44,7 +44,8 @@ static char *as_frame(char *text)
 /* Puts a frame after the first `*length` bytes of the chain. */
 static bool extend_chain(struct folder *folder, size_t *length, const char *frame)
 {
-    if (!frame || !ARRAY_RESERVE(folder->chain, folder->capacity, *length + strlen(frame) + 2))
+    if (!frame || !ARRAY_RESERVE(folder->chain, folder->capacity, *length + strlen(frame) + 2) ||
+        !folder->chain)
         return false;
     char *end = stpcpy(stpcpy(folder->chain + *length, *length ? ";" : ""), frame);
     *length = (size_t)(end - folder->chain);

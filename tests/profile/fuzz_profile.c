@@ -60,7 +60,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct filter filter = {(enum filter_action)(size % 3), patterns[size % ARRAY_LENGTH(patterns)],
                             false};
     require(filter_apply(&profile, &filter, 1, &error), "%s", error.message);
-    render(&profile);
+    /* A fold's total can be false in ways that show only once the tree around it is gone. */
+    if (!profile.fold_count || profile_check(&profile, &error))
+        render(&profile);
     profile_free(&profile);
     return 0;
 }

@@ -71,6 +71,7 @@ static void walk(struct profile *profile, uint64_t seed, struct specimen_size si
     struct walker *walkers = new_items(size.contexts, sizeof *walkers);
     for (uint32_t i = 0; i < size.contexts; i++)
         walkers[i].node = tree_root(&tree, i);
+    require(tree.nodes, "there is no context");
     struct profile_span *spans = new_items(size.spans, sizeof *spans);
     struct walker *walker = walkers;
     for (uint32_t i = 0; i < size.spans; i++) {

@@ -21,7 +21,8 @@ static size_t save(bool (*write)(const struct profile *, FILE *, struct error *)
 
 static char *read_speedscope(const char *manner)
 {
-    return OUTPUT_OF("node", PROJECT_DIR "/tests/report/read_speedscope.js", "out", manner);
+    static const char reader[] = PROJECT_DIR "/tests/report/read_speedscope.js";
+    return OUTPUT_OF("node", reader, "out", manner);
 }
 
 /* `depth` calls of one function, each with a self of 1, on a timeline that is not kept. */

@@ -37,14 +37,14 @@ static void the_summary_has_every_figure(void **state)
 {
     (void)state;
     struct profile profile;
+    static const char head[] =
+        "app.elf: 1,200 instructions\napp: 1,140 instructions\n"
+        "busy 940 (82.5%), idle 200 (17.5%)\n"
+        "load 78.3% of 1,200 ticks, asleep for 5.0%\nnet: 60 instructions\n\n";
     assert_says(sample(&profile), summary,
-                ARGUMENTS("app.elf: 1,200 instructions\napp: 1,140 instructions\n"
-                          "busy 940 (82.5%), idle 200 (17.5%)\n"
-                          "load 78.3% of 1,200 ticks, asleep for 5.0%\nnet: 60 instructions\n\n",
-                          "Boot timeline of net start and bars sampled, one in 4\n",
-                          "60.0% 600 3 dsp::Filter::step\n10.0% 100 1 init (uart.c)\n"
-                          "8.0% 80 5 parse\n",
-                          "idle: 200 in wait\n", "87.0% 870 40 1 main\n",
+                ARGUMENTS(head, "Boot timeline of net start and bars sampled, one in 4\n",
+                          "60.0% 600 3 dsp::Filter::step\n10.0% 100 1 init (uart.c)\n",
+                          "8.0% 80 5 parse\n", "idle: 200 in wait\n", "87.0% 870 40 1 main\n",
                           "60.0% 600 600 3 150 200 300 dsp::Filter::step\n",
                           "5.0% 60 3 20 20 app [SysTick]\n5.0% 60 4 net [radio]\n",
                           "96 [boot] Reset_Handler › main › dsp::Filter::step\n",
@@ -65,7 +65,7 @@ static void every_table_ends_with_the_caveats_and_the_stop(void **state)
                       "80 instructions lie in folded call paths",
                       "up to 14 instructions may be miscounted", "first at 0x00000110",
                       "emuprof_set_pc",
-                      "the firmware faulted: read of 0xdeadbeef.\nat 0x00000210, math.h:2\n"
+                      "the firmware faulted: read of 0xdeadbeef.\nat 0x00000210, math.h:2\n",
                       "in dsp::Filter::step\nfrom main\nfrom Reset_Handler\nfrom [boot]\n"));
     }
 }
