@@ -37,7 +37,7 @@ struct image_segment {
     uint32_t file_size;
     uint32_t memory_size;
     const uint8_t *bytes;
-    bool writable;
+    bool writable; /* it holds variables; lists of constructors do not count */
     bool executable;
 };
 

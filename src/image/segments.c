@@ -2,6 +2,10 @@
 #include "base/array.h"
 #include "image/parts.h"
 
+enum {
+    MOST_SEGMENTS = 1024
+};
+
 /*
  * A linker pads the first segment down to a page and maps the ELF's own headers there. They are
  * no part of the firmware, and would cover a bootloader that lies just below it.
@@ -20,6 +24,24 @@ static uint32_t header_padding(const struct image *image, const GElf_Phdr *segme
     return (uint32_t)padding;
 }
 
+/* Lists of constructors are flagged writable, and make all of flash look so to a linker. */
+static bool is_writable(const struct image *image, const GElf_Phdr *segment)
+{
+    bool has_lists = false;
+    GElf_Shdr section;
+    for (Elf_Scn *at = elf_nextscn(image->elf, NULL); at; at = elf_nextscn(image->elf, at)) {
+        if (!gelf_getshdr(at, &section) || !(section.sh_flags & SHF_WRITE) ||
+            section.sh_addr - segment->p_vaddr >= segment->p_memsz)
+            continue;
+        bool is_list = section.sh_type == SHT_INIT_ARRAY || section.sh_type == SHT_FINI_ARRAY ||
+                       section.sh_type == SHT_PREINIT_ARRAY;
+        if (!is_list && section.sh_size > 0)
+            return true;
+        has_lists = true;
+    }
+    return segment->p_flags & PF_W && !has_lists;
+}
+
 static struct image_segment describe(const struct image *image, const GElf_Phdr *header)
 {
     uint32_t padding = header_padding(image, header);
@@ -30,7 +52,7 @@ static struct image_segment describe(const struct image *image, const GElf_Phdr 
         .file_size = file_size,
         .memory_size = (uint32_t)header->p_memsz - padding,
         .bytes = (const uint8_t *)image->file + (file_size ? header->p_offset + padding : 0),
-        .writable = (header->p_flags & PF_W) != 0,
+        .writable = is_writable(image, header),
         .executable = (header->p_flags & PF_X) != 0,
     };
 }
@@ -42,6 +64,8 @@ static bool fits(uint32_t address, uint32_t size)
 
 bool segments_read(struct image *image, struct error *error)
 {
+    if (image->header.e_phnum > MOST_SEGMENTS)
+        return error_set(error, "%s: it has more than %d segments", image->path, MOST_SEGMENTS);
     image->segments = array_new(image->header.e_phnum, sizeof *image->segments);
     if (!image->segments)
         return error_no_memory(error);

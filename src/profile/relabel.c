@@ -20,7 +20,7 @@ static struct others other_labels(const struct profile *profile, const struct la
     struct others others = {0};
     const struct label *last = NULL;
     for (; *site < profile->site_count && profile->sites[*site].function <= function; ++*site) {
-        if (profile->sites[*site].function != function)
+        if (profile->sites[*site].function != function || profile->sites[*site].size == 0)
             continue;
         const struct label *label = labels_before(labels, profile->sites[*site].address);
         bool starts_inside = label && label->address >= profile->functions[function].address;

@@ -46,6 +46,11 @@ static void format_encoding(const struct view *view, const struct profile_site *
 static void print_instruction(struct view *view, const struct profile_site *site)
 {
     struct listing *listing = view->listing;
+    if (site->size == 0) {
+        listing_print_count(listing, site->count);
+        fputs("    (moved here by a filter)\n", listing->out);
+        return;
+    }
     struct disassembly disassembly = {0};
     if (view->disassembler)
         disassembly = disassembler_read(view->disassembler, site);

@@ -129,6 +129,20 @@ static void statics_stay_apart_and_ram_code_is_where_it_runs(void **state)
     image_close(image);
 }
 
+static void constructors_do_not_make_flash_writable(void **state)
+{
+    (void)state;
+    const char *path = FIRMWARE("lines_gcc5");
+    assert_true(linked_address(path, "__init_array_end") >
+                linked_address(path, "__init_array_start"));
+    struct image *image = must_open(path, 0);
+    const struct image_contents *contents = image_contents(image);
+    assert_int_equal(contents->segments[0].run_address, 0x08000000);
+    assert_false(contents->segments[0].writable);
+    assert_true(contents->segments[contents->segment_count - 1].writable);
+    image_close(image);
+}
+
 static void an_offset_moves_every_address(void **state)
 {
     (void)state;
@@ -152,6 +166,7 @@ int main(void)
         cmocka_unit_test(the_latest_start_owns_an_address),
         cmocka_unit_test(there_is_no_limit_on_functions),
         cmocka_unit_test(statics_stay_apart_and_ram_code_is_where_it_runs),
+        cmocka_unit_test(constructors_do_not_make_flash_writable),
         cmocka_unit_test(an_offset_moves_every_address),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
