@@ -66,7 +66,7 @@ static bool take_max_increase(struct diff_options *gate, const char *text, struc
 
 static bool take_option(struct request *request, int option, struct error *error)
 {
-    static const char *const formats[] = {"text", "markdown", "json", NULL};
+    static const char *const formats[] = {"text", "markdown", "json", "html", NULL};
     struct diff_job *job = &request->job;
     int format = 0;
     uint64_t rows = 0;

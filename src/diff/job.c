@@ -119,9 +119,31 @@ static bool write_json(const struct diff_job *job, FILE *out)
     return true;
 }
 
+static bool write_page(const struct diff_job *job, FILE *out, struct error *error)
+{
+    const struct changes none = {0};
+    const struct changes *shown = diff_shown(&job->diff);
+    struct sentences summary = {0};
+    char *names[SIDES] = {text_to_utf8(job->path[BASE]), text_to_utf8(job->path[NEW])};
+    bool ok = (names[BASE] && names[NEW] && account_summary(job->accounts, &summary)) ||
+              error_no_memory(error);
+    struct diff_view view = {{names[BASE], names[NEW]},
+                             job->diff.verdict,
+                             (const char *const *)summary.items,
+                             summary.count,
+                             shown ? shown : &none};
+    ok = ok && report_html_diff(&view, out, error);
+    sentences_free(&summary);
+    free(names[BASE]);
+    free(names[NEW]);
+    return ok;
+}
+
 bool diff_job_write(const void *subject, FILE *out, struct error *error)
 {
     const struct diff_job *job = subject;
+    if (job->format == DIFF_HTML)
+        return write_page(job, out, error);
     if (job->format == DIFF_JSON)
         return write_json(job, out) || error_no_memory(error);
     return (job->format == DIFF_TEXT ? account_print_text : account_print_markdown)(

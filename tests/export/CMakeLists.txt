@@ -1,0 +1,1 @@
+emuprof_test(export_readers test_readers.c readers.c COMMAND LIBRARIES emuprof_sketch)
