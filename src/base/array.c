@@ -27,3 +27,11 @@ void *array_new(size_t count, size_t item_size)
 {
     return calloc(count ? count : 1, item_size);
 }
+
+void *array_copy(const void *items, size_t count, size_t item_size)
+{
+    void *copy = array_new(count, item_size);
+    if (copy && count)
+        memcpy(copy, items, count * item_size);
+    return copy;
+}

@@ -16,6 +16,8 @@ bool array_grow(void *items_pointer, size_t *capacity, size_t needed, size_t ite
 /* As calloc, but NULL always means failure, even for no items. */
 void *array_new(size_t count, size_t item_size);
 
+void *array_copy(const void *items, size_t count, size_t item_size);
+
 /* The result that qsort wants, for two numbers. */
 #define ARRAY_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 

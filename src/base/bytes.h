@@ -14,4 +14,10 @@ static inline uint32_t little_word(const uint8_t *bytes)
     return little_half(bytes) | (uint32_t)little_half(bytes + 2) << 16;
 }
 
+static inline void little_put_word(uint8_t *bytes, uint32_t word)
+{
+    for (int i = 0; i < 4; i++)
+        bytes[i] = (uint8_t)(word >> 8 * i);
+}
+
 #endif

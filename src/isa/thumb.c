@@ -241,7 +241,7 @@ static struct instruction thumb_decode(const uint8_t *code, uint32_t address)
     else
         decode_narrow(&instruction, first, address + 4);
     if (instruction.changes_security)
-        instruction.stack = STACK_ADJUSTED;
+        instruction.stack = STACK_LOADED;
     return instruction;
 }
 

@@ -1,0 +1,224 @@
+/* What a host calls while the firmware runs. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "api/handle.h"
+#include "base/array.h"
+
+/* No follower is visited while profiling is off or detached. */
+#define EACH_FOLLOWER(follower, prof)                                                              \
+    for (struct follower **each = (prof)->capture.followers, *(follower);                          \
+         (prof)->capture.uc &&                                                                     \
+         each < (prof)->capture.followers + (prof)->capture.follower_count &&                      \
+         ((follower) = *each);                                                                     \
+         each++)
+
+static uint32_t last_address(uint64_t end)
+{
+    return end > UINT32_MAX ? UINT32_MAX : (uint32_t)end - 1;
+}
+
+uc_err emuprof_emu_start(emuprof *prof, uint64_t begin, uint64_t until, uint64_t timeout,
+                         size_t count)
+{
+    if (prof->capture.uc)
+        return capture_run(&prof->capture, (struct run){begin, until, timeout, count, UC_ERR_OK});
+    if (prof->count_budget && (!count || prof->count_budget < count))
+        count = prof->count_budget > SIZE_MAX ? SIZE_MAX : (size_t)prof->count_budget;
+    prof->count_budget = 0;
+    return uc_emu_start(prof->uc, begin, until, timeout, count);
+}
+
+uc_err emuprof_set_pc(emuprof *prof, uint64_t pc)
+{
+    EACH_FOLLOWER (follower, prof)
+        follower_redirect(follower, (uint32_t)pc & ~follower->core->pc_flag);
+    return prof->pc_register ? uc_reg_write(prof->uc, prof->pc_register, &pc) : UC_ERR_ARCH;
+}
+
+void emuprof_block(emuprof *prof, uint64_t address, uint32_t size)
+{
+    if (prof->capture.uc && prof->capture.fed)
+        capture_feed(&prof->capture, address, size);
+}
+
+uint64_t emuprof_instructions(emuprof *prof)
+{
+    return prof->capture.follower_count ? follower_count(handle_follower(prof)) : 0;
+}
+
+void emuprof_code_changed(emuprof *prof, uint64_t address, uint64_t size)
+{
+    if (!size)
+        return;
+    uint64_t end = size > UINT64_MAX - address ? UINT64_MAX : address + size;
+    capture_drop_translations(prof->uc, address, end - 1);
+    EACH_FOLLOWER (follower, prof) {
+        if (address <= UINT32_MAX)
+            blocks_drop(&follower->blocks, (uint32_t)address, last_address(end));
+    }
+}
+
+void emuprof_reset(emuprof *prof)
+{
+    EACH_FOLLOWER (follower, prof) {
+        follower->at.resets = follower->started;
+        follower_expect_surprise(follower);
+    }
+}
+
+void emuprof_exception(emuprof *prof, uint32_t number)
+{
+    EACH_FOLLOWER (follower, prof) {
+        follower->at.has_announcement = true;
+        follower->at.announced = number;
+        follower_expect_surprise(follower);
+    }
+}
+
+void emuprof_name_thread(emuprof *prof, const char *name)
+{
+    EACH_FOLLOWER (follower, prof) {
+        if (name && *name)
+            record_thread_name(&follower->recorder, name);
+    }
+}
+
+void emuprof_sleep(emuprof *prof, uint64_t ticks)
+{
+    prof->slept_unprofiled += prof->capture.uc ? 0 : ticks;
+    EACH_FOLLOWER (follower, prof) {
+        record_sleep(&follower->recorder, ticks);
+        follower_set_limit(follower);
+    }
+}
+
+void emuprof_frame(emuprof *prof, bool start)
+{
+    EACH_FOLLOWER (follower, prof) {
+        follower_count_to_pc(follower);
+        record_frame(&follower->recorder, start);
+        follower_set_limit(follower);
+    }
+}
+
+void emuprof_pause(emuprof *prof, bool paused)
+{
+    EACH_FOLLOWER (follower, prof) {
+        follower_count_to_pc(follower);
+        record_pause(&follower->recorder, paused);
+        follower_set_limit(follower);
+    }
+}
+
+void emuprof_note(emuprof *prof, const char *text)
+{
+    if (prof->settings.mode == EMUPROF_MODE_OFF || !text)
+        return;
+    char *copy = strdup(text);
+    if (copy && ARRAY_RESERVE(prof->notes, prof->note_capacity, prof->note_count + 1)) {
+        prof->notes[prof->note_count++] = copy;
+    } else {
+        free(copy);
+        prof->failed = true;
+    }
+}
+
+uint64_t emuprof_ticks(emuprof *prof)
+{
+    return prof->slept_unprofiled +
+           (prof->capture.follower_count ? follower_ticks(handle_follower(prof)) : 0);
+}
+
+void emuprof_stop_after(emuprof *prof, uint64_t ticks)
+{
+    if (!prof->capture.uc) {
+        prof->count_budget = ticks == UINT64_MAX ? 0 : ticks + !ticks;
+        return;
+    }
+    struct follower *follower = handle_follower(prof);
+    uint64_t now = follower_ticks(follower);
+    follower->budget.deadline = ticks < NO_DEADLINE - now ? now + ticks : NO_DEADLINE;
+    follower->budget.set_at = recorder_ran(&follower->recorder);
+    follower_set_limit(follower);
+}
+
+void emuprof_stop_at_barrier(emuprof *prof)
+{
+    if (prof->capture.uc) {
+        handle_follower(prof)->budget.at_barrier = true;
+        follower_set_limit(handle_follower(prof));
+    }
+}
+
+bool emuprof_ran_out(const emuprof *prof)
+{
+    return prof->capture.uc && handle_follower(prof)->ran_out;
+}
+
+emuprof_stop emuprof_stopped(const emuprof *prof)
+{
+    if (prof->capture.follower_count && handle_follower(prof)->recorder.ended)
+        return EMUPROF_STOP_ADDRESS;
+    return prof->stop;
+}
+
+emuprof_stop emuprof_end_chunk(emuprof *prof)
+{
+    const struct idle_stop *rule = &prof->settings.idle_stop;
+    if (prof->capture.uc && prof->settings.mode == EMUPROF_MODE_FULL && rule->need) {
+        const struct follower *follower = handle_follower(prof);
+        uint64_t ran = follower_count(follower) + follower->recorder.uncounted;
+        bool quiet = prof->chunks++ >= rule->arm && ran - prof->chunk_start < rule->instructions;
+        prof->quiet_chunks = quiet ? prof->quiet_chunks + 1 : 0;
+        prof->chunk_start = ran;
+        if (prof->quiet_chunks >= rule->need && !prof->stop)
+            prof->stop = EMUPROF_STOP_IDLE;
+    }
+    return emuprof_stopped(prof);
+}
+
+void emuprof_set_stop(emuprof *prof, emuprof_stop reason, const char *detail)
+{
+    free(prof->stop_detail);
+    prof->stop = reason <= EMUPROF_STOP_INTERRUPTED ? reason : EMUPROF_STOP_NONE;
+    prof->stop_detail = detail ? strdup(detail) : NULL;
+    prof->failed |= detail && !prof->stop_detail;
+}
+
+emuprof_mode emuprof_get_mode(const emuprof *prof)
+{
+    return prof->settings.mode;
+}
+
+void emuprof_get_counts(emuprof *prof, emuprof_counts *counts)
+{
+    emuprof_counts all = {.size = counts->size, .instructions = emuprof_instructions(prof)};
+    if (prof->capture.follower_count) {
+        const struct recorder *recorder = &handle_follower(prof)->recorder;
+        const struct frames *frames = &recorder->frames;
+        all.idle = recorder_idle(recorder);
+        all.busy_handlers = recorder_busy_handlers(recorder);
+        all.frames = frames->count;
+        all.frame_ticks = frames->tracked ? frames->histograms[FRAME_TICKS].sum : 0;
+        all.frames_span = frames->last_tick - frames->first_tick;
+    }
+    memcpy(counts, &all, counts->size < sizeof all ? counts->size : sizeof all);
+}
+
+int emuprof_speed_up(emuprof *prof, uint64_t begin, uint64_t end, unsigned percent)
+{
+    struct error error;
+    if (percent > 100 || begin >= end || begin > UINT32_MAX) {
+        error_set(&error, "a speed-up needs a range of addresses and 0 to 100 percent");
+        return handle_fail(prof, &error);
+    }
+    EACH_FOLLOWER (follower, prof) {
+        struct speed_up speed_up = {(uint32_t)begin, last_address(end), percent};
+        if (!blocks_speed_up(&follower->blocks, speed_up)) {
+            error_no_memory(&error);
+            return handle_fail(prof, &error);
+        }
+    }
+    return 0;
+}

@@ -1,0 +1,54 @@
+/* What is behind the public handle. */
+#ifndef EMUPROF_API_HANDLE_H
+#define EMUPROF_API_HANDLE_H
+
+#include "api/output_names.h"
+#include "api/settings.h"
+
+struct emuprof {
+    uc_engine *uc;
+    int pc_register;
+    FILE *stream;
+    struct settings settings;
+    struct firmware firmware;
+    struct capture capture; /* its `uc` is NULL while off or detached */
+    uint64_t count_budget;  /* emuprof_stop_after's, while Unicorn's `count` serves */
+    uint64_t slept_unprofiled;
+
+    emuprof_stop stop;
+    char *stop_detail;
+    char **notes;
+    size_t note_count;
+    size_t note_capacity;
+    bool failed; /* memory ran out in a call that cannot say so */
+
+    uint64_t chunks;
+    uint64_t quiet_chunks;
+    uint64_t chunk_start;
+
+    /* Joined cores. A closed one stays in the list, to be reported, until all are closed. */
+    emuprof *first;
+    emuprof *next;
+    pthread_mutex_t lock; /* the first's guards the list */
+    size_t open_count;
+    struct output_names outputs;
+};
+
+static inline struct follower *handle_follower(const emuprof *prof)
+{
+    return prof->capture.followers[0];
+}
+
+/* Prints the error and gives -1. */
+int handle_fail(const emuprof *prof, const struct error *error);
+
+/* report.c: the profile of all joined cores, into a zeroed one. Gives false without memory. */
+bool handle_profile(emuprof *prof, struct profile *profile);
+
+/* The first of the files to write, or NULL. */
+const char *handle_leading_output(const emuprof *prof);
+
+/* markers.c: gives each follower the stop address, the frame markers and the window. */
+bool markers_apply(emuprof *prof, struct error *error);
+
+#endif

@@ -1,0 +1,234 @@
+/*
+ * What has happened since the last block began, given where the core is now. Usually that block
+ * just ran. If the place is a surprise, the core's registers tell of exceptions and the host.
+ */
+#include "capture/exceptions.h"
+#include "capture/follower.h"
+
+static bool is_stack_as_expected(const struct follower *follower, const struct block *block)
+{
+    return block->shape.stack == STACK_BY_CONSTANT &&
+           core_read(follower->uc, follower->core->sp) ==
+               follower->at.sp + (uint32_t)block->stack_delta;
+}
+
+/* An indirect branch can go anywhere, so it hides an exception unless its target is known. */
+static bool is_expected_target(struct follower *follower, const struct block *block,
+                               uint32_t address)
+{
+    const struct recorder *recorder = &follower->recorder;
+    enum flow flow = block->shape.exit.flow;
+    if (flow == FLOW_TRAP_RETURN)
+        return false;
+    if (address == recorder->top->return_address ||
+        address >= follower->core->lowest_special_return)
+        return true;
+    if (recorder->context->kind == PROFILE_CONTEXT_EXCEPTION && flow != FLOW_INDIRECT_CALL &&
+        (flow == FLOW_RETURN || block->shape.exit.reaches_far) &&
+        !(address == block->end && block->shape.exit.conditional))
+        return false;
+
+    struct place to = follower_place(follower, address);
+    if (to.function == NO_FUNCTION)
+        return false;
+    const struct function *function = &recorder->functions.items[to.function];
+    if (!to.is_entry)
+        return function->kind != PROFILE_FUNCTION_ADDRESS ||
+               (to.function == block->function && flow == FLOW_INDIRECT_JUMP &&
+                !block->shape.exit.reaches_far);
+    return function->seen_indirectly && !(function->roles & (ROLE_HANDLER | ROLE_RESET)) &&
+           (!follower->by_instruction || is_stack_as_expected(follower, block));
+}
+
+static bool is_ordinary(struct follower *follower, const struct block *block, uint32_t address)
+{
+    enum flow flow = block->shape.exit.flow;
+    if (flow == FLOW_TRAP || flow == FLOW_BREAK || !block_can_reach(block, address) ||
+        (follower->by_instruction && !follower_ran_through(follower, address)))
+        return false;
+    return !flow_is_indirect(flow) || is_expected_target(follower, block, address);
+}
+
+static bool is_cut_at(const struct follower *follower, const struct block *block, uint32_t address)
+{
+    return block_holds(block, address) &&
+           (!follower->by_instruction ||
+            (address >= follower->at.cursor && !follower_ran_through(follower, address)));
+}
+
+/* Where the core would be if the block had just run to its end, or NO_ADDRESS. */
+static uint32_t likely_successor(const struct block *block)
+{
+    const struct instruction *exit = &block->shape.exit;
+    if (flow_is_indirect(exit->flow))
+        return NO_ADDRESS;
+    return flow_is_direct(exit->flow) && !exit->conditional ? exit->target : block->end;
+}
+
+static void finish_unseen(struct follower *follower, struct block *block, uint32_t sp)
+{
+    if (block->shape.exit.flow == FLOW_BREAK)
+        follower_cut_block(follower, block, block->shape.last, sp);
+    else
+        follower_finish_block(follower, block, likely_successor(block), sp);
+}
+
+static void leave_at(struct follower *follower, struct block *block, uint32_t pc, uint32_t sp)
+{
+    if (is_cut_at(follower, block, pc))
+        follower_cut_block(follower, block, pc, sp);
+    else if (block_can_reach(block, pc))
+        follower_finish_block(follower, block, pc, sp);
+    else
+        finish_unseen(follower, block, sp);
+}
+
+static void doubt_edge(struct follower *follower, uint32_t address, uint64_t bound)
+{
+    if (!follower->bare) /* there, all is in doubt already */
+        record_doubt(&follower->recorder, PROFILE_DOUBT_IMPOSSIBLE_EDGE, address, bound);
+}
+
+/* The block hook has only the next address to go by. */
+static void infer_from_block(struct follower *follower, struct block *block, uint32_t goal,
+                             const struct event *event)
+{
+    enum flow flow = block->shape.exit.flow;
+    bool trapped = flow == FLOW_TRAP || flow == FLOW_BREAK;
+    bool holds = block_holds(block, goal);
+    bool reaches = goal != NO_ADDRESS ? block_can_reach(block, goal) : flow_is_indirect(flow);
+    bool stacked = event->kind == EVENT_ENTRY && goal != NO_ADDRESS;
+    if (holds && stacked ? reaches : !reaches && !trapped)
+        doubt_edge(follower, block->place.address, block->count);
+
+    if (holds && (stacked || !reaches))
+        follower_cut_block(follower, block, goal, event->sp);
+    else if (reaches)
+        follower_finish_block(follower, block, goal, event->sp);
+    else if (!trapped && block->is_entry && goal == follower->recorder.top->return_address)
+        follower_cut_block(follower, block, block->place.address, event->sp);
+    else
+        finish_unseen(follower, block, event->sp);
+}
+
+static void pass_cursor(struct follower *follower, struct block *block, uint32_t sp)
+{
+    if (follower->at.cursor == block->shape.last)
+        finish_unseen(follower, block, sp);
+    else
+        follower_cut_block(follower, block, follower_after_cursor(follower), sp);
+}
+
+/* The code hook saw every instruction begin; only the last may not have ended. */
+static void infer_from_cursor(struct follower *follower, struct block *block, uint32_t goal,
+                              const struct event *event)
+{
+    uint32_t cursor = follower->at.cursor;
+    bool replaced = cursor == block->place.address && block->is_entry &&
+                    event->kind == EVENT_NONE && goal == follower->recorder.top->return_address;
+    if (goal == NO_ADDRESS ||
+        (block->shape.exit.flow == FLOW_TRAP && cursor == block->shape.last)) {
+        pass_cursor(follower, block, event->sp);
+    } else if (is_cut_at(follower, block, goal)) {
+        follower_cut_block(follower, block, goal, event->sp);
+    } else if (follower_ran_through(follower, goal) && block_can_reach(block, goal)) {
+        follower_finish_block(follower, block, goal, event->sp);
+    } else if (replaced || follower_could_move(follower, cursor, goal)) {
+        follower_cut_block(follower, block, cursor, event->sp);
+    } else {
+        if (block->shape.exit.flow != FLOW_BREAK || cursor != block->shape.last)
+            doubt_edge(follower, cursor, 1);
+        pass_cursor(follower, block, event->sp);
+    }
+}
+
+static void leave_block(struct follower *follower, const struct event *event, bool halted)
+{
+    struct position *at = &follower->at;
+    struct block *block = at->block;
+    /* Unicorn discards a write to PC among conditional instructions. */
+    bool discarded = at->redirected && event->kind == EVENT_NONE &&
+                     event->goal != at->redirected_to && block_holds(block, at->cut) &&
+                     (block_holds(block, event->goal) || block_can_reach(block, event->goal));
+    if (at->redirected)
+        leave_at(follower, block, discarded ? event->goal : at->cut, event->sp);
+    else if (follower->by_instruction)
+        infer_from_cursor(follower, block, event->goal, event);
+    else if (halted && event->kind == EVENT_NONE && block_holds(block, event->goal))
+        follower_cut_block(follower, block, event->goal, event->sp);
+    else
+        infer_from_block(follower, block, event->goal, event);
+}
+
+static void trust_target(struct follower *follower, uint32_t address)
+{
+    struct place to = follower_place(follower, address);
+    if (to.function != NO_FUNCTION && to.is_entry)
+        follower->recorder.functions.items[to.function].seen_indirectly = true;
+}
+
+static void explain(struct follower *follower, uint32_t address, bool halted)
+{
+    struct position *at = &follower->at;
+    struct event event = exceptions_judge(follower, address);
+    bool by_hook = at->redirected || (follower->by_instruction && !follower_rests(follower));
+    bool indirect = flow_is_indirect(at->block->shape.exit.flow);
+
+    if (!follower_rests(follower))
+        leave_block(follower, &event, halted);
+    if (event.goal != NO_ADDRESS)
+        follower_move(follower, event.goal, event.sp, event.view.link & ~1U, by_hook);
+    if (event.kind == EVENT_NONE && indirect)
+        trust_target(follower, address);
+    exceptions_apply(follower, &event, address);
+
+    at->rest_counted &= event.kind == EVENT_NONE;
+    at->rest = address;
+    at->sp = event.view.sp;
+    if (event.kind != EVENT_NONE || event.view.guards)
+        at->guards = event.view.guards;
+    at->redirected = at->resets = at->has_announcement = false;
+}
+
+static void start(struct follower *follower, uint32_t address)
+{
+    struct core_view view = follower->core->look(follower->uc);
+    struct recorder *recorder = &follower->recorder;
+    follower->started = true;
+    follower->at = (struct position){
+        .block = &follower->blocks.none, .sp = view.sp, .rest = address, .guards = view.guards};
+    if (view.active)
+        exceptions_start_in_handler(follower, &view, address);
+    else
+        record_start(recorder, address, view.sp, view.link & ~1U);
+}
+
+bool follower_arrive(struct follower *follower, uint32_t address, bool halted)
+{
+    struct position *at = &follower->at;
+    struct block *block = at->block;
+    if (!follower->started) {
+        start(follower, address);
+        return false;
+    }
+
+    if (!at->redirected && !at->resets && !at->has_announcement) {
+        if (follower_rests(follower)) {
+            if (address == at->rest && core_read(follower->uc, follower->core->sp) == at->sp)
+                return false;
+        } else if (halted && is_cut_at(follower, block, address)) {
+            follower_cut_block(follower, block, address, CORES_SP);
+            return false;
+        } else if (is_ordinary(follower, block, address)) {
+            follower_finish_block(follower, block, address, CORES_SP);
+            return true;
+        }
+    }
+    explain(follower, address, halted);
+    return false;
+}
+
+void follower_leave_block(struct follower *follower, uint32_t pc)
+{
+    leave_at(follower, follower->at.block, pc, CORES_SP);
+}

@@ -1,0 +1,324 @@
+#include "capture/blocks.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "base/bytes.h"
+
+enum {
+    CHUNK_BLOCKS = 256,
+    PAGE_BITS = 8,        /* of the index by address, not of any memory */
+    LONGEST_BLOCK = 4100, /* a page of the largest size, and an instruction across its end */
+    LONGEST_TO_BRANCH = 256,
+    SMALLEST_MAPPING = 1024
+};
+
+#define NO_KEY UINT64_MAX
+
+static struct block *block_at(const struct blocks *blocks, uint32_t index)
+{
+    return index == MAP_ABSENT ? NULL : &blocks->chunks[index / CHUNK_BLOCKS][index % CHUNK_BLOCKS];
+}
+
+bool blocks_init(struct blocks *blocks, uc_engine *uc, const struct isa *isa,
+                 struct recorder *recorder)
+{
+    *blocks = (struct blocks){.uc = uc, .isa = isa, .recorder = recorder, .fence = NO_ADDRESS};
+    struct block *none = &blocks->none;
+    *none = (struct block){.key = NO_KEY, .quiet = {none, none}, .target = none};
+    blocks->slots = calloc(BLOCK_SLOTS, sizeof(struct block *));
+    return blocks->slots != NULL;
+}
+
+void blocks_free(struct blocks *blocks)
+{
+    for (uint32_t i = 0; i < blocks->made; i++)
+        free(block_at(blocks, i)->bytes);
+    for (size_t i = 0; i < blocks->chunk_capacity; i++)
+        free(blocks->chunks[i]);
+    free(blocks->chunks);
+    free(blocks->slots);
+    free(blocks->speed_ups);
+    map_free(&blocks->by_key);
+    map_free(&blocks->by_page);
+}
+
+static struct block *allocate(struct blocks *blocks)
+{
+    struct block *block = blocks->unused;
+    if (block) {
+        blocks->unused = block->next;
+        return block;
+    }
+    size_t chunk = blocks->made / CHUNK_BLOCKS;
+    if (!ARRAY_RESERVE(blocks->chunks, blocks->chunk_capacity, chunk + 1))
+        return NULL;
+    if (!blocks->chunks[chunk])
+        blocks->chunks[chunk] = aligned_alloc(_Alignof(struct block), CHUNK_BLOCKS * sizeof *block);
+    if (!blocks->chunks[chunk])
+        return NULL;
+    block = block_at(blocks, blocks->made);
+    *block = (struct block){.key = NO_KEY, .index = blocks->made++};
+    return block;
+}
+
+static uint32_t spin_length(const struct blocks *blocks, const struct block *block)
+{
+    const struct instruction *exit = &block->shape.exit;
+    uint8_t bytes[SHAPE_LONGEST_SPIN + ISA_LONGEST_INSTRUCTION] = {0};
+    struct code loop = {blocks->isa, bytes, exit->target, block->end - exit->target};
+    bool loops = exit->flow == FLOW_JUMP && exit->target <= block->shape.last &&
+                 loop.size <= SHAPE_LONGEST_SPIN &&
+                 functions_holds(&blocks->recorder->functions, block->function, exit->target) &&
+                 uc_mem_read(blocks->uc, loop.address, bytes, loop.size) == UC_ERR_OK;
+    return loops ? shape_spin_length(&loop) : 0;
+}
+
+static uint32_t discount(const struct blocks *blocks, const struct code *code)
+{
+    uint32_t sum = 0;
+    for (uint32_t offset = 0; blocks->speed_up_count && offset < code->size;
+         offset += code_decode(code, offset).size) {
+        const struct speed_up *latest = &blocks->speed_ups[blocks->speed_up_count];
+        uint32_t address = code->address + offset;
+        while (latest-- > blocks->speed_ups) {
+            if (address >= latest->first && address <= latest->last) {
+                sum += latest->percent;
+                break;
+            }
+        }
+    }
+    return sum;
+}
+
+static bool enlist(struct blocks *blocks, struct block *block, uint64_t key)
+{
+    uint32_t page = block->place.address >> PAGE_BITS;
+    struct block *first = block_at(blocks, map_get(&blocks->by_page, page));
+    if (!map_put(&blocks->by_page, page, block->index))
+        return false;
+    blocks->longest = block->shape.size > blocks->longest ? block->shape.size : blocks->longest;
+    block->next = first;
+    block->key = key;
+    return map_put(&blocks->by_key, key, block->index);
+}
+
+static void set_aside(struct blocks *blocks, struct block *block)
+{
+    block->key = NO_KEY;
+    block->dropped = true;
+    block->quiet[0] = block->quiet[1] = block->target = &blocks->none;
+    block->quick = QUICK_NONE;
+    block->next = blocks->dropped;
+    blocks->dropped = block;
+}
+
+/* With NO_KEY it is for one use, and stays out of the cache. */
+static struct block *make(struct blocks *blocks, const struct code *code, uint8_t guards,
+                          uint64_t key)
+{
+    struct shape shape = shape_of(code, guards, false);
+    struct place place = functions_place(&blocks->recorder->functions, code->address);
+    uint8_t *bytes = calloc(shape.size + ISA_LONGEST_INSTRUCTION, 1);
+    struct block *block = bytes && place.function != NO_FUNCTION ? allocate(blocks) : NULL;
+    if (!block) {
+        free(bytes);
+        blocks->recorder->failed = true;
+        return NULL;
+    }
+    *block = (struct block){.quiet = {&blocks->none, &blocks->none},
+                            .target = &blocks->none,
+                            .end = code->address + shape.size,
+                            .function = place.function,
+                            .stack_delta = shape.before.delta,
+                            .stack_lowest = shape.before.lowest,
+                            .count = (uint16_t)shape.count,
+                            .is_entry = place.is_entry,
+                            .certain = shape.last_certain,
+                            .place = place,
+                            .shape = shape,
+                            .guards = guards,
+                            .discount = discount(blocks, code),
+                            .bytes = memcpy(bytes, code->bytes, code->size),
+                            .recent_part = &blocks->none,
+                            .index = block->index};
+    block->spin = spin_length(blocks, block);
+    if (key == NO_KEY)
+        set_aside(blocks, block);
+    else if (!enlist(blocks, block, key))
+        blocks->recorder->failed = true;
+    return block;
+}
+
+/* The size of the code up to its first branch, the fence, or the end of mapped memory. */
+static uint32_t read_to_branch(const struct blocks *blocks, uint8_t *bytes, uint32_t address,
+                               uint8_t guards)
+{
+    struct code code = {blocks->isa, bytes, address, LONGEST_TO_BRANCH};
+    if (uc_mem_read(blocks->uc, address, bytes, code.size) != UC_ERR_OK) {
+        code.size = SMALLEST_MAPPING - address % SMALLEST_MAPPING;
+        if (code.size > LONGEST_TO_BRANCH ||
+            uc_mem_read(blocks->uc, address, bytes, code.size) != UC_ERR_OK)
+            return 0;
+    }
+    struct shape shape = shape_of(&code, guards, true);
+    if (blocks->fence <= address || blocks->fence - address >= shape.size)
+        return shape.size;
+
+    /* A code hook cannot stop among conditional instructions, so the fence moves before them. */
+    code.size = blocks->fence - address;
+    struct shape before = shape_of(&code, guards, true);
+    uint32_t size = before.guards_left ? before.last_certain - address : before.size;
+    return size ? size : shape.size;
+}
+
+struct block *blocks_get(struct blocks *blocks, uint32_t address, uint32_t size, uint8_t guards)
+{
+    uint64_t key = block_key(address, size, guards);
+    struct block *block = *blocks_slot(blocks, address);
+    if ((block && block->key == key) || (block = block_at(blocks, map_get(&blocks->by_key, key))))
+        return block;
+
+    uint8_t bytes[LONGEST_BLOCK + ISA_LONGEST_INSTRUCTION];
+    if (size == BLOCK_TO_BRANCH) {
+        memset(bytes, 0, LONGEST_TO_BRANCH + ISA_LONGEST_INSTRUCTION);
+        size = read_to_branch(blocks, bytes, address, guards);
+    } else if (size > LONGEST_BLOCK || uc_mem_read(blocks->uc, address, bytes, size) != UC_ERR_OK) {
+        return NULL;
+    } else {
+        memset(bytes + size, 0, ISA_LONGEST_INSTRUCTION);
+    }
+    return size ? make(blocks, &(struct code){blocks->isa, bytes, address, size}, guards, key)
+                : NULL;
+}
+
+struct block *blocks_part(struct blocks *blocks, struct block *whole, uint32_t start, uint32_t end,
+                          uint8_t guards)
+{
+    uint64_t key = block_key(start, end - start, guards);
+    struct code code = {blocks->isa, whole->bytes + (start - whole->place.address), start,
+                        end - start};
+    if (whole->dropped)
+        return make(blocks, &code, guards, NO_KEY);
+    if (whole->recent_part->key == key)
+        return whole->recent_part;
+
+    struct block *part = block_at(blocks, map_get(&blocks->by_key, key));
+    if (part || (part = make(blocks, &code, guards, key)))
+        whole->recent_part = part;
+    return part;
+}
+
+static void flush(struct blocks *blocks, struct block *block)
+{
+    struct code code = block_code(blocks, block);
+    for (uint32_t offset = 0; block->runs && offset < code.size;) {
+        struct profile_site site = {.address = code.address + offset,
+                                    .function = block->function,
+                                    .size = code_decode(&code, offset).size,
+                                    .count = block->runs};
+        site.encoding = little_word(code.bytes + offset) & UINT32_MAX >> (32 - 8 * site.size);
+        record_site(blocks->recorder, &site);
+        offset += site.size;
+    }
+    block->runs = 0;
+}
+
+void blocks_flush(struct blocks *blocks)
+{
+    for (struct block *block = blocks->dropped; block; block = block->next)
+        flush(blocks, block);
+    for (uint32_t i = 0; i < blocks->made; i++)
+        flush(blocks, block_at(blocks, i));
+}
+
+void blocks_recycle(struct blocks *blocks)
+{
+    while (blocks->dropped) {
+        struct block *block = blocks->dropped;
+        blocks->dropped = block->next;
+        flush(blocks, block);
+        free(block->bytes);
+        block->bytes = NULL;
+        block->next = blocks->unused;
+        blocks->unused = block;
+    }
+}
+
+/* The guest's bytes for a range, or none if every block in it is to go. */
+struct sweep {
+    uint32_t first;
+    uint32_t last;
+    const uint8_t *bytes;
+};
+
+static bool is_swept(const struct block *block, const struct sweep *sweep)
+{
+    uint32_t start = block->place.address;
+    uint32_t first = start > sweep->first ? start : sweep->first;
+    uint32_t last = block->end - 1 < sweep->last ? block->end - 1 : sweep->last;
+    return first <= last &&
+           (!sweep->bytes || memcmp(block->bytes + (first - start),
+                                    sweep->bytes + (first - sweep->first), last - first + 1) != 0);
+}
+
+static void sweep_page(struct blocks *blocks, uint32_t page, const struct sweep *sweep)
+{
+    struct block *old_first = block_at(blocks, map_get(&blocks->by_page, page));
+    struct block *first = old_first;
+    for (struct block **link = &first; *link;) {
+        struct block *block = *link;
+        if (is_swept(block, sweep)) {
+            *link = block->next;
+            map_remove(&blocks->by_key, block->key);
+            set_aside(blocks, block);
+        } else {
+            link = &block->next;
+        }
+    }
+    if (first == old_first)
+        return;
+    map_remove(&blocks->by_page, page);
+    if (first && !map_put(&blocks->by_page, page, first->index))
+        blocks->recorder->failed = true;
+}
+
+static void sweep_pages(struct blocks *blocks, const struct sweep *sweep)
+{
+    uint32_t first =
+        (sweep->first > blocks->longest ? sweep->first - blocks->longest : 0) >> PAGE_BITS;
+    uint32_t last = sweep->last >> PAGE_BITS;
+    if (last - first <= blocks->made) {
+        for (uint32_t page = first; page <= last; page++)
+            sweep_page(blocks, page, sweep);
+        return;
+    }
+    for (uint32_t i = 0; i < blocks->made; i++) {
+        const struct block *block = block_at(blocks, i);
+        if (block->key != NO_KEY && is_swept(block, sweep))
+            sweep_page(blocks, block->place.address >> PAGE_BITS, sweep);
+    }
+}
+
+void blocks_drop(struct blocks *blocks, uint32_t first, uint32_t last)
+{
+    sweep_pages(blocks, &(struct sweep){first, last, NULL});
+}
+
+void blocks_verify(struct blocks *blocks, uint32_t first, uint32_t last)
+{
+    uint8_t bytes[LONGEST_BLOCK];
+    bool read = last - first < sizeof bytes &&
+                uc_mem_read(blocks->uc, first, bytes, last - first + 1) == UC_ERR_OK;
+    sweep_pages(blocks, &(struct sweep){first, last, read ? bytes : NULL});
+}
+
+bool blocks_speed_up(struct blocks *blocks, struct speed_up speed_up)
+{
+    if (!ARRAY_RESERVE(blocks->speed_ups, blocks->speed_up_capacity, blocks->speed_up_count + 1))
+        return false;
+    blocks->speed_ups[blocks->speed_up_count++] = speed_up;
+    blocks_drop(blocks, speed_up.first, speed_up.last);
+    return true;
+}

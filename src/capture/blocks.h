@@ -1,0 +1,126 @@
+/* Straight runs of code, each decoded once. */
+#ifndef EMUPROF_CAPTURE_BLOCKS_H
+#define EMUPROF_CAPTURE_BLOCKS_H
+
+#include <unicorn/unicorn.h>
+
+#include "isa/shape.h"
+#include "record/recorder.h"
+
+/* In place of a size: as far as the next branch. */
+#define BLOCK_TO_BRANCH 0xffffU
+#define BLOCK_SLOTS (1U << 19)
+
+/* How the hook may follow a block's branch by itself. */
+enum quick_exit {
+    QUICK_NONE,
+    QUICK_CALL,
+    QUICK_RETURN,
+    QUICK_TAIL_CALL,
+    QUICK_INDIRECT_CALL,
+    QUICK_INDIRECT_JUMP,
+    QUICK_SPLIT,
+    QUICK_SPIN
+};
+
+/* Its storage is never freed while the cache lives, so a stale pointer fails the key's test. */
+struct block {
+    uint64_t key;
+    uint64_t runs;
+    struct block *quiet[2]; /* successors that change no chain: by its branch, and at its end */
+    struct block *target;   /* where a direct quick exit goes */
+    uint32_t end;
+    uint32_t function;
+    int32_t stack_delta;
+    int32_t stack_lowest;
+    uint16_t count;
+    uint8_t quick;
+    bool is_entry;
+    uint32_t certain; /* shape.last_certain */
+
+    struct place place;
+    struct shape shape;
+    uint8_t guards;
+    bool dropped;
+    uint32_t spin;     /* instructions in a pass of the spin loop that it closes, or 0 */
+    uint32_t discount; /* in hundredths of a tick */
+    uint8_t *bytes;
+    struct block *recent_part;
+    struct block *next; /* in its page, or among the dropped or the free */
+    uint32_t index;
+} __attribute__((aligned(64)));
+
+struct speed_up {
+    uint32_t first;
+    uint32_t last;
+    uint32_t percent;
+};
+
+struct blocks {
+    struct block **slots; /* by address: the block that last began there, or NULL */
+    struct block none;    /* matches no key */
+    uc_engine *uc;
+    const struct isa *isa;
+    struct recorder *recorder;
+    uint32_t fence; /* blocks that run to a branch end before this address */
+
+    struct block **chunks;
+    size_t chunk_capacity;
+    uint32_t made;
+    uint32_t longest; /* in bytes */
+    struct map by_key;
+    struct map by_page;
+    struct block *dropped;
+    struct block *unused;
+
+    struct speed_up *speed_ups;
+    size_t speed_up_count;
+    size_t speed_up_capacity;
+};
+
+static inline uint64_t block_key(uint64_t address, uint32_t size, uint8_t guards)
+{
+    return address | (uint64_t)(size | (uint32_t)guards << 16) << 32;
+}
+
+static inline struct block **blocks_slot(const struct blocks *blocks, uint64_t address)
+{
+    return &blocks->slots[address >> 1 & (BLOCK_SLOTS - 1)];
+}
+
+static inline bool block_holds(const struct block *block, uint32_t address)
+{
+    return address - block->place.address < block->shape.size;
+}
+
+static inline struct code block_code(const struct blocks *blocks, const struct block *block)
+{
+    return (struct code){blocks->isa, block->bytes, block->place.address, block->shape.size};
+}
+
+bool blocks_init(struct blocks *blocks, uc_engine *uc, const struct isa *isa,
+                 struct recorder *recorder);
+void blocks_free(struct blocks *blocks);
+
+/* Decodes it from the guest's memory if it is new. Gives NULL if that or an allocation fails. */
+struct block *blocks_get(struct blocks *blocks, uint32_t address, uint32_t size, uint8_t guards);
+
+/* [start, end) of a block, from the bytes that it was decoded from. */
+struct block *blocks_part(struct blocks *blocks, struct block *whole, uint32_t start, uint32_t end,
+                          uint8_t guards);
+
+/* Forgets the blocks that touch [first, last]. They stay readable until blocks_recycle. */
+void blocks_drop(struct blocks *blocks, uint32_t first, uint32_t last);
+
+/* Drops those of them whose bytes are no longer the guest's. */
+void blocks_verify(struct blocks *blocks, uint32_t first, uint32_t last);
+
+/* No dropped block is in use. */
+void blocks_recycle(struct blocks *blocks);
+
+/* Hands the recorder the count of every instruction so far. */
+void blocks_flush(struct blocks *blocks);
+
+bool blocks_speed_up(struct blocks *blocks, struct speed_up speed_up);
+
+#endif

@@ -1,0 +1,200 @@
+#include "capture/capture.h"
+
+#include <stdlib.h>
+
+#include "base/array.h"
+
+void capture_drop_translations(uc_engine *uc, uint64_t first, uint64_t last)
+{
+    uc_mem_region *regions = NULL;
+    uint32_t count = 0;
+    uc_mem_regions(uc, &regions, &count);
+    for (uint32_t i = 0; i < count; i++) { /* one call across several regions misses code */
+        uint64_t begin = regions[i].begin > first ? regions[i].begin : first;
+        uint64_t end = regions[i].end < last ? regions[i].end : last;
+        if ((regions[i].perms & UC_PROT_EXEC) && begin <= end)
+            uc_ctl_remove_cache(uc, begin, end + 1);
+    }
+    uc_free(regions);
+}
+
+bool capture_init(struct capture *capture, const struct core *core, const struct firmware *firmware,
+                  size_t most_nodes)
+{
+    if (capture->kind == CAPTURE_AS_HOST_RUNS && capture->fed)
+        capture->kind = CAPTURE_BLOCK;
+    size_t count = capture->kind == CAPTURE_CHECK ? 2 : 1;
+    while (capture->follower_count < count) {
+        struct follower *follower = follower_new(capture->uc, core, firmware, most_nodes);
+        if (!follower)
+            return false;
+        follower->by_instruction = capture->kind != CAPTURE_BLOCK && !capture->follower_count;
+        follower->fed = capture->fed;
+        follower->has_exact_pc |= capture->kind == CAPTURE_CHECK;
+        capture->followers[capture->follower_count++] = follower;
+    }
+    return true;
+}
+
+static void on_translation(uc_engine *uc, uc_tb *translated, uc_tb *previous, void *user)
+{
+    (void)uc;
+    (void)previous;
+    struct capture *capture = user;
+    for (size_t i = 0; i < capture->follower_count; i++)
+        follower_note_translation(capture->followers[i], translated);
+}
+
+typedef void any_callback(void);
+
+static uc_err add_hook(struct capture *capture, int type, any_callback *callback, void *user)
+{
+    uc_err result = uc_hook_add(capture->uc, &capture->hooks[capture->hook_count], type,
+                                __extension__(void *) callback, user, 1, 0);
+    capture->hook_count += result == UC_ERR_OK;
+    return result;
+}
+
+static uc_err add_counting_hooks(struct capture *capture)
+{
+    struct follower *first = capture->followers[0];
+    if (capture->kind == CAPTURE_CHECK) {
+        uc_err result = add_hook(capture, UC_HOOK_CODE, (any_callback *)check_on_code, capture);
+        if (result != UC_ERR_OK || capture->fed)
+            return result;
+        return add_hook(capture, UC_HOOK_BLOCK, (any_callback *)check_on_block, capture);
+    }
+    if (first->by_instruction)
+        return add_hook(capture, UC_HOOK_CODE, (any_callback *)follower_on_code, first);
+    if (capture->fed)
+        return UC_ERR_OK;
+    return add_hook(capture, UC_HOOK_BLOCK, (any_callback *)follower_on_block, first);
+}
+
+bool capture_attach(struct capture *capture, struct error *error)
+{
+    uc_err result =
+        add_hook(capture, UC_HOOK_EDGE_GENERATED, (any_callback *)on_translation, capture);
+    if (result == UC_ERR_OK)
+        result = add_counting_hooks(capture);
+    if (result != UC_ERR_OK)
+        return error_set(error, "Unicorn refused a hook: %s", uc_strerror(result));
+
+    /* Code that is already translated would run past the new hooks. */
+    capture_drop_translations(capture->uc, 0, UINT32_MAX);
+    return !capture->followers[0]->recorder.wall_time ||
+           sampler_start(&capture->sampler, capture->followers[0], error);
+}
+
+void capture_catch_up(struct capture *capture)
+{
+    for (size_t i = 0; capture->uc && i < capture->follower_count; i++)
+        follower_catch_up(capture->followers[i]);
+    if (capture->kind == CAPTURE_CHECK)
+        check_at_rest(capture);
+    blocks_flush(&capture->followers[0]->blocks);
+}
+
+void capture_detach(struct capture *capture)
+{
+    sampler_stop(&capture->sampler);
+    while (capture->hook_count)
+        uc_hook_del(capture->uc, capture->hooks[--capture->hook_count]);
+    capture->uc = NULL;
+}
+
+void capture_free(struct capture *capture)
+{
+    capture_detach(capture);
+    while (capture->follower_count)
+        follower_free(capture->followers[--capture->follower_count]);
+}
+
+static bool uses_exits(uc_engine *uc, size_t *count)
+{
+    return uc_ctl_get_exits_cnt(uc, count) == UC_ERR_OK;
+}
+
+/*
+ * Unicorn keeps a deleted hook until a run has ended, and 2.0 reports PC differently while it has
+ * any code hook. So it gets a run that ends before its first instruction.
+ */
+static void purge_deleted_hooks(const struct capture *capture, const struct run *run)
+{
+    size_t exits;
+    uint64_t begin = run->begin & ~(uint64_t)capture->followers[0]->core->pc_flag;
+    uint8_t mapped;
+    if (uses_exits(capture->uc, &exits) || uc_mem_read(capture->uc, begin, &mapped, 1) != UC_ERR_OK)
+        return;
+    capture_drop_translations(capture->uc, begin, begin + 1);
+    uc_emu_start(capture->uc, run->begin, begin, 0, run->count);
+}
+
+static void change_to_block_hook(struct capture *capture, const struct run *run)
+{
+    struct follower *follower = capture->followers[0];
+    follower_catch_up(follower);
+    capture->kind = CAPTURE_BLOCK;
+    follower->by_instruction = false;
+    uc_hook_del(capture->uc, capture->hooks[--capture->hook_count]);
+    purge_deleted_hooks(capture, run);
+    follower->recorder.failed |= add_counting_hooks(capture) != UC_ERR_OK;
+    capture_drop_translations(capture->uc, 0, UINT32_MAX);
+}
+
+/* Unicorn's exits stop exactly, in mid-block and in an IT block, and there can be several. */
+static uc_err run_to_stop_address(struct capture *capture, const struct run *run, uint32_t stop)
+{
+    uc_engine *uc = capture->uc;
+    size_t count = 0;
+    bool had_exits = uses_exits(uc, &count);
+    uint64_t *exits = array_new(count + 2, sizeof *exits);
+    if (!exits)
+        return UC_ERR_NOMEM;
+    if (had_exits)
+        uc_ctl_get_exits(uc, exits, count);
+    else
+        uc_ctl_exits_enable(uc);
+
+    bool were_ours = capture->owns_exits;
+    bool hosts_exits = had_exits && !were_ours; /* they stand in for `until` */
+    exits[count] = stop;
+    exits[count + 1] = run->until;
+    uc_ctl_set_exits(uc, hosts_exits ? exits : exits + count, hosts_exits ? count + 1 : 2);
+    capture->owns_exits = !hosts_exits;
+    uc_err result = uc_emu_start(uc, run->begin, run->until, run->timeout, run->count);
+    capture->owns_exits = were_ours;
+
+    uc_ctl_set_exits(uc, exits, count);
+    if (!had_exits)
+        uc_ctl_exits_disable(uc);
+    free(exits);
+    return result;
+}
+
+uc_err capture_run(struct capture *capture, struct run run)
+{
+    struct follower *first = capture->followers[0];
+    struct outer_run outer[ARRAY_LENGTH(capture->followers)];
+    if (capture->kind == CAPTURE_AS_HOST_RUNS)
+        change_to_block_hook(capture, &run);
+    for (size_t i = 0; i < capture->follower_count; i++)
+        follower_begin_run(capture->followers[i], &run, &outer[i]);
+
+    if (first->stop_address != NO_ADDRESS)
+        run.result = run_to_stop_address(capture, &run, first->stop_address);
+    else
+        run.result = uc_emu_start(capture->uc, run.begin, run.until, run.timeout, run.count);
+
+    for (size_t i = 0; i < capture->follower_count; i++)
+        follower_end_run(capture->followers[i], &run, &outer[i]);
+    return run.result;
+}
+
+void capture_feed(struct capture *capture, uint64_t address, uint32_t size)
+{
+    if (capture->kind == CAPTURE_BLOCK)
+        follower_on_block(capture->uc, address, size, capture->followers[0]);
+    else if (capture->kind == CAPTURE_CHECK)
+        check_on_block(capture->uc, address, size, capture);
+}

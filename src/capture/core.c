@@ -1,0 +1,55 @@
+#include "capture/core.h"
+
+#include "base/array.h"
+
+static const struct architecture {
+    const char *name;
+    int pc;
+} architectures[] = {
+    [0] = {"of an unknown architecture", 0},
+    [UC_ARCH_ARM] = {"Arm", UC_ARM_REG_PC},
+    [UC_ARCH_ARM64] = {"AArch64", UC_ARM64_REG_PC},
+    [UC_ARCH_MIPS] = {"MIPS", UC_MIPS_REG_PC},
+    [UC_ARCH_X86] = {"x86", 0},
+    [UC_ARCH_PPC] = {"PowerPC", UC_PPC_REG_PC},
+    [UC_ARCH_SPARC] = {"SPARC", UC_SPARC_REG_PC},
+    [UC_ARCH_M68K] = {"m68k", UC_M68K_REG_PC},
+    [UC_ARCH_RISCV] = {"RISC-V", UC_RISCV_REG_PC},
+    [UC_ARCH_S390X] = {"s390x", UC_S390X_REG_PC},
+    [UC_ARCH_TRICORE] = {"TriCore", UC_TRICORE_REG_PC},
+};
+
+static size_t architecture_of(uc_engine *uc)
+{
+    size_t architecture = 0;
+    uc_query(uc, UC_QUERY_ARCH, &architecture);
+    return architecture < ARRAY_LENGTH(architectures) ? architecture : 0;
+}
+
+int core_pc_register(uc_engine *uc)
+{
+    return architectures[architecture_of(uc)].pc;
+}
+
+/* Unicorn starts a Cortex-M model in Thumb state whatever the mode says. */
+static const char *unsupported_arm_mode(uc_engine *uc)
+{
+    size_t mode = 0;
+    int opened_mode = 0;
+    uc_query(uc, UC_QUERY_MODE, &mode);
+    uc_ctl_get_mode(uc, &opened_mode);
+    if (mode & (UC_MODE_BIG_ENDIAN | UC_MODE_ARMBE8))
+        return "big-endian Arm";
+    return (mode | (size_t)opened_mode) & (UC_MODE_THUMB | UC_MODE_MCLASS) ? NULL
+                                                                           : "Arm in A32 mode";
+}
+
+const struct core *core_of(uc_engine *uc, struct error *error)
+{
+    size_t architecture = architecture_of(uc);
+    const char *unsupported = architectures[architecture].name;
+    if (architecture == UC_ARCH_ARM && !(unsupported = unsupported_arm_mode(uc)))
+        return &core_cortex_m;
+    error_set(error, "the engine is %s, and only Cortex-M can be profiled", unsupported);
+    return NULL;
+}

@@ -1,0 +1,125 @@
+#include <stdio.h>
+
+#include "base/bytes.h"
+#include "capture/core.h"
+#include "isa/bits.h"
+#include "isa/thumb.h"
+
+#define LOWEST_EXC_RETURN 0xffffff00U
+#define FNC_RETURN 0xfefffffeU
+#define XPSR_THUMB 24
+
+enum {
+    EXC_RETURN_PROCESS_STACK = 2,
+    EXC_RETURN_NO_FP_STATE = 4,
+    EXC_RETURN_NO_CALLEE_STATE = 5
+};
+
+enum {
+    BASIC_FRAME = 32,
+    STACKED_PC = 24,
+    FP_STATE = 72,
+    CALLEE_STATE = 40,
+    FIRST_IRQ = 16,
+    MOST_VECTORS = 512
+};
+
+static struct core_view look(uc_engine *uc)
+{
+    uint32_t xpsr = core_read(uc, UC_ARM_REG_XPSR);
+    uint32_t it_mask = bits(xpsr, 11, 10) << 2 | bits(xpsr, 26, 25);
+    return (struct core_view){.sp = core_read(uc, UC_ARM_REG_SP),
+                              .link = core_read(uc, UC_ARM_REG_LR),
+                              .active = bits(xpsr, 8, 0),
+                              .guards = it_mask ? (uint8_t)(4 - __builtin_ctz(it_mask)) : 0};
+}
+
+static bool read_frame(uc_engine *uc, const struct core_view *view, uint32_t address,
+                       struct core_frame *frame)
+{
+    (void)address;
+    uint32_t exc_return = view->link;
+    if (exc_return < LOWEST_EXC_RETURN || bit(exc_return, 1)) /* a reset leaves all ones in LR */
+        return false;
+    frame->address =
+        bit(exc_return, EXC_RETURN_PROCESS_STACK) ? core_read(uc, UC_ARM_REG_PSP) : view->sp;
+    uint32_t basic =
+        frame->address + (bit(exc_return, EXC_RETURN_NO_CALLEE_STATE) ? 0 : CALLEE_STATE);
+
+    uint8_t words[8];
+    if (uc_mem_read(uc, basic + STACKED_PC, words, sizeof words) != UC_ERR_OK)
+        return false;
+    uint32_t xpsr = little_word(words + 4);
+    frame->pc = little_word(words) & ~1U;
+    frame->active = bits(xpsr, 8, 0);
+    frame->sp = basic + BASIC_FRAME + (bit(exc_return, EXC_RETURN_NO_FP_STATE) ? 0 : FP_STATE) +
+                4 * bit(xpsr, 9);
+    return view->active || bit(xpsr, XPSR_THUMB);
+}
+
+/* Where a host leaves IPSR alone, a vector table may still hold the handler just once. */
+static uint32_t cause(uc_engine *uc, const struct firmware *firmware, uint32_t handler)
+{
+    (void)uc;
+    for (size_t i = 0; i < firmware->image_count; i++) {
+        const struct image_contents *contents = image_contents(firmware->images[i]);
+        uint32_t found = 0;
+        for (uint32_t number = 2; contents->has_vector_table && number < MOST_VECTORS; number++) {
+            const uint8_t *vector =
+                image_bytes(firmware->images[i], contents->vector_table + 4 * number, 4);
+            if (!vector || (little_word(vector) && !(little_word(vector) & 1)))
+                break;
+            if (little_word(vector) == (handler | 1))
+                found = found ? UINT32_MAX : number;
+        }
+        if (found)
+            return found == UINT32_MAX ? 0 : found;
+    }
+    return 0;
+}
+
+static void name_exception(uint32_t number, char *name, size_t size)
+{
+    static const char *const names[FIRST_IRQ] = {
+        [2] = "NMI",        [3] = "HardFault",   [4] = "MemManage", [5] = "BusFault",
+        [6] = "UsageFault", [7] = "SecureFault", [11] = "SVCall",   [12] = "DebugMonitor",
+        [14] = "PendSV",    [15] = "SysTick"};
+    if (number >= FIRST_IRQ)
+        snprintf(name, size, "IRQ %u", (unsigned)(number - FIRST_IRQ));
+    else if (names[number])
+        snprintf(name, size, "%s", names[number]);
+    else
+        snprintf(name, size, "Exception %u", (unsigned)number);
+}
+
+static uint8_t masks(uc_engine *uc, uint8_t asked)
+{
+    uint8_t set = 0;
+    if ((asked & THUMB_PRIMASK) && core_read(uc, UC_ARM_REG_PRIMASK))
+        set |= THUMB_PRIMASK;
+    if ((asked & THUMB_BASEPRI) && core_read(uc, UC_ARM_REG_BASEPRI))
+        set |= THUMB_BASEPRI;
+    if ((asked & THUMB_FAULTMASK) && core_read(uc, UC_ARM_REG_FAULTMASK))
+        set |= THUMB_FAULTMASK;
+    return set;
+}
+
+static int numbered_register(unsigned number)
+{
+    static const int named[] = {UC_ARM_REG_SP, UC_ARM_REG_LR, UC_ARM_REG_PC};
+    return number < THUMB_SP ? UC_ARM_REG_R0 + (int)number : named[number - THUMB_SP];
+}
+
+const struct core core_cortex_m = {.isa = &isa_thumb,
+                                   .image_isa = IMAGE_THUMB,
+                                   .pc = UC_ARM_REG_PC,
+                                   .sp = UC_ARM_REG_SP,
+                                   .pc_flag = 1,
+                                   .lowest_special_return = FNC_RETURN,
+                                   .lowest_exception_return = LOWEST_EXC_RETURN,
+                                   .look = look,
+                                   .read_frame = read_frame,
+                                   .cause = cause,
+                                   .name_exception = name_exception,
+                                   .masks = masks,
+                                   .numbered_register = numbered_register};

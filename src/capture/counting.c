@@ -1,0 +1,226 @@
+/* Counting a block, or the part of it that ran, and following its exit. */
+#include "capture/follower.h"
+
+static void note_depth(struct recorder *recorder, uint32_t sp, int32_t lowest)
+{
+    if (sp + (uint32_t)lowest < recorder->stack_floor)
+        record_stack_low(recorder, sp + (uint32_t)lowest);
+}
+
+static void follow_stack(struct follower *follower, const struct shape *shape, uint32_t sp_after)
+{
+    struct recorder *recorder = &follower->recorder;
+    note_depth(recorder, follower->at.sp, shape->before.lowest);
+    follower->at.sp += (uint32_t)shape->before.delta;
+    if (shape->stack == STACK_BY_CONSTANT)
+        return;
+
+    if (sp_after == CORES_SP)
+        sp_after = core_read(follower->uc, follower->core->sp);
+    uint32_t set_to = sp_after - (uint32_t)shape->after.delta;
+    if (shape->stack != STACK_ADJUSTED)
+        record_stack_move(recorder, shape->stack, follower->at.sp, set_to);
+    note_depth(recorder, set_to, shape->after.lowest);
+    follower->at.sp = sp_after;
+}
+
+void follower_note_straight(struct follower *follower, const struct block *block)
+{
+    uint64_t ran = recorder_ran(&follower->recorder);
+    bool continues = follower->straight_until == ran - block->count;
+    follower->straight =
+        (continues ? follower->straight : 0) + 100U * block->count - block->discount;
+    follower->straight_until = ran;
+}
+
+static void count(struct follower *follower, struct block *block, uint32_t sp_after)
+{
+    struct recorder *recorder = &follower->recorder;
+    const struct shape *shape = &block->shape;
+    if (recorder->top->function != block->function)
+        record_arrival(recorder, block->place, follower->at.sp, follower->at.link);
+    if (recorder->counting) {
+        recorder->now += block->count;
+        block->runs++;
+    } else {
+        recorder->uncounted += block->count;
+    }
+    recorder->discount += block->discount;
+    follow_stack(follower, shape, sp_after);
+    if (shape->masks)
+        record_masks(recorder, shape->masks, follower->core->masks(follower->uc, shape->masks));
+
+    follower->at.guards = shape->guards_left;
+    follower->at.flow = shape->guards_left ? FLOW_NEXT : shape->exit.flow;
+    if (follower->at.flow == FLOW_NEXT)
+        follower_note_straight(follower, block);
+    if (recorder->from.kind || recorder->to.kind)
+        record_edge(recorder, EDGE_INSTRUCTION, recorder_ran(recorder));
+}
+
+/* The address of the first instruction in another function or past the window's edge, or `end`. */
+static uint32_t first_boundary(const struct follower *follower, struct block *block)
+{
+    uint64_t allowed = recorder_until_edge(&follower->recorder);
+    if (block->shape.last <= block->place.last && allowed >= block->count)
+        return block->end;
+
+    struct code code = block_code(&follower->blocks, block);
+    uint32_t offset = code_decode(&code, 0).size;
+    for (uint64_t counted = 1;
+         counted < allowed && offset < code.size && code.address + offset <= block->place.last;
+         counted++)
+        offset += code_decode(&code, offset).size;
+    return code.address + offset;
+}
+
+/* Gives the last piece that it counted, or NULL without memory. */
+static struct block *count_in_pieces(struct follower *follower, struct block *block,
+                                     uint32_t sp_after)
+{
+    for (uint32_t boundary; (boundary = first_boundary(follower, block)) != block->end;) {
+        struct blocks *blocks = &follower->blocks;
+        struct block *head =
+            blocks_part(blocks, block, block->place.address, boundary, block->guards);
+        if (!head ||
+            !(block = blocks_part(blocks, block, boundary, block->end, head->shape.guards_left)))
+            return NULL;
+        if (head->shape.stack != STACK_BY_CONSTANT && sp_after == CORES_SP)
+            sp_after = core_read(follower->uc, follower->core->sp);
+        count(follower, head, sp_after - (uint32_t)block->shape.before.delta);
+    }
+    count(follower, block, sp_after);
+    return block;
+}
+
+struct place follower_place(struct follower *follower, uint32_t address)
+{
+    const struct block *known = *blocks_slot(&follower->blocks, address);
+    if (known && (uint32_t)known->key == address && !follower->recorder.functions.resplit)
+        return known->place;
+    return functions_place(&follower->recorder.functions, address);
+}
+
+bool block_can_reach(const struct block *block, uint32_t address)
+{
+    const struct instruction *exit = &block->shape.exit;
+    if (flow_is_indirect(exit->flow) || (flow_is_direct(exit->flow) && address == exit->target))
+        return true;
+    return address == block->end && (exit->conditional || !flow_is_direct(exit->flow));
+}
+
+static bool is_taken(const struct block *block, struct place to)
+{
+    const struct instruction *exit = &block->shape.exit;
+    if (to.address != block->end)
+        return true;
+    return flow_is_direct(exit->flow) ? exit->target == block->end
+                                      : !exit->conditional && to.is_entry;
+}
+
+static void follow_exit(struct follower *follower, const struct block *block, uint32_t address)
+{
+    const struct instruction *exit = &block->shape.exit;
+    if (!flow_is_branch(exit->flow) || exit->flow == FLOW_TRAP_RETURN ||
+        address >= follower->core->lowest_special_return)
+        return;
+
+    struct place to = follower_place(follower, address);
+    if (!is_taken(block, to)) /* a fall into the next function is followed when that runs */
+        return;
+    if (block->spin)
+        record_spin(&follower->recorder, block->shape.last, block->spin);
+    record_branch(&follower->recorder,
+                  &(struct branch){.flow = exit->flow,
+                                   .to = to,
+                                   .sp = follower->at.sp,
+                                   .return_address = block->end,
+                                   .reaches_far = exit->reaches_far,
+                                   .changes_security = exit->changes_security});
+}
+
+static void rest_at(struct follower *follower, uint32_t address)
+{
+    struct position *at = &follower->at;
+    at->block = &follower->blocks.none;
+    at->cursor_end = 0;
+    at->rest = address;
+    at->rest_counted = false;
+}
+
+void follower_finish_block(struct follower *follower, struct block *block, uint32_t to, uint32_t sp)
+{
+    rest_at(follower, to);
+    block = count_in_pieces(follower, block, sp);
+    if (block)
+        follow_exit(follower, block, to);
+}
+
+static bool breaks_at(const struct block *block, uint32_t address)
+{
+    return address == block->shape.last && block->shape.exit.flow == FLOW_BREAK;
+}
+
+void follower_cut_block(struct follower *follower, struct block *block, uint32_t cut, uint32_t sp)
+{
+    rest_at(follower, cut);
+    follower->at.rest_counted = breaks_at(block, cut);
+    follower->at.guards = block->guards;
+    follower->at.flow = FLOW_NEXT;
+    if (!follower->at.rest_counted && cut == block->place.address)
+        return;
+    if (!follower->at.rest_counted)
+        block = blocks_part(&follower->blocks, block, block->place.address, cut, block->guards);
+    if (block)
+        count_in_pieces(follower, block, sp);
+}
+
+uint64_t follower_count(const struct follower *follower)
+{
+    const struct position *at = &follower->at;
+    const struct block *block = at->block;
+    if (follower_rests(follower) || !follower->recorder.counting)
+        return follower->recorder.now;
+
+    uint32_t pc = at->redirected ? at->cut : core_read(follower->uc, follower->core->pc);
+    bool whole;
+    if (at->redirected) {
+        whole = !block_holds(block, pc);
+    } else if (follower->by_instruction) {
+        whole = follower_ran_through(follower, pc);
+        if (!whole && (!block_holds(block, pc) || pc < at->cursor))
+            pc = follower_after_cursor(follower);
+    } else {
+        whole = pc == block->end && !flow_is_branch(block->shape.exit.flow);
+        pc = block_holds(block, pc) ? pc : block->place.address;
+    }
+    return follower_count_before(follower, whole || breaks_at(block, pc) ? block->end : pc);
+}
+
+uint64_t follower_count_before(const struct follower *follower, uint32_t address)
+{
+    const struct block *block = follower->at.block;
+    if (address == block->end)
+        return follower->recorder.now + block->count;
+    struct code code = block_code(&follower->blocks, block);
+    code.size = address - code.address;
+    return follower->recorder.now + shape_of(&code, 0, false).count;
+}
+
+bool follower_ran_through(const struct follower *follower, uint32_t next)
+{
+    const struct block *block = follower->at.block;
+    uint32_t cursor = follower->at.cursor;
+    if (cursor < block->certain)
+        return false;
+    if (!block_holds(block, next))
+        return true;
+    return next <= cursor && block_can_reach(block, next) &&
+           (next < cursor || flow_is_direct(block->shape.exit.flow));
+}
+
+uint32_t follower_after_cursor(const struct follower *follower)
+{
+    struct code code = block_code(&follower->blocks, follower->at.block);
+    return follower->at.cursor + code_decode(&code, follower->at.cursor - code.address).size;
+}

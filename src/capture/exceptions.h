@@ -1,0 +1,36 @@
+/* Telling exception entries, returns and resets from the core's state. */
+#ifndef EMUPROF_CAPTURE_EXCEPTIONS_H
+#define EMUPROF_CAPTURE_EXCEPTIONS_H
+
+#include "capture/follower.h"
+
+enum event_kind {
+    EVENT_NONE,
+    EVENT_ENTRY,
+    EVENT_RETURN,
+    EVENT_CHAIN, /* a return and an entry, with no instruction between them */
+    EVENT_RESET
+};
+
+struct event {
+    enum event_kind kind;
+    struct core_view view;
+    bool framed;
+    struct core_frame frame;
+
+    /* Where the code that was running had got to, or NO_ADDRESS; and its SP, as best known. */
+    uint32_t goal;
+    uint32_t sp;
+};
+
+/* What has brought the core to this address. It changes nothing. */
+struct event exceptions_judge(struct follower *follower, uint32_t address);
+
+/* Tells the recorder, once the core rests where the code that was running had got to. */
+void exceptions_apply(struct follower *follower, const struct event *event, uint32_t address);
+
+/* The profiler came while a handler was running. */
+void exceptions_start_in_handler(struct follower *follower, const struct core_view *view,
+                                 uint32_t address);
+
+#endif

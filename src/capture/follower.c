@@ -1,0 +1,272 @@
+/* The hooks' general path: from one block to the next, with stops and the quick paths' upkeep. */
+#include "capture/follower.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_FREE_INSTRUCTIONS = 65536
+};
+
+struct follower *follower_new(uc_engine *uc, const struct core *core,
+                              const struct firmware *firmware, size_t most_nodes)
+{
+    struct follower *follower = aligned_alloc(_Alignof(struct follower), sizeof *follower);
+    if (!follower)
+        return NULL;
+    memset(follower, 0, sizeof *follower);
+    follower->uc = uc;
+    follower->core = core;
+    follower->at.block = &follower->blocks.none;
+    follower->budget.deadline = NO_DEADLINE;
+    follower->stop_address = follower->end_address = NO_ADDRESS;
+    follower->nested_end = follower->replay = follower->caller_address = NO_ADDRESS;
+    if (!recorder_init(&follower->recorder, firmware, most_nodes) ||
+        !blocks_init(&follower->blocks, uc, core->isa, &follower->recorder)) {
+        follower_free(follower);
+        return NULL;
+    }
+    unsigned version = uc_version(NULL, NULL) >> 8;
+    follower->has_exact_pc = version >= 0x020104;
+    follower->has_stale_pc = version < 0x020100;
+    follower->names = (struct kernel_names){.uc = uc, .firmware = firmware};
+    follower->recorder.name_thread = kernel_names_current;
+    follower->recorder.namer_user = &follower->names;
+    return follower;
+}
+
+void follower_free(struct follower *follower)
+{
+    if (follower) {
+        blocks_free(&follower->blocks);
+        recorder_free(&follower->recorder);
+    }
+    free(follower);
+}
+
+static uint64_t least(uint64_t one, uint64_t other)
+{
+    return one < other ? one : other;
+}
+
+static uint64_t until(uint64_t now, uint64_t then)
+{
+    return then > now ? then - now : 0;
+}
+
+/* At least this many instructions may run before the budget is spent. */
+static uint64_t budget_left(const struct follower *follower)
+{
+    const struct recorder *recorder = &follower->recorder;
+    const struct budget *budget = &follower->budget;
+    if (budget->deadline == NO_DEADLINE)
+        return UINT64_MAX;
+    if (recorder->ended || recorder->failed)
+        return 0;
+    uint64_t left = until(recorder_ticks(recorder), budget->deadline);
+    if (follower->blocks.speed_up_count)
+        left = least(left, until(recorder_ran(recorder), budget->set_at + MOST_FREE_INSTRUCTIONS));
+    return left;
+}
+
+void follower_set_limit(struct follower *follower)
+{
+    const struct recorder *recorder = &follower->recorder;
+    const struct position *at = &follower->at;
+    uint64_t room = least(budget_left(follower), recorder_until_edge(recorder));
+    if (!recorder->counting || recorder->failed || follower->budget.at_barrier || at->redirected ||
+        at->resets || at->has_announcement || recorder->top->function != at->block->function)
+        room = 0;
+    atomic_store_explicit(&follower->limit, recorder->now + least(room, UINT64_MAX - recorder->now),
+                          memory_order_relaxed);
+}
+
+void follower_expect_surprise(struct follower *follower)
+{
+    follower->at.cursor_end = 0;
+    follower_set_limit(follower);
+}
+
+uint64_t follower_ticks(const struct follower *follower)
+{
+    const struct recorder *recorder = &follower->recorder;
+    if (!follower->runs) /* a host that does not wrap its runs may be anywhere */
+        return recorder_ticks(recorder) + follower_count(follower) - recorder->now;
+    bool straight = follower->straight_until == recorder_ran(recorder);
+    uint64_t hundredths = 100 * recorder_ran(recorder) - recorder->discount;
+    return recorder->slept + (hundredths - (straight ? follower->straight : 0) + 99) / 100;
+}
+
+void follower_take_wall_time(struct follower *follower, bool between_runs)
+{
+    uint64_t clock = atomic_load_explicit(&follower->wall_clock, memory_order_relaxed);
+    if (clock != follower->wall_seen && follower->started)
+        record_wall_time(&follower->recorder, clock - follower->wall_seen, between_runs);
+    follower->wall_seen = clock;
+}
+
+static bool has_run_out(const struct follower *follower)
+{
+    const struct budget *budget = &follower->budget;
+    enum flow flow = follower->at.flow;
+    if (flow == FLOW_NEXT || recorder_ran(&follower->recorder) == budget->begun)
+        return false;
+    return !budget_left(follower) ||
+           (budget->at_barrier && (flow == FLOW_BARRIER || flow == FLOW_TRAP_RETURN));
+}
+
+static void stop(struct follower *follower)
+{
+    follower->stopping = true;
+    uc_emu_stop(follower->uc);
+}
+
+static void run_out(struct follower *follower)
+{
+    follower->ran_out = true;
+    follower->budget = (struct budget){.deadline = NO_DEADLINE};
+    stop(follower);
+}
+
+void follower_reach_stop(struct follower *follower)
+{
+    if (!follower->recorder.ended)
+        follower->end_address = follower->stop_address;
+    record_end(&follower->recorder);
+    follower->stop_address = NO_ADDRESS;
+}
+
+static bool is_plain(const struct block *block)
+{
+    const struct shape *shape = &block->shape;
+    return !block->dropped && !block->discount && !shape->masks && !shape->guards_left &&
+           shape->stack == STACK_BY_CONSTANT && shape->last <= block->place.last &&
+           shape->exit.flow != FLOW_TRAP && shape->exit.flow != FLOW_BREAK;
+}
+
+static enum quick_exit direct_exit(const struct follower *follower, const struct block *last,
+                                   const struct block *next)
+{
+    enum flow flow = last->shape.exit.flow;
+    if (next->function == last->function && flow != FLOW_CALL)
+        return flow == FLOW_JUMP ? QUICK_SPIN : QUICK_SPLIT;
+    const struct function *function = &follower->recorder.functions.items[next->function];
+    if (!next->is_entry || (function->roles & ~ROLE_HANDLER) || function->is_local_label)
+        return QUICK_NONE;
+    return flow == FLOW_CALL ? QUICK_CALL : QUICK_TAIL_CALL;
+}
+
+/* Lets the hook follow this edge by itself from now on. */
+static void learn_edge(const struct follower *follower, struct block *last, struct block *next)
+{
+    const struct instruction *exit = &last->shape.exit;
+    uint32_t address = next->place.address;
+    if (!is_plain(last) || next->guards || !block_can_reach(last, address))
+        return;
+
+    bool falls = address == last->end && (exit->conditional || exit->flow == FLOW_BARRIER);
+    bool jumps = exit->flow == FLOW_JUMP && !last->spin;
+    if (next->function == last->function && exit->flow != FLOW_NEXT && (falls || jumps)) {
+        last->quiet[address == last->end] = next;
+    } else if (exit->flow == FLOW_RETURN) {
+        last->quick = QUICK_RETURN;
+    } else if (exit->flow == FLOW_INDIRECT_CALL || exit->flow == FLOW_INDIRECT_JUMP) {
+        last->quick = exit->flow == FLOW_INDIRECT_CALL ? QUICK_INDIRECT_CALL : QUICK_INDIRECT_JUMP;
+    } else if (flow_is_direct(exit->flow) ? address == exit->target
+                                          : next->function == last->function) {
+        last->quick = direct_exit(follower, last, next);
+        last->target = next;
+    }
+}
+
+void follower_begin_block(struct follower *follower, struct block *block)
+{
+    struct position *at = &follower->at;
+    if (follower->recorder.top->flags & ACTIVATION_BASE)
+        at->link = follower->core->look(follower->uc).link & ~1U;
+    at->block = block;
+    at->cursor = block->place.address;
+    at->cursor_end = follower->by_instruction ? block->end : 0;
+}
+
+static struct block *next_block(struct follower *follower, uint32_t address, uint32_t size)
+{
+    struct functions *functions = &follower->recorder.functions;
+    if (functions->resplit) {
+        functions->resplit = false;
+        blocks_drop(&follower->blocks, functions->resplit_first, functions->resplit_last);
+    }
+    return size ? blocks_get(&follower->blocks, address, size, follower->at.guards) : NULL;
+}
+
+/* Gives the block that began, or NULL. */
+static struct block *enter(struct follower *follower, uint32_t address, uint32_t size)
+{
+    if (has_run_out(follower) && address != follower->stop_address) {
+        run_out(follower);
+        return NULL;
+    }
+    struct block *block = next_block(follower, address, size);
+    if (!block)
+        return NULL;
+    if (block_holds(block, follower->stop_address) &&
+        (!follower->runs || follower->by_instruction)) {
+        follower_reach_stop(follower);
+        stop(follower);
+        return NULL;
+    }
+    if (follower->at.rest_counted && block->count == 1 && block->shape.exit.flow == FLOW_BREAK)
+        return NULL;
+    follower_begin_block(follower, block);
+    return block;
+}
+
+/* Unicorn still calls our hook for code that an earlier hook has just moved away from. */
+static bool is_abandoned(const struct position *at, uint32_t address)
+{
+    return at->redirected && address == at->cut && address != at->redirected_to;
+}
+
+static bool is_replay(struct follower *follower, uint32_t address)
+{
+    bool replays = address == follower->replay;
+    follower->replay = NO_ADDRESS;
+    return replays;
+}
+
+static void note_bare_start(struct follower *follower, uint32_t address)
+{
+    if (follower->runs || follower->by_instruction || follower->bare)
+        return;
+    follower->bare = true;
+    follower->bare_since = follower->recorder.now;
+    record_doubt(&follower->recorder, PROFILE_DOUBT_BARE_START, address, 0);
+}
+
+void follower_step(struct follower *follower, uint32_t address, uint32_t size)
+{
+    struct block *last = follower->at.block;
+    if (follower->recorder.failed) {
+        if (follower->budget.deadline != NO_DEADLINE && follower->recorder.uncounted++ % 2)
+            run_out(follower);
+        return;
+    }
+    if (is_abandoned(&follower->at, address) || is_replay(follower, address))
+        return;
+    if (follower->recorder.wall_time)
+        follower_take_wall_time(follower, false);
+    note_bare_start(follower, address);
+    follower->nested_end = NO_ADDRESS;
+
+    bool ordinary = follower_arrive(follower, address, false);
+    if (follower->recorder.ended && follower->end_address == NO_ADDRESS)
+        follower->end_address = address;
+    struct block *next = follower->at.rest == address ? enter(follower, address, size) : NULL;
+    if (next && !next->guards)
+        *blocks_slot(&follower->blocks, address) = next;
+    if (next && ordinary && last != &follower->blocks.none)
+        learn_edge(follower, last, next);
+    if (follower->blocks.dropped && follower->runs <= 1) /* a nested run keeps its caller's block */
+        blocks_recycle(&follower->blocks);
+    follower_set_limit(follower);
+}

@@ -1,0 +1,216 @@
+/*
+ * Follows one core from block to block and tells its recorder. A block is counted only once the
+ * next one, or the end of the run, shows how much of it ran.
+ *
+ * The block hook is given Unicorn's blocks. The code hook makes its own, each up to a branch, and
+ * keeps a cursor in them; from there on the two are handled alike.
+ */
+#ifndef EMUPROF_CAPTURE_FOLLOWER_H
+#define EMUPROF_CAPTURE_FOLLOWER_H
+
+#include <stdatomic.h>
+
+#include "capture/blocks.h"
+#include "capture/core.h"
+#include "capture/kernel_names.h"
+
+#define NO_DEADLINE UINT64_MAX
+
+/* Where the core is in the code, and what the host has said about it. */
+struct position {
+    struct block *block; /* begun and not yet counted; `none` while the core rests */
+    uint32_t sp;         /* at the block's start, or at the rest */
+    uint32_t cursor;     /* the code hook's last instruction */
+    uint32_t cursor_end;
+
+    uint32_t link; /* at the start of a block that no call leads to */
+
+    uint32_t rest;     /* the next instruction, between blocks */
+    bool rest_counted; /* it is a breakpoint that has been counted */
+    uint8_t guards;
+    uint8_t flow; /* of the last instruction counted */
+
+    bool redirected; /* a hook has written PC, which was at `cut` */
+    uint32_t cut;
+    uint32_t redirected_to;
+    bool resets;
+    bool has_announcement;
+    uint32_t announced; /* the exception that the host is taking */
+};
+
+/* What ends a run early. */
+struct budget {
+    uint64_t deadline; /* in ticks */
+    uint64_t begun;    /* instructions run before this run */
+    uint64_t set_at;   /* and before the deadline was set */
+    bool at_barrier;
+};
+
+/* A faulting access that Unicorn did not place. The core's `cut` is the first that it can be. */
+struct fault {
+    bool pending;
+    uint32_t reported_pc;
+    uint32_t bound; /* instructions from there to the last that it can be */
+};
+
+/* One call of uc_emu_start. */
+struct run {
+    uint64_t begin;
+    uint64_t until;
+    uint64_t timeout;
+    size_t count;
+    uc_err result;
+};
+
+/* What a run that was started from a hook has put aside. */
+struct outer_run {
+    struct position at;
+    struct budget budget;
+    struct chain_mark chain;
+};
+
+struct follower {
+    struct position at;
+    _Atomic uint64_t limit; /* the hook leaves everything to follower_step once `now` gets here */
+    struct recorder recorder;
+    struct blocks blocks;
+
+    uc_engine *uc;
+    const struct core *core;
+    bool by_instruction; /* fed by the code hook */
+    bool started;
+    unsigned runs; /* wrapped runs in progress */
+
+    struct budget budget;
+    uint32_t nested_end; /* where a nested run has left PC, until the outer one moves on */
+    bool stopping;       /* the hook has asked Unicorn to stop */
+    bool ran_out;
+    uint32_t stop_address;
+    uint32_t end_address; /* where it was reached; NO_ADDRESS until then */
+    struct kernel_names names;
+
+    uint64_t
+        straight_until; /* if that many instructions have run, the last ones end in no branch */
+    uint64_t straight;  /* and these are their hundredths of ticks */
+
+    bool bare; /* blocks are coming from outside a wrapped run */
+    uint64_t bare_since;
+    bool fed;           /* by the host's block hook */
+    bool shares_hook;   /* the host has a block hook of its own */
+    const void *caller; /* of our hook, for the block at `caller_address` */
+    uint32_t caller_address;
+    bool has_exact_pc; /* after a fault: by Unicorn's version, or a code hook of ours */
+    bool has_stale_pc; /* in a block hook, and after a stop in an IT block: Unicorn 2.0 */
+    uint32_t replay;   /* a branch that has been counted, and that Unicorn will run again */
+    struct fault fault;
+
+    _Atomic uint64_t wall_clock; /* microseconds, moved on by the sampler */
+    uint64_t wall_seen;
+};
+
+/* Gives NULL without memory. */
+struct follower *follower_new(uc_engine *uc, const struct core *core,
+                              const struct firmware *firmware, size_t most_nodes);
+void follower_free(struct follower *follower);
+
+/* ---- hooks.c ---- */
+
+void follower_on_block(uc_engine *uc, uint64_t address, uint32_t size, void *follower);
+void follower_on_code(uc_engine *uc, uint64_t address, uint32_t size, void *follower);
+void follower_note_translation(struct follower *follower, const uc_tb *translated);
+void follower_note_caller(struct follower *follower, uint32_t address, const void *caller);
+
+/* ---- follower.c ---- */
+
+/* The general path of both hooks. `size` may be BLOCK_TO_BRANCH. */
+void follower_step(struct follower *follower, uint32_t address, uint32_t size);
+
+/* After anything that the hook's quick paths depend on has changed. */
+void follower_set_limit(struct follower *follower);
+
+/* The host has said something that the next hook must look at. */
+void follower_expect_surprise(struct follower *follower);
+
+/* Inside a run, as of the last branch or barrier. */
+uint64_t follower_ticks(const struct follower *follower);
+
+void follower_begin_block(struct follower *follower, struct block *block);
+void follower_reach_stop(struct follower *follower);
+void follower_take_wall_time(struct follower *follower, bool between_runs);
+
+/* ---- counting.c ---- */
+
+/* Counts a block that ran whole, and follows its exit to `to`, where the core then rests. */
+void follower_finish_block(struct follower *follower, struct block *block, uint32_t to,
+                           uint32_t sp);
+
+/* Counts the part of a block before `cut`, and a breakpoint there. The core rests at `cut`. */
+void follower_cut_block(struct follower *follower, struct block *block, uint32_t cut, uint32_t sp);
+
+/* A block that ends in no branch has just been counted. */
+void follower_note_straight(struct follower *follower, const struct block *block);
+
+/* For the code hook: whether its block ran to the end, given where the core went next. */
+bool follower_ran_through(const struct follower *follower, uint32_t next);
+uint32_t follower_after_cursor(const struct follower *follower);
+
+/* Whether the last instruction of a block can send the core there. */
+bool block_can_reach(const struct block *block, uint32_t address);
+
+struct place follower_place(struct follower *follower, uint32_t address);
+
+/* The instructions so far, those of the block in progress included. */
+uint64_t follower_count(const struct follower *follower);
+
+/* As that, up to an address in the block in progress. */
+uint64_t follower_count_before(const struct follower *follower, uint32_t address);
+
+/* ---- arrival.c ---- */
+
+/*
+ * The core is at this address: about to run it, or `halted` there. It then rests. Gives whether
+ * it came by the last block's own exit.
+ */
+bool follower_arrive(struct follower *follower, uint32_t address, bool halted);
+
+/* Counts the block in progress as far as `pc`, which is known to be where it was left. */
+void follower_leave_block(struct follower *follower, uint32_t pc);
+
+/* ---- runs.c ---- */
+
+void follower_begin_run(struct follower *follower, const struct run *run, struct outer_run *outer);
+void follower_end_run(struct follower *follower, const struct run *run,
+                      const struct outer_run *outer);
+
+/* A hook is about to write PC. */
+void follower_redirect(struct follower *follower, uint32_t to);
+
+/* Inside a hook or not: counts what has run of the block in progress, and goes on with the rest. */
+void follower_count_to_pc(struct follower *follower);
+
+/* Counts all that has run, where no wrapped run's end has done so. */
+void follower_catch_up(struct follower *follower);
+
+/* ---- faults.c ---- */
+
+/* Finds which access of the block in progress faulted, from the registers and the memory map. */
+void follower_place_fault(struct follower *follower, uc_err error, uint32_t reported_pc);
+
+/* ---- host_move.c ---- */
+
+/* The host has moved a resting core, or its stack. */
+void follower_move(struct follower *follower, uint32_t to, uint32_t sp, uint32_t link,
+                   bool by_hook);
+
+/* Whether a hook that moved PC so would be stepping over the code in between. */
+bool follower_could_move(struct follower *follower, uint32_t from, uint32_t to);
+
+static inline bool follower_rests(const struct follower *follower)
+{
+    return follower->at.block == &follower->blocks.none;
+}
+
+/* In place of an SP: read it from the core if the code does not show it. */
+#define CORES_SP UINT32_MAX
+
+#endif

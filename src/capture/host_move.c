@@ -1,0 +1,111 @@
+/*
+ * A host that moves PC says only where to. What it stands for follows from the code in between:
+ * instructions stepped over, a branch carried out, or a function replaced.
+ */
+#include "capture/follower.h"
+
+enum {
+    MOST_BLOCKS_STEPPED_OVER = 8
+};
+
+enum passage {
+    PASSAGE_NONE,
+    PASSAGE_STRAIGHT, /* no branch is taken */
+    PASSAGE_BRANCH,
+    PASSAGE_REPLACED_CALLEE /* a direct branch, and a return from where it goes */
+};
+
+static enum passage passage_through(const struct follower *follower, const struct block *block,
+                                    uint32_t to, bool may_be_indirect)
+{
+    const struct instruction *exit = &block->shape.exit;
+    uint32_t callee_returns_to =
+        exit->flow == FLOW_CALL ? block->end : follower->recorder.top->return_address;
+    if (block_holds(block, to) && to != block->place.address)
+        return PASSAGE_STRAIGHT;
+    if (flow_is_direct(exit->flow) && to == exit->target)
+        return PASSAGE_BRANCH;
+    if (flow_is_direct(exit->flow) && !exit->conditional && block->count == 1 &&
+        to == callee_returns_to)
+        return PASSAGE_REPLACED_CALLEE;
+    if (to == block->end)
+        return PASSAGE_STRAIGHT;
+    return flow_is_indirect(exit->flow) && may_be_indirect ? PASSAGE_BRANCH : PASSAGE_NONE;
+}
+
+/* With `counts`, it also counts what lies on the way. */
+static enum passage walk(struct follower *follower, uint32_t from, uint32_t to, uint32_t sp,
+                         bool by_hook, bool counts)
+{
+    uint8_t guards = follower_rests(follower) ? follower->at.guards : 0;
+    for (int steps = 0; steps < MOST_BLOCKS_STEPPED_OVER; steps++) {
+        struct block *block = blocks_get(&follower->blocks, from, BLOCK_TO_BRANCH, guards);
+        if (!block)
+            break;
+        /* An earlier hook can keep the code hook from seeing the branch that it emulates. */
+        bool next_is_exit = block->count == 1 || (block->count == 2 && follower->by_instruction &&
+                                                  !follower->at.redirected);
+        enum passage passage =
+            passage_through(follower, block, to, by_hook && !steps && next_is_exit);
+        if (passage == PASSAGE_NONE && block->shape.exit.flow > FLOW_BARRIER)
+            break;
+
+        if (counts && passage == PASSAGE_STRAIGHT && to != block->end)
+            follower_cut_block(follower, block, to, sp);
+        else if (counts && passage == PASSAGE_REPLACED_CALLEE)
+            follower_finish_block(follower, block, block->shape.exit.target, sp);
+        else if (counts)
+            follower_finish_block(follower, block, passage ? to : block->end, sp);
+        if (passage != PASSAGE_NONE)
+            return passage;
+        from = block->end;
+        guards = block->shape.guards_left;
+    }
+    return PASSAGE_NONE;
+}
+
+bool follower_could_move(struct follower *follower, uint32_t from, uint32_t to)
+{
+    return walk(follower, from, to, 0, true, false) != PASSAGE_NONE;
+}
+
+static void return_to(struct follower *follower, uint32_t to, uint32_t sp)
+{
+    record_stack_switch(&follower->recorder, follower->at.sp, sp);
+    record_branch(
+        &follower->recorder,
+        &(struct branch){.flow = FLOW_RETURN, .to = follower_place(follower, to), .sp = sp});
+}
+
+static void displace(struct follower *follower, uint32_t to, uint32_t sp, uint32_t link)
+{
+    struct position *at = &follower->at;
+    record_stack_move(&follower->recorder, STACK_LOADED, at->sp, sp);
+    if (to != at->rest)
+        record_displacement(&follower->recorder, at->rest, follower_place(follower, to), sp, link);
+}
+
+void follower_move(struct follower *follower, uint32_t to, uint32_t sp, uint32_t link, bool by_hook)
+{
+    struct position *at = &follower->at;
+    uint32_t from = at->rest;
+    bool moves = to != from;
+    bool special = from >= follower->core->lowest_special_return;
+    if (moves && (special || (to == follower->recorder.top->return_address &&
+                              follower_place(follower, from).is_entry && !at->rest_counted))) {
+        return_to(follower, to, sp);
+    } else if (moves && at->rest_counted && to - from <= ISA_LONGEST_INSTRUCTION) {
+        at->guards = 0; /* a short breakpoint may stand for a long instruction */
+    } else if (moves && !at->rest_counted && walk(follower, from, to, sp, by_hook, false)) {
+        if (walk(follower, from, to, sp, by_hook, true) == PASSAGE_REPLACED_CALLEE)
+            return_to(follower, to, sp);
+        else
+            record_stack_switch(&follower->recorder, at->sp, sp);
+    } else {
+        displace(follower, to, sp, link);
+        at->guards = moves ? 0 : at->guards;
+    }
+    at->rest_counted &= at->rest == to;
+    at->rest = to;
+    at->sp = sp;
+}

@@ -1,0 +1,257 @@
+/* Where runs begin and end, and what Unicorn's PC means there. */
+#include "capture/follower.h"
+
+static uint32_t read_pc(const struct follower *follower)
+{
+    uint32_t pc = core_read(follower->uc, follower->core->pc);
+    bool left_by_nested_run = pc == follower->nested_end && !follower_rests(follower);
+    return left_by_nested_run ? follower->at.cursor : pc;
+}
+
+/* A host that goes on from the block's start runs it again, and it counts once. */
+static void settle_fault(struct follower *follower, uint32_t resume_address)
+{
+    struct position *at = &follower->at;
+    uint32_t start = at->block->place.address;
+    bool again = resume_address == start && follower->fault.reported_pc == start;
+    if (!again && follower->fault.bound)
+        record_doubt(&follower->recorder, PROFILE_DOUBT_FAULT_PLACE, at->cut,
+                     follower->fault.bound);
+    follower->fault.pending = at->redirected = false;
+    follower_cut_block(follower, at->block, again ? start : at->cut, CORES_SP);
+}
+
+/* Nothing tells a run that ended just before a breakpoint from one that it ended. */
+static void count_breakpoint(struct follower *follower, uint32_t pc)
+{
+    struct block *block =
+        follower->at.rest_counted || pc >= follower->core->lowest_special_return
+            ? NULL
+            : blocks_get(&follower->blocks, pc, BLOCK_TO_BRANCH, follower->at.guards);
+    if (block && block->count == 1 && block->shape.exit.flow == FLOW_BREAK)
+        follower_cut_block(follower, block, pc, CORES_SP);
+}
+
+static void halt(struct follower *follower, uint32_t pc, bool may_be_on_breakpoint)
+{
+    bool unseen = !block_holds(follower->at.block, pc);
+    follower_arrive(follower, pc, true);
+    if (pc == follower->stop_address)
+        follower_reach_stop(follower);
+    else if (unseen && may_be_on_breakpoint && !follower->recorder.failed)
+        count_breakpoint(follower, pc);
+}
+
+void follower_catch_up(struct follower *follower)
+{
+    struct recorder *recorder = &follower->recorder;
+    if (recorder->failed || follower->runs)
+        return;
+    if (follower->fault.pending)
+        settle_fault(follower, NO_ADDRESS);
+    else if (!follower_rests(follower))
+        halt(follower, read_pc(follower), true);
+
+    if (follower->bare && recorder->doubts[PROFILE_DOUBT_BARE_START].events)
+        recorder->doubts[PROFILE_DOUBT_BARE_START].bound += recorder->now - follower->bare_since;
+    follower->bare = false;
+    follower_set_limit(follower);
+}
+
+/* Unicorn 2.0 leaves PC as it was while a block hook runs. */
+static uint32_t pc_in_hook(const struct follower *follower)
+{
+    const struct block *block = follower->at.block;
+    uint32_t pc = read_pc(follower);
+    enum flow flow = block->shape.exit.flow;
+    if (follower->by_instruction || follower_rests(follower) || block_holds(block, pc) ||
+        !follower->has_stale_pc || pc >= follower->core->lowest_special_return)
+        return pc;
+    bool handed_over = pc == block->end && flow != FLOW_NEXT && !flow_is_branch(flow);
+    return handed_over || (!follower->fed && block_can_reach(block, pc)) ? pc
+                                                                         : block->place.address;
+}
+
+/* If a host's block hook came first, ours has not seen that the block began again. */
+static void doubt_loop_head(struct follower *follower, uint32_t pc)
+{
+    const struct block *block = follower->at.block;
+    const struct instruction *exit = &block->shape.exit;
+    bool loops = flow_is_direct(exit->flow)
+                     ? exit->target == pc
+                     : exit->flow == FLOW_RETURN && pc == follower->recorder.top->return_address;
+    if (loops && block_holds(block, pc))
+        record_doubt(&follower->recorder, PROFILE_DOUBT_STOP_PLACE, pc, block->count);
+}
+
+void follower_redirect(struct follower *follower, uint32_t to)
+{
+    struct position *at = &follower->at;
+    if (follower->fault.pending)
+        return;
+    if (!at->redirected) {
+        at->cut = pc_in_hook(follower);
+        if (follower->shares_hook)
+            doubt_loop_head(follower, at->cut);
+    }
+    at->redirected = true;
+    at->redirected_to = to;
+    follower_expect_surprise(follower);
+}
+
+void follower_count_to_pc(struct follower *follower)
+{
+    struct position *at = &follower->at;
+    struct block *block = at->block;
+    if (follower_rests(follower) || follower->fault.pending || follower->recorder.failed)
+        return;
+    uint32_t pc = at->redirected ? at->cut : pc_in_hook(follower);
+    if (follower->by_instruction && !at->redirected && !block_holds(block, pc)) {
+        follower_arrive(follower, pc, true);
+        return;
+    }
+    follower_leave_block(follower, pc);
+
+    /* Unicorn will go on in mid-block, with no hook to say so. */
+    if (at->rest == pc && block_holds(block, pc) && !at->redirected && !at->rest_counted &&
+        (!follower->by_instruction || pc == at->cursor)) {
+        block = blocks_part(&follower->blocks, block, pc, block->end, at->guards);
+        if (block)
+            follower_begin_block(follower, block);
+    }
+}
+
+static void put_aside(struct follower *follower, const struct run *run, struct outer_run *outer)
+{
+    struct position *at = &follower->at;
+    follower_count_to_pc(follower);
+    *outer = (struct outer_run){.at = *at, .budget = follower->budget};
+
+    struct core_view view = follower->core->look(follower->uc);
+    uint32_t begin = (uint32_t)run->begin & ~follower->core->pc_flag;
+    outer->chain = record_host_call(&follower->recorder, begin, view.sp, view.link & ~1U);
+    *at = (struct position){.block = &follower->blocks.none, .sp = view.sp, .rest = begin};
+    follower->budget = (struct budget){.deadline = NO_DEADLINE};
+}
+
+static void take_up_again(struct follower *follower, const struct outer_run *outer)
+{
+    record_host_return(&follower->recorder, outer->chain);
+    follower->nested_end = follower->at.rest;
+    follower->at = outer->at;
+    follower->budget = outer->budget;
+}
+
+void follower_begin_run(struct follower *follower, const struct run *run, struct outer_run *outer)
+{
+    uint32_t begin = (uint32_t)run->begin & ~follower->core->pc_flag;
+    if (follower->recorder.wall_time)
+        follower_take_wall_time(follower, !follower->runs);
+    if (follower->recorder.failed) {
+        follower->runs++;
+        return;
+    }
+    if (follower->runs)
+        put_aside(follower, run, outer);
+    else if (follower->fault.pending)
+        settle_fault(follower, begin);
+    else if (!follower_rests(follower) || follower->bare)
+        follower_catch_up(follower);
+
+    if (begin != follower->replay)
+        follower->replay = NO_ADDRESS;
+    follower->at.cut = NO_ADDRESS;
+    follower->runs++;
+    follower->ran_out = false;
+    follower->budget.begun = recorder_ran(&follower->recorder);
+}
+
+static bool timed_out(const struct follower *follower, const struct run *run)
+{
+    size_t expired = 0;
+    return run->timeout && uc_query(follower->uc, UC_QUERY_TIMEOUT, &expired) == UC_ERR_OK &&
+           expired;
+}
+
+/*
+ * When `count` runs out in an IT block, Unicorn 2.0 goes on into the next block, stops before it,
+ * and reports the last conditional instruction that it ran.
+ */
+static bool correct_stale_pc(struct follower *follower, const struct run *run, uint32_t pc)
+{
+    struct block *block = follower->at.block;
+    enum flow flow = block->shape.exit.flow;
+    uint32_t start = block->place.address;
+    if (!run->count || run->result != UC_ERR_OK || pc == run->until || follower->shares_hook ||
+        pc == follower->stop_address || (block_holds(block, pc) && pc <= block->certain) ||
+        (flow != FLOW_NEXT && !flow_is_branch(flow) && pc >= block->shape.last && pc <= block->end))
+        return false;
+    const struct block *again = blocks_get(&follower->blocks, pc, BLOCK_TO_BRANCH, 0);
+    bool branches_there =
+        again && flow_is_direct(again->shape.exit.flow) && again->shape.exit.target == start;
+    if (!again || !((branches_there && again->count <= 4) || start - pc - 1 < 16))
+        return false;
+
+    if (branches_there && again->count == 1)
+        follower->replay = pc;
+    else
+        record_doubt(&follower->recorder, PROFILE_DOUBT_IMPOSSIBLE_EDGE, pc, 4);
+    follower_cut_block(follower, block, start, CORES_SP);
+    return true;
+}
+
+static bool is_data_fault(uc_err error)
+{
+    return error == UC_ERR_READ_UNMAPPED || error == UC_ERR_WRITE_UNMAPPED ||
+           error == UC_ERR_READ_PROT || error == UC_ERR_WRITE_PROT;
+}
+
+/* Gives true if it has dealt with a PC that does not show how far the block ran. */
+static bool correct_pc(struct follower *follower, const struct run *run, uint32_t pc)
+{
+    if (is_data_fault(run->result) && !follower->has_exact_pc && !run->count) {
+        follower_place_fault(follower, run->result, pc);
+        return true;
+    }
+    if (follower->shares_hook || (!follower->at.block->runs && timed_out(follower, run)))
+        doubt_loop_head(follower, pc);
+    return follower->has_stale_pc && correct_stale_pc(follower, run, pc);
+}
+
+static void end_run(struct follower *follower, const struct run *run)
+{
+    struct position *at = &follower->at;
+    uint32_t pc = read_pc(follower);
+    if (follower->stopping && !at->redirected) {
+        if (pc != at->rest) { /* Unicorn 2.0, when the host has a code hook */
+            uint64_t value = at->rest | follower->core->pc_flag;
+            uc_reg_write(follower->uc, follower->core->pc, &value);
+        }
+        return;
+    }
+    bool in_block = !follower_rests(follower) && !follower->by_instruction && !at->redirected;
+    if (in_block && correct_pc(follower, run, pc))
+        return;
+    if (follower->started)
+        halt(follower, pc, !follower_rests(follower));
+    else if (pc == follower->stop_address)
+        follower_reach_stop(follower);
+}
+
+void follower_end_run(struct follower *follower, const struct run *run,
+                      const struct outer_run *outer)
+{
+    if (follower->recorder.wall_time)
+        follower_take_wall_time(follower, false);
+    if (!follower->recorder.failed)
+        end_run(follower, run);
+    follower->stopping = false;
+    follower->nested_end = NO_ADDRESS;
+    follower->budget = (struct budget){.deadline = NO_DEADLINE};
+    if (--follower->runs && !follower->recorder.failed) {
+        if (follower->fault.pending)
+            settle_fault(follower, NO_ADDRESS);
+        take_up_again(follower, outer);
+        follower_set_limit(follower);
+    }
+}

@@ -1,0 +1,67 @@
+/* The calling-context tree while it grows. */
+#ifndef EMUPROF_RECORD_CALL_TREE_H
+#define EMUPROF_RECORD_CALL_TREE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/map.h"
+
+/* Node 0 is never used, so that it can mark an empty slot. */
+#define NO_NODE 0U
+
+struct call_node {
+    uint64_t path; /* map_pair(parent, function) */
+    uint64_t calls;
+    uint64_t total; /* of the calls that have ended; self follows from the children's */
+    uint64_t spun;  /* its own instructions in spin loops */
+};
+
+struct call_tree {
+    struct call_node *nodes;
+    uint32_t *slots; /* a hash table of nodes by path */
+    uint32_t slot_mask;
+    size_t count;
+    size_t capacity;
+};
+
+static inline uint32_t call_node_parent(const struct call_node *node)
+{
+    return (uint32_t)(node->path >> 32);
+}
+
+static inline uint32_t call_node_function(const struct call_node *node)
+{
+    return (uint32_t)node->path;
+}
+
+/* The slot that holds the path's node, or the empty one where it would go. */
+static inline uint32_t *call_tree_slot(const struct call_tree *tree, uint64_t path)
+{
+    uint32_t at = (uint32_t)(path * 0x9e3779b97f4a7c15U >> 40) & tree->slot_mask;
+    while (tree->nodes[tree->slots[at]].path != path && tree->slots[at] != NO_NODE)
+        at = (at + 1) & tree->slot_mask;
+    return &tree->slots[at];
+}
+
+static inline uint32_t call_tree_find(const struct call_tree *tree, uint32_t parent,
+                                      uint32_t function)
+{
+    return *call_tree_slot(tree, map_pair(parent, function));
+}
+
+/* The hash above gives 24 bits, and the table is kept at most a quarter full. */
+#define CALL_TREE_MOST_NODES 2000000U
+
+bool call_tree_init(struct call_tree *tree);
+
+/* Gives NO_NODE without memory. A root has NO_NODE for its parent. */
+uint32_t call_tree_add(struct call_tree *tree, uint32_t parent, uint32_t function);
+
+/* Makes a root the `function` child of a new root, and gives that. */
+uint32_t call_tree_add_above(struct call_tree *tree, uint32_t root, uint32_t function);
+
+void call_tree_free(struct call_tree *tree);
+
+#endif

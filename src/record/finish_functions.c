@@ -1,0 +1,173 @@
+/* The profile's images, functions and sites. Cores that run one image share them. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "base/text.h"
+#include "record/finishing.h"
+
+struct listed_function {
+    const struct function *function;
+    uint32_t image;
+    uint32_t *index; /* where to put its index in the profile */
+};
+
+static bool same_image(const struct image *first, const struct image *second)
+{
+    const struct image_contents *one = image_contents(first);
+    const struct image_contents *other = image_contents(second);
+    return strcmp(one->path, other->path) == 0 && one->entry == other->entry &&
+           one->function_count == other->function_count;
+}
+
+static uint32_t index_of_image(struct image *const *images, size_t count, const struct image *image)
+{
+    uint32_t index = 0;
+    while (index < count && !same_image(images[index], image))
+        index++;
+    return index;
+}
+
+static bool add_images(const struct recorded_core *core, struct profile *profile,
+                       struct image **images)
+{
+    const struct firmware *firmware = core->recorder->functions.firmware;
+    for (size_t i = 0; i < firmware->image_count; i++) {
+        struct image *image = firmware->images[i];
+        if (index_of_image(images, profile->image_count, image) < profile->image_count)
+            continue;
+        images[profile->image_count] = image;
+        struct profile_image *added = &profile->images[profile->image_count++];
+        added->name = text_to_utf8(text_base_name(image_contents(image)->path));
+        added->isa = strdup(core->isa->name);
+        if (!added->name || !added->isa)
+            return false;
+    }
+    return true;
+}
+
+static int by_place(const void *left, const void *right)
+{
+    const struct listed_function *one = left;
+    const struct listed_function *other = right;
+    if (one->image != other->image)
+        return ARRAY_ORDER(one->image, other->image);
+    if (one->function->address != other->function->address)
+        return ARRAY_ORDER(one->function->address, other->function->address);
+    return ARRAY_ORDER(one->function->kind, other->function->kind);
+}
+
+static void add_cost(struct profile_call_cost *sum, const struct profile_call_cost *cost)
+{
+    if (!cost->calls)
+        return;
+    if (!sum->calls || cost->least < sum->least)
+        sum->least = cost->least;
+    if (!sum->calls || cost->most > sum->most) {
+        sum->most = cost->most;
+        sum->most_at = cost->most_at;
+    }
+    sum->calls += cost->calls;
+    sum->sum += cost->sum;
+}
+
+static bool add_function(struct profile *profile, const struct listed_function *listed)
+{
+    const struct function *function = listed->function;
+    char *name = function->symbol ? strdup(function->symbol)
+                                  : text_format("0x%08" PRIx32, function->address);
+    profile->functions[profile->function_count++] =
+        (struct profile_function){.name = name,
+                                  .kind = function->kind,
+                                  .file = PROFILE_NONE,
+                                  .image = listed->image,
+                                  .address = function->address,
+                                  .size = function->size};
+    return name != NULL;
+}
+
+static size_t list_functions(const struct finishing_core *core, struct image *const *images,
+                             size_t image_count, struct listed_function *listed)
+{
+    const struct functions *functions = &core->recorder->functions;
+    for (size_t i = 0; i < functions->count; i++) {
+        uint32_t image = functions->items[i].image;
+        if (image != PROFILE_NONE)
+            image = index_of_image(images, image_count, functions->firmware->images[image]);
+        listed[i] = (struct listed_function){&functions->items[i], image, &core->functions[i]};
+    }
+    return functions->count;
+}
+
+static bool add_functions(const struct finishing_core *cores, size_t core_count,
+                          struct profile *profile, struct image *const *images)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < core_count; i++)
+        count += cores[i].recorder->functions.count;
+    struct listed_function *listed = array_new(count, sizeof *listed);
+    profile->functions = array_new(count, sizeof *profile->functions);
+    bool fine = listed && profile->functions;
+    for (size_t i = 0, next = 0; fine && i < core_count; i++)
+        next += list_functions(&cores[i], images, profile->image_count, &listed[next]);
+    if (fine)
+        qsort(listed, count, sizeof *listed, by_place);
+
+    for (size_t i = 0; fine && i < count; i++) {
+        if (!i || by_place(&listed[i - 1], &listed[i]) != 0)
+            fine = add_function(profile, &listed[i]);
+        *listed[i].index = (uint32_t)profile->function_count - 1;
+        if (profile->unit == PROFILE_INSTRUCTIONS)
+            add_cost(&profile->functions[*listed[i].index].cost, &listed[i].function->cost);
+    }
+    free(listed);
+    return fine;
+}
+
+static int by_function_and_address(const void *left, const void *right)
+{
+    const struct profile_site *one = left;
+    const struct profile_site *other = right;
+    return ARRAY_ORDER(map_pair(one->function, one->address),
+                       map_pair(other->function, other->address));
+}
+
+static bool add_sites(const struct finishing_core *cores, size_t core_count,
+                      struct profile *profile)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < core_count; i++)
+        count += cores[i].recorder->site_count;
+    struct profile_site *sites = profile->sites = array_new(count, sizeof *sites);
+    if (!sites)
+        return false;
+
+    struct profile_site *next = sites;
+    for (const struct finishing_core *core = cores; core < cores + core_count; core++) {
+        for (size_t i = 0; i < core->recorder->site_count; i++, next++) {
+            *next = core->recorder->sites[i];
+            next->function = core->functions[next->function];
+            next->location = PROFILE_NONE;
+        }
+    }
+    qsort(sites, count, sizeof *sites, by_function_and_address);
+    for (size_t i = 0; i < count; i++) {
+        if (i && by_function_and_address(&sites[profile->site_count - 1], &sites[i]) == 0)
+            sites[profile->site_count - 1].count += sites[i].count;
+        else
+            sites[profile->site_count++] = sites[i];
+    }
+    return true;
+}
+
+bool finish_functions(const struct recorded_core *recorded, struct finishing_core *cores,
+                      size_t count, struct profile *profile, struct image **images)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!add_images(&recorded[i], profile, images))
+            return false;
+    }
+    return add_functions(cores, count, profile, images) &&
+           (profile->unit != PROFILE_INSTRUCTIONS || add_sites(cores, count, profile));
+}

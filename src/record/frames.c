@@ -1,0 +1,260 @@
+#include "record/frames.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "profile/spread.h"
+#include "record/internal.h"
+
+enum {
+    LOG_TURNS = 1 << 20, /* a longer frame is digested as it goes, whether it is kept or not */
+    LEAD_IN_TURNS = 256,
+    REWIND_AFTER = 2048 /* keeps short frames' logs in the cache */
+};
+
+static uint64_t measure(const struct profile_frame *frame, enum frame_measure which)
+{
+    if (which == FRAME_TICKS)
+        return frame->ticks;
+    return frame->instructions - (which == FRAME_BUSY ? frame->idle : 0);
+}
+
+bool frames_track(struct recorder *recorder)
+{
+    struct frames *frames = &recorder->frames;
+    if (frames->tracked)
+        return true;
+    frames->histograms = calloc(FRAME_MEASURES, sizeof *frames->histograms);
+    frames->log = malloc(LOG_TURNS * sizeof *frames->log);
+    if (!recorder_check(recorder, frames->histograms && frames->log))
+        return false;
+    frames->tracked = true;
+    frames->log[0] = (struct turn){.at = recorder->now};
+    recorder->next_turn = &frames->log[1];
+    recorder->last_turn = &frames->log[LOG_TURNS - 1];
+    return true;
+}
+
+static size_t logged(const struct recorder *recorder)
+{
+    return (size_t)(recorder->next_turn - recorder->frames.log);
+}
+
+static void rewind_log(struct recorder *recorder)
+{
+    struct frames *frames = &recorder->frames;
+    memmove(frames->log, recorder->next_turn - LEAD_IN_TURNS, LEAD_IN_TURNS * sizeof *frames->log);
+    recorder->next_turn = &frames->log[LEAD_IN_TURNS];
+    frames->first_turn = LEAD_IN_TURNS;
+}
+
+static bool digest_log(struct recorder *recorder)
+{
+    struct frames *frames = &recorder->frames;
+    struct flight *flight = &frames->current;
+    size_t first = frames->first_turn;
+    size_t before = first < LEAD_IN_TURNS ? first : LEAD_IN_TURNS;
+    uint64_t so_far = recorder->now - flight->record.frame.start;
+    return recorder_check(
+        recorder,
+        (flight->begun || flight_begin(flight, &frames->log[first - before], before, so_far / 4)) &&
+            flight_add(flight, &frames->log[first], logged(recorder) - first));
+}
+
+void frames_empty_log(struct recorder *recorder)
+{
+    if (recorder->frames.open)
+        digest_log(recorder);
+    rewind_log(recorder);
+}
+
+static void log_turn(struct recorder *recorder, uint64_t at, uint32_t called)
+{
+    *recorder->next_turn++ = (struct turn){.at = at, .left = recorder->top->node, .called = called};
+    if (recorder->next_turn > recorder->last_turn)
+        frames_empty_log(recorder);
+}
+
+void frames_log_spin(struct recorder *recorder, uint64_t length)
+{
+    struct turn *last = recorder->next_turn - 1;
+    uint64_t start = recorder->now - length;
+    if (last->called == TURN_SPUN && last->at == start &&
+        logged(recorder) > recorder->frames.first_turn) {
+        last->at = recorder->now;
+        return;
+    }
+    if (start > last->at)
+        log_turn(recorder, start, NO_NODE);
+    log_turn(recorder, recorder->now, TURN_SPUN);
+}
+
+void frames_start(struct recorder *recorder)
+{
+    struct frames *frames = &recorder->frames;
+    uint64_t number = frames->next_number++;
+    record_edge(recorder, EDGE_FRAME, number);
+    if (!recorder->counting)
+        return;
+
+    log_turn(recorder, recorder->now, NO_NODE);
+    if (logged(recorder) > REWIND_AFTER)
+        rewind_log(recorder);
+    frames->first_turn = logged(recorder);
+    frames->open = true;
+    frames->started++;
+    frames->current.record = (struct profile_flight){.number = number,
+                                                     .context = recorder->context->index,
+                                                     .frame = {.start = recorder->now,
+                                                               .idle = recorder_idle(recorder),
+                                                               .ticks = recorder_ticks(recorder)}};
+}
+
+void frames_interrupt(struct recorder *recorder)
+{
+    recorder->frames.open = false;
+    if (recorder->frames.current.begun)
+        flight_free(&recorder->frames.current);
+}
+
+static bool tally(struct frames *frames, const struct profile_flight *record, uint64_t now_ticks)
+{
+    const struct profile_frame *frame = &record->frame;
+    if (!frames->count++) {
+        frames->first_number = record->number;
+        frames->first_tick = now_ticks - frame->ticks;
+    }
+    frames->last_tick = now_ticks;
+    frames->late += frames->deadline && frame->ticks > frames->deadline;
+    for (int which = 0; which < FRAME_MEASURES; which++)
+        histogram_add(&frames->histograms[which], measure(frame, which));
+    if (frames->count > frames->median_count + frames->median_count / 16) {
+        frames->median_count = frames->count;
+        frames->median_busy = histogram_spread(&frames->histograms[FRAME_BUSY]).median;
+    }
+
+    if (frames->listed_count == FRAMES_LISTED)
+        return true;
+    if (!ARRAY_RESERVE(frames->listed, frames->listed_capacity, frames->listed_count + 1))
+        return false;
+    frames->listed[frames->listed_count++] = *frame;
+    return true;
+}
+
+static uint64_t distance_from_median(const struct frames *frames, const struct flight *flight)
+{
+    uint64_t busy = measure(&flight->record.frame, FRAME_BUSY);
+    return busy > frames->median_busy ? busy - frames->median_busy : frames->median_busy - busy;
+}
+
+/* Where frames are paced by a timer, their ticks tie and their work tells them apart. */
+static bool is_worse(const struct profile_frame *frame, const struct profile_frame *other)
+{
+    return frame->ticks != other->ticks ? frame->ticks > other->ticks
+                                        : measure(frame, FRAME_BUSY) > measure(other, FRAME_BUSY);
+}
+
+static size_t rank_among_worst(const struct frames *frames)
+{
+    size_t rank = frames->worst_count;
+    while (rank && is_worse(&frames->current.record.frame, &frames->worst[rank - 1].record.frame))
+        rank--;
+    return rank;
+}
+
+static void keep_as_worst(struct frames *frames, size_t rank)
+{
+    if (frames->worst_count == FRAMES_WORST)
+        flight_free(&frames->worst[--frames->worst_count]);
+    memmove(&frames->worst[rank + 1], &frames->worst[rank],
+            (frames->worst_count++ - rank) * sizeof *frames->worst);
+    frames->worst[rank] = frames->current;
+    frames->current = (struct flight){0};
+}
+
+static void keep_if_telling(struct recorder *recorder)
+{
+    struct frames *frames = &recorder->frames;
+    size_t rank = rank_among_worst(frames);
+    bool typical = frames->count == 1 || distance_from_median(frames, &frames->current) <
+                                             distance_from_median(frames, &frames->typical);
+    if ((rank == FRAMES_WORST && !typical) || !digest_log(recorder))
+        return;
+    if (typical) {
+        flight_free(&frames->typical);
+        recorder_check(recorder, flight_copy(&frames->typical, &frames->current));
+    }
+    if (rank < FRAMES_WORST)
+        keep_as_worst(frames, rank);
+}
+
+void frames_end(struct recorder *recorder, bool by_marker)
+{
+    struct frames *frames = &recorder->frames;
+    if (!frames->open)
+        return;
+    log_turn(recorder, recorder->now, NO_NODE);
+
+    struct profile_frame *frame = &frames->current.record.frame;
+    frame->instructions = recorder->now - frame->start;
+    frame->idle = recorder_idle(recorder) - frame->idle;
+    frame->idle = frame->idle < frame->instructions ? frame->idle : frame->instructions;
+    frame->ticks = recorder_ticks(recorder) - frame->ticks;
+    frames->ended_by_marker += by_marker;
+    if (recorder_check(recorder, tally(frames, &frames->current.record, recorder_ticks(recorder))))
+        keep_if_telling(recorder);
+    frames_interrupt(recorder);
+}
+
+void record_frame(struct recorder *recorder, bool start)
+{
+    if (frames_track(recorder))
+        window_enter_function(recorder, start ? ROLE_FRAME_START : ROLE_FRAME_END);
+}
+
+static bool export_spreads(const struct frames *frames, struct profile_frames *exported)
+{
+    if (frames->count == frames->listed_count)
+        return spread_listed_frames(exported);
+    exported->instructions = histogram_spread(&frames->histograms[FRAME_INSTRUCTIONS]);
+    exported->busy = histogram_spread(&frames->histograms[FRAME_BUSY]);
+    exported->ticks = histogram_spread(&frames->histograms[FRAME_TICKS]);
+    return true;
+}
+
+bool frames_export(const struct frames *frames, struct profile_frames *exported)
+{
+    *exported = (struct profile_frames){.tracked = true,
+                                        .deadline = frames->deadline,
+                                        .started = frames->started,
+                                        .ended_by_marker = frames->ended_by_marker,
+                                        .count = frames->count,
+                                        .late = frames->late,
+                                        .first_number = frames->first_number};
+    if (!frames->count)
+        return true;
+    exported->listed = array_copy(frames->listed, frames->listed_count, sizeof *frames->listed);
+    exported->worst = array_new(frames->worst_count, sizeof *exported->worst);
+    exported->typical = array_new(1, sizeof *exported->typical);
+    if (!exported->listed || !exported->worst || !exported->typical)
+        return false;
+    exported->listed_count = frames->listed_count;
+    exported->worst_count = frames->worst_count;
+    for (size_t i = 0; i < frames->worst_count; i++) {
+        if (!flight_export(&frames->worst[i], &exported->worst[i]))
+            return false;
+    }
+    return flight_export(&frames->typical, exported->typical) && export_spreads(frames, exported);
+}
+
+void frames_free(struct frames *frames)
+{
+    for (size_t i = 0; i < frames->worst_count; i++)
+        flight_free(&frames->worst[i]);
+    flight_free(&frames->typical);
+    flight_free(&frames->current);
+    free(frames->log);
+    free(frames->listed);
+    free(frames->histograms);
+}

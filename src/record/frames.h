@@ -1,0 +1,69 @@
+/* Frames: the lengths of all of them, and the worst ones in full. */
+#ifndef EMUPROF_RECORD_FRAMES_H
+#define EMUPROF_RECORD_FRAMES_H
+
+#include "record/flight.h"
+#include "record/histogram.h"
+
+#define FRAMES_LISTED 131072
+#define FRAMES_WORST 5
+
+struct recorder;
+
+enum frame_measure {
+    FRAME_INSTRUCTIONS,
+    FRAME_BUSY,
+    FRAME_TICKS,
+    FRAME_MEASURES
+};
+
+struct frames {
+    bool tracked;
+    uint64_t deadline;
+    uint64_t next_number;
+    uint64_t started;
+    uint64_t ended_by_marker;
+    uint64_t count;
+    uint64_t late;
+    uint64_t first_number;
+    uint64_t first_tick;
+    uint64_t last_tick;
+
+    bool open;
+    struct flight current; /* its frame holds the counters as they were at its start */
+    struct turn *log;
+    size_t first_turn;  /* the open frame's; those before it are its lead-in */
+    struct turn no_log; /* an address that no turn has */
+
+    struct profile_frame *listed;
+    size_t listed_count;
+    size_t listed_capacity;
+    struct histogram *histograms; /* one for each measure */
+
+    struct flight worst[FRAMES_WORST];
+    size_t worst_count;
+    struct flight typical;
+    uint64_t median_busy; /* as it was after `median_count` frames */
+    uint64_t median_count;
+};
+
+/* Starts tracking. Gives false without memory. */
+bool frames_track(struct recorder *recorder);
+
+void frames_start(struct recorder *recorder);
+void frames_end(struct recorder *recorder, bool by_marker);
+
+/* Counting has stopped, so the open frame is dropped. */
+void frames_interrupt(struct recorder *recorder);
+
+void frames_empty_log(struct recorder *recorder);
+
+/* The last `length` instructions were a spin loop's. */
+void frames_log_spin(struct recorder *recorder, uint64_t length);
+
+/* Fills in all but the markers and the core, with the recorder's nodes and contexts. */
+bool frames_export(const struct frames *frames, struct profile_frames *exported);
+
+void frames_free(struct frames *frames);
+
+#endif

@@ -1,0 +1,224 @@
+#include "record/functions.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "record/kernels.h"
+
+/* Without it, the last unnamed function in flash would swallow code in RAM. */
+#define LONGEST_UNNAMED 0x40000U
+
+enum {
+    ORIGIN_UNNAMED = UINT32_MAX,
+    ORIGIN_SPECIAL = UINT32_MAX - 1
+};
+
+/* What the images, labels and targets say of an address. */
+struct finding {
+    bool found;
+    uint32_t image;
+    const struct image_function *symbol;
+    const struct label *label;
+    uint32_t first; /* this much around the address has the same answer */
+    uint32_t last;
+};
+
+static void narrow(struct finding *finding, uint32_t first, uint32_t last)
+{
+    finding->first = first > finding->first ? first : finding->first;
+    finding->last = last < finding->last ? last : finding->last;
+}
+
+/* How many items, each starting with its address, start at or before this one. */
+static size_t count_up_to(const void *items, size_t count, size_t item_size, uint32_t address)
+{
+    size_t low = 0;
+    while (low < count) {
+        size_t middle = low + (count - low) / 2;
+        if (*(const uint32_t *)((const char *)items + middle * item_size) <= address)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
+
+static void find_symbol(const struct image *image, uint32_t address, struct finding *finding)
+{
+    const struct image_contents *contents = image_contents(image);
+    const struct image_range *ranges = contents->ranges;
+    size_t next = count_up_to(ranges, contents->range_count, sizeof *ranges, address);
+    if (next < contents->range_count)
+        narrow(finding, 0, ranges[next].start - 1);
+    if (!next)
+        return;
+
+    const struct image_range *range = &ranges[next - 1];
+    if (address - range->start < range->size) {
+        narrow(finding, range->start, range->start + range->size - 1);
+        finding->symbol = &contents->functions[range->function];
+        finding->found = true;
+    } else {
+        narrow(finding, range->start + range->size, UINT32_MAX);
+    }
+}
+
+static void find_unnamed(const struct functions *functions, uint32_t address,
+                         struct finding *finding)
+{
+    const struct labels *labels = &functions->firmware->labels;
+    size_t label = count_up_to(labels->items, labels->count, sizeof *labels->items, address);
+    size_t target =
+        count_up_to(functions->targets, functions->target_count, sizeof(uint32_t), address);
+    if (label < labels->count)
+        narrow(finding, 0, labels->items[label].address - 1);
+    if (target < functions->target_count)
+        narrow(finding, 0, functions->targets[target] - 1);
+
+    if (target && functions->targets[target - 1] >= finding->first) {
+        finding->first = functions->targets[target - 1];
+        finding->found = true;
+    }
+    if (label && labels->items[label - 1].address >= finding->first) {
+        finding->label = &labels->items[label - 1];
+        finding->first = finding->label->address;
+        finding->found = true;
+    }
+    if (finding->found && finding->last - finding->first >= LONGEST_UNNAMED) {
+        finding->last = finding->first + LONGEST_UNNAMED - 1;
+        finding->found = address <= finding->last;
+    }
+}
+
+static struct finding find(const struct functions *functions, uint32_t address)
+{
+    const struct firmware *firmware = functions->firmware;
+    struct finding finding = {.last = UINT32_MAX};
+    for (size_t i = firmware->image_count; i-- > 0 && !finding.found;) {
+        find_symbol(firmware->images[i], address, &finding);
+        if (finding.found || image_bytes(firmware->images[i], address, 1))
+            finding.image = (uint32_t)i;
+    }
+    if (!finding.found)
+        find_unnamed(functions, address, &finding);
+    return finding;
+}
+
+static uint64_t origin_of(const struct finding *finding)
+{
+    return finding->symbol ? map_pair(finding->image, finding->symbol->address)
+                           : map_pair(ORIGIN_UNNAMED, finding->first);
+}
+
+static uint32_t add(struct functions *functions, uint64_t origin, const struct function *function)
+{
+    if (!ARRAY_RESERVE(functions->items, functions->capacity, functions->count + 1) ||
+        !map_put(&functions->by_origin, origin, (uint32_t)functions->count))
+        return NO_FUNCTION;
+    functions->items[functions->count] = *function;
+    functions->items[functions->count].cost.least = UINT64_MAX;
+    return (uint32_t)functions->count++;
+}
+
+static uint8_t roles_of(const struct firmware *firmware, const struct function *function)
+{
+    const struct image *image = firmware->images[function->image];
+    uint8_t roles = function->address == image_contents(image)->entry ? ROLE_RESET : 0;
+    if (function->symbol && kernel_is_idle(firmware, image, function->symbol))
+        roles |= ROLE_IDLE;
+    if (function->symbol && kernel_starts_thread(function->symbol))
+        roles |= ROLE_THREAD_START;
+    return roles;
+}
+
+static uint32_t function_of(struct functions *functions, const struct finding *finding)
+{
+    uint32_t known = map_get(&functions->by_origin, origin_of(finding));
+    if (known != MAP_ABSENT)
+        return known;
+
+    struct function function = {
+        .kind = PROFILE_FUNCTION_ADDRESS, .image = finding->image, .address = finding->first};
+    if (finding->symbol) {
+        const struct image_function *symbol = finding->symbol;
+        function.kind = symbol->is_label ? PROFILE_FUNCTION_LABEL : PROFILE_FUNCTION_SYMBOL;
+        function.is_local_label = symbol->is_label && symbol->is_local;
+        function.symbol = symbol->symbol;
+        function.address = symbol->address;
+        function.size = symbol->size;
+    } else if (finding->label) {
+        function.kind = PROFILE_FUNCTION_LABEL;
+        function.symbol = finding->label->name;
+    }
+    function.roles = roles_of(functions->firmware, &function);
+    return add(functions, origin_of(finding), &function);
+}
+
+static bool add_target(struct functions *functions, uint32_t address, const struct finding *split)
+{
+    size_t count = functions->target_count;
+    if (!ARRAY_RESERVE(functions->targets, functions->target_capacity, count + 1))
+        return false;
+    uint32_t *targets = functions->targets;
+    size_t at = count_up_to(targets, count, sizeof *targets, address);
+    memmove(&targets[at + 1], &targets[at], (count - at) * sizeof *targets);
+    targets[at] = address;
+    functions->target_count++;
+
+    if (split->found) {
+        if (!functions->resplit || split->first < functions->resplit_first)
+            functions->resplit_first = split->first;
+        if (!functions->resplit || split->last > functions->resplit_last)
+            functions->resplit_last = split->last;
+        functions->resplit = true;
+    }
+    return true;
+}
+
+static struct place place_of(struct functions *functions, uint32_t address, bool is_entry)
+{
+    struct place place = {.address = address, .function = NO_FUNCTION, .last = UINT32_MAX};
+    struct finding finding = find(functions, address);
+    if (!finding.found || (is_entry && !finding.symbol && finding.first != address)) {
+        if (!add_target(functions, address, &finding))
+            return place;
+        finding = find(functions, address);
+    }
+    place.function = function_of(functions, &finding);
+    place.last = finding.last;
+    place.is_entry = address == (finding.symbol ? finding.symbol->address : finding.first);
+    return place;
+}
+
+struct place functions_place(struct functions *functions, uint32_t address)
+{
+    return place_of(functions, address, false);
+}
+
+struct place functions_entry(struct functions *functions, uint32_t address)
+{
+    return place_of(functions, address, true);
+}
+
+bool functions_holds(const struct functions *functions, uint32_t function, uint32_t address)
+{
+    struct finding finding = find(functions, address);
+    return finding.found && map_get(&functions->by_origin, origin_of(&finding)) == function;
+}
+
+uint32_t functions_special(struct functions *functions, enum profile_function_kind kind)
+{
+    uint64_t origin = map_pair(ORIGIN_SPECIAL, kind);
+    uint32_t known = map_get(&functions->by_origin, origin);
+    const char *name = kind == PROFILE_FUNCTION_FOLD ? "[deeper calls]" : "[between runs]";
+    struct function function = {.kind = kind, .image = PROFILE_NONE, .symbol = name};
+    return known != MAP_ABSENT ? known : add(functions, origin, &function);
+}
+
+void functions_free(struct functions *functions)
+{
+    free(functions->items);
+    free(functions->targets);
+    map_free(&functions->by_origin);
+}

@@ -1,0 +1,107 @@
+/* Exceptions: each is a context of its own, and they nest. */
+#include <string.h>
+
+#include "record/internal.h"
+
+static uint64_t busy(const struct recorder *recorder, const struct context *context)
+{
+    return context_clock(recorder, context) - context_idle(recorder, context);
+}
+
+uint64_t handler_run_so_far(const struct recorder *recorder, const struct context *handler)
+{
+    return busy(recorder, handler) - handler->busy_before;
+}
+
+/* Some cores let an exception interrupt itself, and each level needs a shadow stack. */
+static struct context *handler_for(struct recorder *recorder, const struct exception_entry *entry)
+{
+    uint64_t key = map_pair(0, entry->number);
+    for (uint32_t index; (index = map_get(&recorder->handlers, key)) != MAP_ABSENT;) {
+        if (!recorder->contexts[index]->live)
+            return recorder->contexts[index];
+        key += map_pair(1, 0);
+    }
+
+    struct context *handler = context_new(recorder, PROFILE_CONTEXT_EXCEPTION);
+    if (!handler)
+        return NULL;
+    handler->exception = entry->number;
+    if (entry->name) {
+        char name[32];
+        entry->name(entry->number, name, sizeof name);
+        handler->name = strdup(name);
+    }
+    recorder_check(recorder, (handler->name || !entry->name) &&
+                                 map_put(&recorder->handlers, key, handler->index));
+    return handler;
+}
+
+void record_exception_entry(struct recorder *recorder, const struct exception_entry *entry)
+{
+    struct context *interrupted = recorder->context;
+    if (!interrupted->suspended) { /* else this handler is chained to one that has just ended */
+        stack_use_keep_move(recorder);
+        interrupted->suspended = true;
+        interrupted->resume_address = entry->resume_address;
+        interrupted->resume_sp = entry->resume_sp;
+        interrupted->exception_frame = entry->frame;
+    }
+
+    struct context *handler = handler_for(recorder, entry);
+    struct place at = functions_entry(&recorder->functions, entry->handler);
+    if (!handler || !recorder_check(recorder, at.function != NO_FUNCTION))
+        return;
+    recorder_function(recorder, at.function)->roles |= ROLE_HANDLER;
+    handler->preempted = interrupted;
+    handler->shows_number = entry->shows_number;
+    handler->handler = entry->handler;
+    handler->busy_before = busy(recorder, handler);
+    context_start(recorder, handler, at, entry->sp);
+    handler->entries += recorder->counting;
+}
+
+void record_exception_exit(struct recorder *recorder)
+{
+    struct context *handler = recorder->context;
+    uint64_t run = handler_run_so_far(recorder, handler);
+    if (run > handler->longest)
+        handler->longest = run;
+    stack_use_keep_move(recorder);
+    activations_unwind(recorder, handler->activations);
+    handler->live = false;
+    context_switch(recorder, handler->preempted);
+}
+
+void record_resume(struct recorder *recorder, uint32_t address, uint32_t sp)
+{
+    struct context *context = recorder->context;
+    if (address == context->resume_address && sp == context->resume_sp && context->live) {
+        context->suspended = false;
+        return;
+    }
+
+    struct place at = functions_place(&recorder->functions, address);
+    if (!recorder_check(recorder, at.function != NO_FUNCTION))
+        return;
+    if (context->kind == PROFILE_CONTEXT_EXCEPTION) {
+        context->suspended = false;
+        chain_follow(recorder, &(struct branch){.flow = FLOW_INDIRECT_JUMP, .to = at, .sp = sp});
+    } else if (context->kind == PROFILE_CONTEXT_BOOT && !context->starts) {
+        context->suspended = false; /* the profiler came during a handler */
+        record_start(recorder, address, sp, NO_ADDRESS);
+    } else {
+        threads_resume(recorder, at, sp);
+    }
+}
+
+void record_reset(struct recorder *recorder, uint32_t address, uint32_t sp)
+{
+    while (recorder->context->kind == PROFILE_CONTEXT_EXCEPTION) {
+        context_abandon(recorder, recorder->context);
+        context_switch(recorder, recorder->context->preempted);
+    }
+    record_masks(recorder, UINT8_MAX, 0);
+    threads_end_all(recorder);
+    threads_reboot(recorder, address, sp);
+}

@@ -1,0 +1,70 @@
+/* Telling idle from work: idle functions, spin loops and sleep. */
+#include "record/internal.h"
+
+uint64_t context_idle(const struct recorder *recorder, const struct context *context)
+{
+    if (!context->idle_depth)
+        return context->idle;
+    return context->idle + context_clock(recorder, context) -
+           context->activations[context->idle_depth].entered;
+}
+
+static uint64_t idle_this_turn(const struct recorder *recorder)
+{
+    return context_idle(recorder, recorder->context) - recorder->turn_idle;
+}
+
+uint64_t recorder_idle(const struct recorder *recorder)
+{
+    return recorder->idle + idle_this_turn(recorder);
+}
+
+uint64_t recorder_busy_handlers(const struct recorder *recorder)
+{
+    if (recorder->context->kind != PROFILE_CONTEXT_EXCEPTION)
+        return recorder->busy_handlers;
+    return recorder->busy_handlers + recorder->now - recorder->turn_start -
+           idle_this_turn(recorder);
+}
+
+static void mark_spin(struct recorder *recorder, uint64_t length)
+{
+    uint32_t node = recorder->top->node;
+    if (recorder->next_turn)
+        frames_log_spin(recorder, length);
+    if (recorder->now <= recorder->next_mark)
+        return;
+    struct timeline_span before = {.end = recorder->now - length, .node = node};
+    struct timeline_span spin = {.end = recorder->now, .node = node, .idle = true};
+    recorder_check(recorder, timeline_add(&recorder->timeline, before) &&
+                                 timeline_add(&recorder->timeline, spin));
+    recorder->next_mark = recorder->timeline.point;
+}
+
+/* One pass proves nothing: it may be a shared tail. The second makes both idle. */
+void record_spin(struct recorder *recorder, uint32_t address, uint32_t length)
+{
+    struct context *context = recorder->context;
+    uint64_t clock = recorder_clock(recorder);
+    bool again = context->spin_address == address && clock - context->spin_clock == length;
+    uint64_t spun = context->spinning ? length : 2 * (uint64_t)length;
+    context->spin_address = address;
+    context->spin_clock = clock;
+    context->spinning = again;
+    if (!again || context->idle_depth)
+        return;
+
+    if (spun > clock - recorder->top->entered) /* the first pass began in mid-loop */
+        spun = length;
+    context->idle += spun;
+    if (!(recorder->top->flags & ACTIVATION_FOLDED))
+        recorder->tree.nodes[recorder->top->node].spun += spun;
+    mark_spin(recorder, spun);
+}
+
+void record_sleep(struct recorder *recorder, uint64_t ticks)
+{
+    recorder->reports_sleep = true;
+    recorder->slept += ticks;
+    recorder->counted_sleep += recorder->counting ? ticks : 0;
+}

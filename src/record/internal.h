@@ -1,0 +1,127 @@
+/* What the recorder's files share. */
+#ifndef EMUPROF_RECORD_INTERNAL_H
+#define EMUPROF_RECORD_INTERNAL_H
+
+#include "record/recorder.h"
+
+static inline bool recorder_check(struct recorder *recorder, bool succeeded)
+{
+    recorder->failed |= !succeeded;
+    return succeeded;
+}
+
+static inline struct function *recorder_function(const struct recorder *recorder, uint32_t index)
+{
+    return &recorder->functions.items[index];
+}
+
+static inline struct activation *context_top(const struct recorder *recorder,
+                                             const struct context *context)
+{
+    return context == recorder->context ? recorder->top : &context->activations[context->depth];
+}
+
+static inline uint64_t context_clock(const struct recorder *recorder, const struct context *context)
+{
+    return context == recorder->context ? recorder_clock(recorder) : context->clock;
+}
+
+static inline uint32_t recorder_depth(const struct recorder *recorder)
+{
+    return (uint32_t)(recorder->top - recorder->context->activations);
+}
+
+/* ---- contexts.c ---- */
+
+/* Gives NULL without memory. */
+struct context *context_new(struct recorder *recorder, enum profile_context_kind kind);
+void context_switch(struct recorder *recorder, struct context *context);
+
+/* Switches to a context that has no calls, and enters its first function. */
+void context_start(struct recorder *recorder, struct context *context, struct place at,
+                   uint32_t sp);
+
+/* Ends every call of a context, running or not, as cut short. */
+void context_abandon(struct recorder *recorder, struct context *context);
+
+/* ---- activations.c: the running context's shadow stack ---- */
+
+void activation_push(struct recorder *recorder, uint32_t function, uint32_t return_address,
+                     uint32_t sp, uint32_t flags);
+
+/* The timeline's last span, up to now. */
+struct timeline_span recorder_last_span(const struct recorder *recorder);
+
+/* Ends every activation above this one. */
+void activations_unwind(struct recorder *recorder, struct activation *to);
+
+/* Adds what an activation has run so far to its node and fold; a `sign` of -1 takes it back. */
+void activation_credit(struct recorder *recorder, const struct context *context,
+                       const struct activation *activation, int sign);
+
+/* With no call open: puts a caller above all that the context has run, and enters it. */
+void activation_reveal_caller(struct recorder *recorder, uint32_t function);
+
+/* ---- chain.c ---- */
+
+/* The activation of a context in which a jump to this place and SP goes on, or NULL. */
+struct activation *chain_owner(const struct recorder *recorder, const struct context *context,
+                               struct place at, uint32_t sp);
+
+/* Follows a branch within the running context. */
+void chain_follow(struct recorder *recorder, const struct branch *branch);
+
+/* ---- threads.c ---- */
+
+/* After a stack move: gives true if it has followed the branch into another thread. */
+bool threads_follow_move(struct recorder *recorder, const struct branch *branch);
+
+/* The last handler has returned to this place. */
+void threads_resume(struct recorder *recorder, struct place at, uint32_t sp);
+
+/* Starts the boot thread's chain afresh. */
+void threads_reboot(struct recorder *recorder, uint32_t address, uint32_t sp);
+void threads_end_all(struct recorder *recorder);
+
+/* ---- handlers.c ---- */
+
+uint64_t handler_run_so_far(const struct recorder *recorder, const struct context *handler);
+
+/* ---- folding.c ---- */
+
+/* Whether the tree may have another node at this depth. */
+bool folding_allows(const struct recorder *recorder, uint32_t depth);
+
+/* Gives the activation about to be pushed its FOLD node, fold and flags. */
+bool folding_enter(struct recorder *recorder, struct activation *activation);
+void folding_credit(struct recorder *recorder, const struct context *context,
+                    const struct activation *activation, int sign);
+
+/* Before the running context's tree gets `function` above its root. */
+void folding_reveal_caller(struct recorder *recorder, uint32_t function);
+
+/* ---- stack_use.c ---- */
+
+/* The running context has changed. */
+void stack_use_switch(struct recorder *recorder);
+
+/* Whether the pending move goes further than an alloca or a longjmp could. */
+bool stack_move_is_out_of_reach(const struct recorder *recorder);
+
+/* The pending move, if there is one, stayed in the running context. */
+void stack_use_keep_move(struct recorder *recorder);
+
+/* ---- idle.c, masking.c, window.c ---- */
+
+uint64_t context_idle(const struct recorder *recorder, const struct context *context);
+
+/* The stretch in progress as it stands; its node is NO_NODE if there is none. */
+struct profile_masked masking_open_stretch(const struct recorder *recorder);
+
+/* The masks have changed, or whether instructions are counted. */
+void masking_update(struct recorder *recorder);
+
+/* A function with roles is about to be entered. */
+void window_enter_function(struct recorder *recorder, uint8_t roles);
+
+#endif

@@ -1,0 +1,12 @@
+/* What the common RTOS kernels' symbols give away. */
+#ifndef EMUPROF_RECORD_KERNELS_H
+#define EMUPROF_RECORD_KERNELS_H
+
+#include "record/functions.h"
+
+/* A kernel's idle loop, or a function that the user's pattern matches. */
+bool kernel_is_idle(const struct firmware *firmware, const struct image *image, const char *symbol);
+
+bool kernel_starts_thread(const char *symbol);
+
+#endif

@@ -1,0 +1,52 @@
+/* Stretches with interrupts masked, by the chain that began them. */
+#include "base/array.h"
+#include "record/internal.h"
+
+struct profile_masked masking_open_stretch(const struct recorder *recorder)
+{
+    struct profile_masked stretch = recorder->masking;
+    stretch.instructions = recorder->now - stretch.start;
+    return stretch;
+}
+
+static void join(struct profile_masked *kept, const struct profile_masked *stretch)
+{
+    uint64_t times = kept->times + stretch->times;
+    if (!kept->times || stretch->instructions > kept->instructions)
+        *kept = *stretch;
+    kept->times = times;
+}
+
+static void end_stretch(struct recorder *recorder)
+{
+    struct profile_masked stretch = masking_open_stretch(recorder);
+    recorder->masking.node = NO_NODE;
+    if (stretch.node == NO_NODE)
+        return;
+
+    uint32_t index = map_get(&recorder->masked_index, stretch.node);
+    if (index == MAP_ABSENT) {
+        index = (uint32_t)recorder->masked_count;
+        if (!recorder_check(
+                recorder, ARRAY_RESERVE(recorder->masked, recorder->masked_capacity, index + 1U) &&
+                              map_put(&recorder->masked_index, stretch.node, index)))
+            return;
+        recorder->masked_count++;
+    }
+    join(&recorder->masked[index], &stretch);
+}
+
+void masking_update(struct recorder *recorder)
+{
+    if (!recorder->masks || !recorder->counting)
+        end_stretch(recorder);
+    else if (recorder->masking.node == NO_NODE && !(recorder->top->flags & ACTIVATION_BASE))
+        recorder->masking = (struct profile_masked){
+            .node = recorder->top->node, .start = recorder->now, .times = 1};
+}
+
+void record_masks(struct recorder *recorder, uint8_t written, uint8_t set)
+{
+    recorder->masks = (recorder->masks & ~written) | set;
+    masking_update(recorder);
+}

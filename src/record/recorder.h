@@ -1,0 +1,330 @@
+/*
+ * Turns what one core does into call trees, contexts, a timeline and frames.
+ *
+ * The capture adds each instruction that has run to `now`, and then reports where control went.
+ * A call's instructions are credited to its node when it ends, so running costs nothing here.
+ * Once memory has run out, `failed` is set and the figures mean nothing.
+ */
+#ifndef EMUPROF_RECORD_RECORDER_H
+#define EMUPROF_RECORD_RECORDER_H
+
+#include "isa/isa.h"
+#include "record/call_tree.h"
+#include "record/frames.h"
+#include "record/functions.h"
+#include "record/timeline.h"
+
+/* No instruction is at an odd address. */
+#define NO_ADDRESS UINT32_MAX
+
+enum activation_flag {
+    ACTIVATION_TAIL = 1 << 0,    /* entered by a jump: it ends with the one below */
+    ACTIVATION_IDLE = 1 << 1,    /* the outermost idle function */
+    ACTIVATION_FOLDED = 1 << 2,  /* it has no node of its own */
+    ACTIVATION_FIRST = 1 << 3,   /* folded, and its function is not further down */
+    ACTIVATION_PARTIAL = 1 << 4, /* not all of the call was seen */
+    ACTIVATION_BASE = 1 << 5     /* the context's root, which is no call */
+};
+
+/* A call in progress: one entry of a shadow stack. */
+struct activation {
+    uint32_t return_address;
+    uint32_t sp; /* at its entry */
+    uint32_t node;
+    uint32_t function;
+    uint64_t entered; /* on its context's clock */
+    uint32_t flags;
+    uint32_t fold;
+    uint64_t idle_before; /* its context's idle count at its entry, if it is folded */
+};
+
+/* The boot thread, an RTOS thread or an exception, with its shadow stack. */
+struct context {
+    enum profile_context_kind kind;
+    uint32_t index;
+    char *name; /* NULL to name it after its entry function */
+    uint32_t entry_node;
+    uint64_t starts;
+    uint64_t entries;
+    bool live;
+    bool open_ended; /* it began in callers that returns will reveal */
+
+    struct activation *activations; /* [0] is the base */
+    size_t capacity;
+    uint32_t depth; /* these two are kept in the recorder while it runs */
+    uint64_t clock;
+
+    bool suspended;
+    uint32_t resume_address;
+    uint32_t resume_sp;
+    uint32_t exception_frame; /* where the core stacked it, or NO_ADDRESS */
+
+    uint32_t idle_depth; /* of the ACTIVATION_IDLE, or 0 */
+    uint64_t idle;       /* without what that activation has run */
+    uint32_t spin_address;
+    uint64_t spin_clock;
+    bool spinning;
+
+    uint32_t first_sp;
+    uint32_t stack_top; /* of the stack that it is on now */
+    uint32_t left_stack_top;
+    uint32_t left_stack_sp;
+    uint32_t stack_bytes;
+    uint32_t stack_node;
+
+    uint32_t exception; /* its number */
+    bool shows_number;  /* the core's state tells when it ends */
+    uint32_t handler;   /* the address where this run began */
+    struct context *preempted;
+    uint64_t busy_before;
+    uint64_t longest;
+
+    uint32_t marked_node; /* this node and its callers count as active in the folds */
+    uint32_t marked_depth;
+};
+
+/* SP was set outright. The next call or jump shows whether that changed the thread. */
+struct stack_move {
+    enum stack_change kind; /* STACK_BY_CONSTANT if none is pending */
+    uint32_t from;
+    uint32_t to;
+    uint32_t lowest;
+};
+
+struct fold {
+    struct profile_fold figures;
+    uint32_t active;
+    uint64_t wall;
+};
+
+/* An end of the profiled window. */
+struct window_edge {
+    enum {
+        EDGE_NONE,
+        EDGE_FUNCTION, /* one with ROLE_WINDOW_FROM or ROLE_WINDOW_TO */
+        EDGE_FRAME,
+        EDGE_INSTRUCTION
+    } kind;
+    uint64_t number;
+};
+
+/* Gives the kernel's name for the thread that is starting, from malloc, or NULL. */
+typedef char *thread_namer(void *user);
+
+struct recorder {
+    uint64_t now;       /* instructions counted */
+    uint64_t skew;      /* now, less the running context's clock */
+    uint64_t next_mark; /* a change of chain after this matters to the timeline */
+    struct activation *top;
+    struct activation *top_limit; /* the last that there is room for */
+    uint32_t stack_floor;         /* an SP below this is a new depth */
+    struct stack_move move;
+    struct turn *next_turn; /* where the open frame's log goes on, or NULL */
+    struct turn *last_turn;
+    struct call_tree tree;
+    struct functions functions;
+
+    struct context *context; /* the running one */
+    struct context *thread;  /* the running one, or the last that ran */
+    struct context **contexts;
+    size_t context_count;
+    size_t context_capacity;
+    struct map handlers;       /* by exception number and nesting */
+    struct map suspended;      /* threads by SP */
+    struct map indirect_nodes; /* near a thread's root: those entered through a pointer */
+    thread_namer *name_thread;
+    void *namer_user;
+
+    bool failed;
+    bool counting;
+    bool paused;
+    bool ever_paused;
+    bool window_open; /* or has been */
+    bool window_closed;
+    bool ended; /* by the window or the stop address */
+    uint32_t end_node;
+    struct window_edge from;
+    struct window_edge to;
+
+    uint64_t uncounted; /* instructions run while not counting */
+    uint64_t slept;
+    uint64_t counted_sleep;
+    bool reports_sleep;
+    uint64_t discount; /* in hundredths of a tick */
+    uint64_t idle;     /* these two leave out the running context's present turn */
+    uint64_t busy_handlers;
+    uint64_t turn_start;
+    uint64_t turn_idle;
+
+    size_t most_nodes;
+    struct fold *folds;
+    size_t fold_count;
+    size_t fold_capacity;
+    struct map fold_index;
+
+    uint8_t masks; /* the mask registers that are set */
+    struct profile_masked masking;
+    struct profile_masked *masked;
+    size_t masked_count;
+    size_t masked_capacity;
+    struct map masked_index;
+
+    struct profile_site *sites;
+    size_t site_count;
+    size_t site_capacity;
+    struct map site_index;
+
+    bool wall_time; /* weights are sampled microseconds */
+    uint64_t wall_now;
+    uint64_t *wall; /* by node */
+    size_t wall_capacity;
+    uint32_t host_node;
+
+    struct timeline timeline;
+    struct frames frames;
+    struct profile_doubt doubts[PROFILE_DOUBT_KINDS];
+};
+
+/* A transfer of control that the core made. */
+struct branch {
+    enum flow flow;
+    struct place to;
+    uint32_t sp;             /* after it */
+    uint32_t return_address; /* of a call */
+    uint32_t resume_address; /* of a thread that the host switches away from */
+    bool reaches_far;
+    bool changes_security;
+};
+
+struct chain_mark {
+    struct context *context;
+    uint32_t depth;
+};
+
+struct exception_entry {
+    uint32_t number;
+    void (*name)(uint32_t number, char *name, size_t size); /* NULL to name it after its handler */
+    bool shows_number;
+    uint32_t handler;
+    uint32_t sp;
+
+    /* Of what it interrupts. */
+    uint32_t resume_address;
+    uint32_t resume_sp;
+    uint32_t frame; /* or NO_ADDRESS */
+};
+
+#define RECORDER_MOST_NODES 250000
+
+bool recorder_init(struct recorder *recorder, const struct firmware *firmware, size_t most_nodes);
+void recorder_use_wall_time(struct recorder *recorder);
+void recorder_free(struct recorder *recorder);
+
+/* ---- Control flow (chain.c, threads.c, handlers.c) ---- */
+
+/* The first instruction seen is about to run. `link` is where it would return to. */
+void record_start(struct recorder *recorder, uint32_t address, uint32_t sp, uint32_t link);
+
+void record_branch(struct recorder *recorder, const struct branch *branch);
+
+/* The host moved the core, for no reason that the profiler knows. */
+void record_displacement(struct recorder *recorder, uint32_t from, struct place to, uint32_t sp,
+                         uint32_t link);
+
+/* The host runs guest code from inside a hook, and then lets the guest go on as it was. */
+struct chain_mark record_host_call(struct recorder *recorder, uint32_t address, uint32_t sp,
+                                   uint32_t link);
+void record_host_return(struct recorder *recorder, struct chain_mark mark);
+
+/* Code at this place is about to run, and the chain must end in its function. */
+void record_arrival(struct recorder *recorder, struct place at, uint32_t sp, uint32_t link);
+
+void record_reset(struct recorder *recorder, uint32_t address, uint32_t sp);
+
+void record_exception_entry(struct recorder *recorder, const struct exception_entry *entry);
+
+/* The running handler ends. Either another entry follows at once, or record_resume. */
+void record_exception_exit(struct recorder *recorder);
+void record_resume(struct recorder *recorder, uint32_t address, uint32_t sp);
+
+void record_thread_name(struct recorder *recorder, const char *name);
+
+/* ---- Measures (stack_use.c, idle.c, masking.c, tallies.c) ---- */
+
+void record_stack_move(struct recorder *recorder, enum stack_change kind, uint32_t from,
+                       uint32_t to);
+
+/* The running context goes on with another stack, as across a secure gateway. */
+void record_stack_switch(struct recorder *recorder, uint32_t from, uint32_t to);
+
+/* SP went below stack_floor. */
+void record_stack_low(struct recorder *recorder, uint32_t sp);
+
+/* The branch at `address` closed a pass of a spin loop. */
+void record_spin(struct recorder *recorder, uint32_t address, uint32_t length);
+
+void record_sleep(struct recorder *recorder, uint64_t ticks);
+
+/* Of the mask registers in `written`, those in `set` now mask interrupts. */
+void record_masks(struct recorder *recorder, uint8_t written, uint8_t set);
+
+/* Adds to the count of one instruction. */
+void record_site(struct recorder *recorder, const struct profile_site *site);
+
+void record_wall_time(struct recorder *recorder, uint64_t microseconds, bool between_runs);
+
+void doubt_add(struct profile_doubt *sum, const struct profile_doubt *doubt);
+void record_doubt(struct recorder *recorder, enum profile_doubt_kind kind, uint32_t address,
+                  uint64_t bound);
+
+/* ---- What is counted (window.c) ---- */
+
+void record_window(struct recorder *recorder, struct window_edge from, struct window_edge to);
+void record_frame(struct recorder *recorder, bool start);
+void record_pause(struct recorder *recorder, bool paused);
+
+/* Nothing more is counted, ever. */
+void record_end(struct recorder *recorder);
+
+/* How many more instructions may run before the window opens or closes. */
+uint64_t recorder_until_edge(const struct recorder *recorder);
+
+/* Opens or closes the window if this is its place. */
+void record_edge(struct recorder *recorder, int kind, uint64_t number);
+
+/* ---- Reading ---- */
+
+uint64_t recorder_idle(const struct recorder *recorder);
+uint64_t recorder_busy_handlers(const struct recorder *recorder);
+
+/* The first activation of the run of tail calls that this one is in. */
+static inline struct activation *tail_run_start(struct activation *activation)
+{
+    while (activation->flags & ACTIVATION_TAIL)
+        activation--;
+    return activation;
+}
+
+/* Whether a return now would leave the running context's first function. */
+static inline bool recorder_is_outermost(const struct recorder *recorder)
+{
+    return tail_run_start(recorder->top) == &recorder->context->activations[1];
+}
+
+static inline uint64_t recorder_ran(const struct recorder *recorder)
+{
+    return recorder->now + recorder->uncounted;
+}
+
+static inline uint64_t recorder_ticks(const struct recorder *recorder)
+{
+    return recorder_ran(recorder) + recorder->slept - recorder->discount / 100;
+}
+
+/* The running context's own instructions. */
+static inline uint64_t recorder_clock(const struct recorder *recorder)
+{
+    return recorder->now - recorder->skew;
+}
+
+#endif

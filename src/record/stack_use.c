@@ -1,0 +1,85 @@
+/* The deepest use of each context's stack. */
+#include "record/internal.h"
+
+enum {
+    LARGEST_ALLOCA = 0x10000
+};
+
+static void set_floor(struct recorder *recorder)
+{
+    const struct context *context = recorder->context;
+    recorder->stack_floor =
+        context->stack_top > context->stack_bytes ? context->stack_top - context->stack_bytes : 0;
+}
+
+void stack_use_switch(struct recorder *recorder)
+{
+    recorder->move.kind = STACK_BY_CONSTANT;
+    set_floor(recorder);
+}
+
+void record_stack_low(struct recorder *recorder, uint32_t sp)
+{
+    if (recorder->move.kind) { /* it may be another thread's stack */
+        recorder->stack_floor = recorder->move.lowest = sp;
+    } else if (recorder->counting) {
+        recorder->context->stack_bytes = recorder->context->stack_top - sp;
+        recorder->context->stack_node = recorder->top->node;
+        recorder->stack_floor = sp;
+    }
+}
+
+void record_stack_move(struct recorder *recorder, enum stack_change kind, uint32_t from,
+                       uint32_t to)
+{
+    struct stack_move *move = &recorder->move;
+    if (from == to && kind != STACK_REBOOTED)
+        return;
+    if (!move->kind)
+        *move = (struct stack_move){.from = from, .lowest = UINT32_MAX};
+    move->kind = kind > move->kind ? kind : move->kind;
+    move->to = to;
+    recorder->stack_floor = move->lowest;
+}
+
+bool stack_move_is_out_of_reach(const struct recorder *recorder)
+{
+    const struct stack_move *move = &recorder->move;
+    return move->to > recorder->context->stack_top ||
+           (move->to < move->from && move->from - move->to > LARGEST_ALLOCA);
+}
+
+/* Depth on a borrowed stack is measured from where the context came in. */
+static void change_stack(struct context *context, const struct stack_move *move)
+{
+    bool goes_back = move->to >= context->left_stack_sp && move->to <= context->left_stack_top;
+    uint32_t top = goes_back ? context->left_stack_top : move->to;
+    context->left_stack_top = context->stack_top;
+    context->left_stack_sp = move->from;
+    context->stack_top = top;
+}
+
+void stack_use_keep_move(struct recorder *recorder)
+{
+    struct stack_move move = recorder->move;
+    if (!move.kind)
+        return;
+    struct context *context = recorder->context;
+    bool unused = move.from == context->stack_top;
+    if (stack_move_is_out_of_reach(recorder) ||
+        (move.to < move.from && (move.kind >= STACK_LOADED || unused))) {
+        change_stack(context, &move);
+        for (struct activation *root = recorder->top;
+             unused && root->sp == move.from && !(root->flags & ACTIVATION_BASE); root--)
+            root->sp = move.to;
+    }
+    stack_use_switch(recorder);
+    if (move.lowest < recorder->stack_floor && context->stack_top - move.lowest < INT32_MAX)
+        record_stack_low(recorder, move.lowest);
+}
+
+void record_stack_switch(struct recorder *recorder, uint32_t from, uint32_t to)
+{
+    record_stack_move(recorder, STACK_LOADED, from, to);
+    stack_use_keep_move(recorder);
+}

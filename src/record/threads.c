@@ -1,0 +1,292 @@
+/* Finding threads from their stacks, whatever kernel switches them. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "record/internal.h"
+
+enum {
+    SAME_STACK_SLACK = 64, /* threads whose first SPs are this close share a stack */
+    CONTEXTS_BEFORE_REUSE = 4096
+};
+
+static bool is_thread(const struct context *context)
+{
+    return context->live && context->kind != PROFILE_CONTEXT_EXCEPTION;
+}
+
+static bool share_a_stack(uint32_t first_sp, uint32_t other)
+{
+    return first_sp - other + SAME_STACK_SLACK <= 2 * SAME_STACK_SLACK;
+}
+
+static struct context *suspended_at(const struct recorder *recorder, uint32_t sp)
+{
+    uint32_t index = map_get(&recorder->suspended, sp);
+    return index == MAP_ABSENT ? NULL : recorder->contexts[index];
+}
+
+static void unlist(struct recorder *recorder, struct context *thread)
+{
+    if (suspended_at(recorder, thread->resume_sp) == thread)
+        map_remove(&recorder->suspended, thread->resume_sp);
+}
+
+static void end_thread(struct recorder *recorder, struct context *thread)
+{
+    unlist(recorder, thread);
+    context_abandon(recorder, thread);
+}
+
+/* The last thread, already suspended, gives way to this one. */
+static void give_way_to(struct recorder *recorder, struct context *thread)
+{
+    struct context *last = recorder->thread;
+    if (last != thread || !thread->live) {
+        unlist(recorder, thread);
+        if (last->live && last != thread)
+            recorder_check(recorder, map_put(&recorder->suspended, last->resume_sp, last->index));
+        thread->entries += recorder->counting;
+    }
+    thread->suspended = false;
+    recorder->thread = thread;
+}
+
+static void resume(struct recorder *recorder, struct context *thread)
+{
+    give_way_to(recorder, thread);
+    context_switch(recorder, thread);
+}
+
+static bool same_name(const char *name, const char *other)
+{
+    return name && other ? strcmp(name, other) == 0 : name == other;
+}
+
+/*
+ * A thread that is started again goes on in its old context. Behind a trampoline it is too early
+ * to tell, so it gets a new one, and the finished profile joins those that turn out alike.
+ */
+static bool can_reuse(const struct recorder *recorder, const struct context *old, struct place at,
+                      uint32_t sp, const char *name)
+{
+    if (old->live || old->kind != PROFILE_CONTEXT_THREAD || old->open_ended ||
+        call_node_function(&recorder->tree.nodes[old->entry_node]) != at.function ||
+        !share_a_stack(old->first_sp, sp))
+        return false;
+    return recorder->context_count >= CONTEXTS_BEFORE_REUSE || (name && same_name(old->name, name));
+}
+
+static void start_thread(struct recorder *recorder, struct place at, uint32_t sp)
+{
+    char *name = recorder->name_thread(recorder->namer_user);
+    struct context *thread = NULL;
+    for (size_t i = 0; i < recorder->context_count; i++) {
+        struct context *old = recorder->contexts[i];
+        if (old->kind == PROFILE_CONTEXT_THREAD && old->live && share_a_stack(old->first_sp, sp))
+            end_thread(recorder, old);
+        if (can_reuse(recorder, old, at, sp, name))
+            thread = old;
+    }
+    if (thread) {
+        free(name);
+    } else if ((thread = context_new(recorder, PROFILE_CONTEXT_THREAD))) {
+        thread->name = name;
+    } else {
+        free(name);
+        return;
+    }
+
+    give_way_to(recorder, thread);
+    context_start(recorder, thread, at, sp);
+}
+
+/* Code with no symbols gives no other sign of a thread's entry. */
+static void start_thread_at(struct recorder *recorder, struct place at, uint32_t sp)
+{
+    if (!recorder->contexts[0]->open_ended) {
+        at = functions_entry(&recorder->functions, at.address);
+        at.is_entry = true;
+    }
+    if (recorder_check(recorder, at.function != NO_FUNCTION))
+        start_thread(recorder, at, sp);
+}
+
+static bool can_go_on(const struct recorder *recorder, const struct context *thread,
+                      struct place at, uint32_t sp)
+{
+    if (at.address == context_top(recorder, thread)->return_address ||
+        (at.address == thread->resume_address && sp == thread->resume_sp))
+        return true;
+    return !at.is_entry && sp != thread->first_sp && chain_owner(recorder, thread, at, sp);
+}
+
+static bool holds(const struct context *thread, uint32_t sp)
+{
+    return sp >= thread->resume_sp && sp <= thread->stack_top;
+}
+
+/* The thread that can go on at this place, among those whose used stack holds the SP. */
+static struct context *search(const struct recorder *recorder, struct place at, uint32_t sp)
+{
+    if (is_thread(recorder->thread) && holds(recorder->thread, sp) &&
+        can_go_on(recorder, recorder->thread, at, sp))
+        return recorder->thread;
+    for (size_t i = 0; i < recorder->context_count; i++) {
+        struct context *thread = recorder->contexts[i];
+        if (is_thread(thread) && holds(thread, sp) && can_go_on(recorder, thread, at, sp))
+            return thread;
+    }
+    return NULL;
+}
+
+void threads_resume(struct recorder *recorder, struct place at, uint32_t sp)
+{
+    struct context *last = recorder->thread;
+    struct context *thread =
+        last->live && last->resume_sp == sp ? last : suspended_at(recorder, sp);
+    if (thread && thread->resume_address == at.address) {
+        resume(recorder, thread);
+        return;
+    }
+
+    /* The handler has the thread call something first, on its own stack. */
+    if (at.is_entry && last->live && sp != last->first_sp &&
+        (sp == last->resume_sp || sp == last->exception_frame)) {
+        resume(recorder, last);
+        activation_push(recorder, at.function, last->resume_address, last->resume_sp, 0);
+        return;
+    }
+
+    bool skipped_ahead = thread && !at.is_entry && (thread == last || sp != thread->first_sp);
+    if (!skipped_ahead)
+        thread = search(recorder, at, sp);
+    if (!thread) {
+        start_thread_at(recorder, at, sp);
+        return;
+    }
+    resume(recorder, thread);
+    recorder->move = (struct stack_move){STACK_COPIED, sp, sp, sp};
+    chain_follow(recorder, &(struct branch){.flow = FLOW_INDIRECT_JUMP, .to = at, .sp = sp});
+}
+
+void threads_reboot(struct recorder *recorder, uint32_t address, uint32_t sp)
+{
+    struct context *boot = recorder->contexts[0];
+    if (recorder->thread != boot && recorder->thread->live)
+        end_thread(recorder, recorder->thread);
+    end_thread(recorder, boot);
+    give_way_to(recorder, boot);
+    context_start(recorder, boot, functions_entry(&recorder->functions, address), sp);
+}
+
+void threads_end_all(struct recorder *recorder)
+{
+    for (size_t i = 0; i < recorder->context_count; i++) {
+        if (is_thread(recorder->contexts[i]))
+            end_thread(recorder, recorder->contexts[i]);
+    }
+}
+
+/* Start-up code sets its own stack before it has used the one that it was given. */
+static bool is_choosing_first_stack(const struct recorder *recorder)
+{
+    const struct context *context = recorder->context;
+    return context->kind == PROFILE_CONTEXT_BOOT && recorder->move.from == context->first_sp &&
+           recorder_is_outermost(recorder) && recorder->move.kind != STACK_SELECTED;
+}
+
+/* Whether a jump to an entry with this SP is a tail call by some activation of the thread. */
+static bool restarts_a_call(const struct recorder *recorder, uint32_t sp)
+{
+    const struct context *context = recorder->context;
+    if (sp == context->first_sp && context->kind == PROFILE_CONTEXT_THREAD)
+        return false;
+    for (const struct activation *open = recorder->top; open > context->activations; open--) {
+        if (open->sp >= sp)
+            return open->sp == sp;
+    }
+    return false;
+}
+
+static bool call_starts_thread(const struct recorder *recorder, const struct branch *branch)
+{
+    if (recorder_function(recorder, branch->to.function)->roles & ROLE_THREAD_START)
+        return true;
+    return branch->flow == FLOW_INDIRECT_CALL &&
+           (recorder->move.kind >= STACK_LOADED || stack_move_is_out_of_reach(recorder)) &&
+           !is_choosing_first_stack(recorder);
+}
+
+static bool jump_starts_thread(const struct recorder *recorder, const struct branch *branch)
+{
+    if (branch->flow == FLOW_NEXT || branch->to.address == recorder->top->return_address ||
+        is_choosing_first_stack(recorder))
+        return false;
+    if (branch->to.is_entry)
+        return !(recorder_function(recorder, branch->to.function)->roles & ROLE_RESET) &&
+               !restarts_a_call(recorder, branch->sp);
+    return flow_is_indirect(branch->flow) &&
+           (!holds(recorder->context, branch->sp) || branch->sp == recorder->context->first_sp);
+}
+
+static bool is_bootloader_jump(const struct recorder *recorder, const struct branch *branch)
+{
+    const struct activation *top = recorder->top;
+    bool to_reset = branch->to.is_entry &&
+                    (recorder_function(recorder, branch->to.function)->roles & ROLE_RESET);
+    if (branch->to.address == top->return_address)
+        return false;
+    return to_reset || (recorder->move.kind == STACK_REBOOTED && flow_is_indirect(branch->flow) &&
+                        branch->flow != FLOW_RETURN && !is_choosing_first_stack(recorder));
+}
+
+bool threads_follow_move(struct recorder *recorder, const struct branch *branch)
+{
+    struct context *running = recorder->context;
+    struct stack_move move = recorder->move;
+    bool calls = branch->flow == FLOW_CALL || branch->flow == FLOW_INDIRECT_CALL;
+    if (running->kind == PROFILE_CONTEXT_EXCEPTION || branch->changes_security)
+        return false;
+    if (is_bootloader_jump(recorder, branch)) {
+        threads_reboot(recorder, branch->to.address, branch->sp);
+        return true;
+    }
+    if (!calls && branch->sp == recorder->top->sp) /* an epilogue that uses the frame pointer */
+        return false;
+
+    running->resume_address = branch->resume_address;
+    running->resume_sp = move.from;
+    running->exception_frame = NO_ADDRESS;
+    struct context *thread = suspended_at(recorder, move.to);
+    if (thread && (calls ? context_top(recorder, thread)->function != recorder->top->function
+                         : !can_go_on(recorder, thread, branch->to, branch->sp)))
+        thread = NULL;
+    if (!thread && !calls)
+        thread = search(recorder, branch->to, branch->sp);
+
+    if (thread && thread != running) {
+        running->suspended = true;
+        resume(recorder, thread);
+        recorder->move = (struct stack_move){STACK_COPIED, move.to, move.to, move.to};
+        if (calls || branch->to.address != thread->resume_address)
+            chain_follow(recorder, branch);
+        return true;
+    }
+    if (thread ||
+        !(calls ? call_starts_thread(recorder, branch) : jump_starts_thread(recorder, branch)))
+        return false;
+    running->suspended = true;
+    start_thread_at(recorder, branch->to, branch->sp);
+    return true;
+}
+
+void record_thread_name(struct recorder *recorder, const char *name)
+{
+    if (same_name(recorder->thread->name, name))
+        return;
+    char *copy = strdup(name);
+    if (recorder_check(recorder, copy != NULL)) {
+        free(recorder->thread->name);
+        recorder->thread->name = copy;
+    }
+}

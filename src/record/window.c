@@ -1,0 +1,90 @@
+/* Which part of the run is counted. Chains are followed throughout. */
+#include "record/internal.h"
+
+static void mark_open_calls_partial(struct recorder *recorder)
+{
+    for (size_t i = 0; i < recorder->context_count; i++) {
+        struct context *context = recorder->contexts[i];
+        for (struct activation *open = context_top(recorder, context);
+             !(open->flags & (ACTIVATION_BASE | ACTIVATION_PARTIAL)); open--)
+            open->flags |= ACTIVATION_PARTIAL;
+    }
+}
+
+static void update(struct recorder *recorder)
+{
+    bool counting = recorder->window_open && !recorder->paused && !recorder->ended;
+    if (counting == recorder->counting)
+        return;
+    recorder->counting = counting;
+    if (!counting) {
+        mark_open_calls_partial(recorder);
+        frames_interrupt(recorder);
+    }
+    masking_update(recorder);
+}
+
+void record_window(struct recorder *recorder, struct window_edge from, struct window_edge to)
+{
+    recorder->from = from;
+    recorder->to = to;
+    recorder->window_open = from.kind == EDGE_NONE;
+    update(recorder);
+    record_edge(recorder, EDGE_INSTRUCTION, 0);
+}
+
+void record_pause(struct recorder *recorder, bool paused)
+{
+    recorder->paused = paused;
+    recorder->ever_paused |= paused;
+    update(recorder);
+}
+
+void record_end(struct recorder *recorder)
+{
+    if (!recorder->ended)
+        recorder->end_node = recorder->top->node;
+    recorder->ended = true;
+    update(recorder);
+}
+
+static const struct window_edge *next_edge(const struct recorder *recorder)
+{
+    return recorder->window_open ? &recorder->to : &recorder->from;
+}
+
+uint64_t recorder_until_edge(const struct recorder *recorder)
+{
+    const struct window_edge *edge = next_edge(recorder);
+    if (edge->kind != EDGE_INSTRUCTION || recorder->ended)
+        return UINT64_MAX;
+    return edge->number > recorder_ran(recorder) ? edge->number - recorder_ran(recorder) : 0;
+}
+
+static void cross_edge(struct recorder *recorder)
+{
+    if (recorder->window_open) {
+        recorder->window_closed = true;
+        record_end(recorder);
+    } else {
+        recorder->window_open = true;
+        update(recorder);
+    }
+}
+
+void record_edge(struct recorder *recorder, int kind, uint64_t number)
+{
+    while (!recorder->ended && (int)next_edge(recorder)->kind == kind &&
+           number >= next_edge(recorder)->number)
+        cross_edge(recorder);
+}
+
+void window_enter_function(struct recorder *recorder, uint8_t roles)
+{
+    if (roles & (ROLE_FRAME_START | ROLE_FRAME_END))
+        frames_end(recorder, roles & ROLE_FRAME_END);
+    if (roles & (recorder->window_open ? ROLE_WINDOW_TO : ROLE_WINDOW_FROM))
+        cross_edge(recorder);
+    if (roles & ROLE_FRAME_START)
+        frames_start(recorder);
+}
