@@ -1,0 +1,225 @@
+#include <errno.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "cli/boot_options.h"
+#include "cli/common.h"
+#include "cli/progress.h"
+#include "profile/numbers.h"
+
+#ifdef __APPLE__
+#define OPENER "open"
+#else
+#define OPENER "xdg-open"
+#endif
+
+extern char **environ;
+
+enum {
+    OPTION_DEADLINE = BOOT_OPTIONS_END,
+    OPTION_SOURCE,
+    OPTION_OPEN
+};
+
+enum output {
+    OUTPUT_DATA,
+    OUTPUT_SPEEDSCOPE,
+    OUTPUT_HTML,
+    OUTPUTS
+};
+
+struct run {
+    struct boot_options boot;
+    const char *prefix;
+    char *paths[OUTPUTS];
+    bool opens_page;
+    bool wants_help;
+    struct progress progress;
+    bool is_mid_line; /* of the firmware's console */
+};
+
+static void print_help(void)
+{
+    fputs(
+        "Usage: emuprof run FIRMWARE.elf [OPTION]...\n"
+        "Boots Cortex-M or RV32 firmware and profiles it, until it exits, meets a breakpoint,\n"
+        "faults, has nothing more to do, or has run 2,000,000,000 instructions. Its console goes\n"
+        "to standard output and the tables to standard error. Every stop writes the profile.\n\n"
+        "Output:\n"
+        "  -o, --output PREFIX       write PREFIX.emuprof.json, PREFIX.speedscope.json and\n"
+        "                            PREFIX.html (default: the ELF's name, in this folder)\n"
+        "  -q, --quiet               print no tables\n"
+        "  --open                    show the page in a browser\n"
+        "  --source                  put the source text in the files\n"
+        "  --deadline TICKS          count the frames that take longer\n",
+        stdout);
+    fputs(boot_options_help, stdout);
+    fputs(
+        "\nExit status: 0 fine; 1 the firmware failed, faulted or got stuck; 2 the job could not\n"
+        "be done; 130 Ctrl-C.\n",
+        stdout);
+}
+
+static int read_options(struct run *run, int argc, char **argv)
+{
+    static const struct option options[] = {BOOT_LONG_OPTIONS,
+                                            {"output", required_argument, NULL, 'o'},
+                                            {"quiet", no_argument, NULL, 'q'},
+                                            {"deadline", required_argument, NULL, OPTION_DEADLINE},
+                                            {"source", no_argument, NULL, OPTION_SOURCE},
+                                            {"open", no_argument, NULL, OPTION_OPEN},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
+    emuprof_options *profiler = &run->boot.machine.profiler;
+    struct error error;
+    bool is_good = true;
+    for (int option; is_good && (option = getopt_long(argc, argv, ":o:qh", options, NULL)) != -1;) {
+        if (option == '?' || option == ':')
+            return cli_bad_option(option, argv);
+        run->wants_help |= option == 'h';
+        run->opens_page |= option == OPTION_OPEN;
+        profiler->quiet |= option == 'q';
+        profiler->embed_source |= option == OPTION_SOURCE;
+        if (option == 'o')
+            run->prefix = optarg;
+        else if (option == OPTION_DEADLINE)
+            is_good = cli_number("--deadline", optarg, &profiler->deadline, &error);
+        else if (option >= BOOT_IMAGE && option < BOOT_OPTIONS_END)
+            is_good = boot_options_take(&run->boot, option, optarg, &error);
+    }
+    return is_good ? STATUS_FINE : cli_fail(&error);
+}
+
+/* A prefix that is a folder, such as `out/`, gets the ELF's name too. */
+static char *output_path(const struct run *run, const char *suffix)
+{
+    const char *prefix = run->prefix ? run->prefix : "";
+    size_t length = strlen(prefix);
+    bool is_folder = length == 0 || prefix[length - 1] == '/';
+    if (!is_folder && strcmp(prefix, ".") != 0)
+        return text_format("%s%s", prefix, suffix);
+    const char *name = text_base_name(run->boot.paths[0]);
+    const char *dot = strrchr(name, '.');
+    int stem = (int)(dot && dot != name ? (size_t)(dot - name) : strlen(name));
+    return text_format("%s%.*s%s", is_folder ? prefix : "", stem, name, suffix);
+}
+
+static bool name_outputs(struct run *run, struct error *error)
+{
+    static const char *const suffixes[OUTPUTS] = {".emuprof.json", ".speedscope.json", ".html"};
+    for (size_t i = 0; i < OUTPUTS; i++) {
+        run->paths[i] = output_path(run, suffixes[i]);
+        if (!run->paths[i])
+            return error_no_memory(error);
+        if (!boot_options_spare(&run->boot, run->paths[i], error))
+            return false;
+    }
+    emuprof_options *profiler = &run->boot.machine.profiler;
+    profiler->data_path = run->paths[OUTPUT_DATA];
+    profiler->speedscope_path = run->paths[OUTPUT_SPEEDSCOPE];
+    profiler->html_path = run->paths[OUTPUT_HTML];
+    return true;
+}
+
+static void print_console(void *user, uint8_t byte)
+{
+    struct run *run = user;
+    progress_clear(&run->progress);
+    putchar(byte);
+    run->is_mid_line = byte != '\n';
+}
+
+static bool shares_line_with_console(const struct run *run)
+{
+    struct stat out;
+    struct stat err;
+    return run->is_mid_line && fstat(STDOUT_FILENO, &out) == 0 && fstat(STDERR_FILENO, &err) == 0 &&
+           out.st_dev == err.st_dev && out.st_ino == err.st_ino;
+}
+
+static void show_progress(void *user, uint64_t instructions)
+{
+    struct run *run = user;
+    fflush(stdout);
+    if (!shares_line_with_console(run))
+        progress_show(&run->progress, "%s instructions; Ctrl-C stops and reports",
+                      number_grouped(instructions).text);
+}
+
+/* The profile is safe by now, so a failure is only mentioned. */
+static void open_page(const char *path)
+{
+    char *absolute = realpath(path, NULL);
+    char *arguments[] = {OPENER, absolute, NULL};
+    pid_t child;
+    int failure = absolute ? posix_spawnp(&child, OPENER, NULL, NULL, arguments, environ) : errno;
+    if (failure) {
+        struct error error;
+        error_set(&error, "%s: cannot open it with " OPENER ": %s", path, strerror(failure));
+        error_print(&error, stderr);
+    }
+    free(absolute);
+}
+
+static int report(struct run *run, struct machine *machine, const struct machine_result *result)
+{
+    const emuprof_options *options = &run->boot.machine.profiler;
+    int status = boot_status(result->stop);
+    progress_clear(&run->progress);
+    fflush(stdout);
+    if (shares_line_with_console(run))
+        fputc('\n', stderr);
+    if (options->stop_at && result->stop != EMUPROF_STOP_ADDRESS)
+        emuprof_note(machine_profiler(machine), "The run ended before it reached --stop-at.");
+    if (options->quiet && status == STATUS_BAD_RESULT) {
+        struct error error;
+        error_set(&error, "%s did not end well: %s", run->boot.paths[0], result->detail);
+        error_print(&error, stderr);
+    }
+    if (emuprof_report(machine_profiler(machine)))
+        return STATUS_CANNOT;
+    if (run->opens_page)
+        open_page(run->paths[OUTPUT_HTML]);
+    return status;
+}
+
+static int profile(struct run *run)
+{
+    struct machine_options *options = &run->boot.machine;
+    options->print = print_console;
+    options->progress = show_progress;
+    options->user = run;
+
+    struct error error;
+    struct machine *machine = name_outputs(run, &error) ? machine_open(options, &error) : NULL;
+    if (!machine)
+        return *error.message ? cli_fail(&error) : STATUS_CANNOT;
+    /* A reader that has seen enough of the console must not cost the profile. */
+    signal(SIGPIPE, SIG_IGN);
+    run->progress = progress_start();
+    int status = report(run, machine, machine_run(machine));
+    machine_close(machine);
+    return status;
+}
+
+int command_run(int argc, char **argv)
+{
+    struct run run = {0};
+    struct error error;
+    int status = boot_options_init(&run.boot, argc, &error) ? read_options(&run, argc, argv)
+                                                            : cli_fail(&error);
+    if (!status && run.wants_help) {
+        print_help();
+    } else if (!status) {
+        status = boot_options_finish(&run.boot, argc, argv);
+        status = status ? status : profile(&run);
+    }
+    for (size_t i = 0; i < OUTPUTS; i++)
+        free(run.paths[i]);
+    boot_options_free(&run.boot);
+    return status;
+}

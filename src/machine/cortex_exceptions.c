@@ -1,0 +1,219 @@
+/* Exception entry and return, which Unicorn leaves to its host. */
+#include "base/array.h"
+#include "base/bytes.h"
+#include "machine/cortex.h"
+
+enum {
+    CONTROL_UNPRIVILEGED = 1 << 0,
+    CONTROL_SPSEL = 1 << 1,
+    CONTROL_FPCA = 1 << 2,
+    CONTROL_SFPA = 1 << 3,
+    XPSR_REALIGNED = 1 << 9, /* only in a frame: a word of padding lies above it */
+
+    RETURN_SECURE = 1 << 6 | 1 << 0,
+    RETURN_PSP = 1 << 2,
+    RETURN_THREAD = 1 << 3,
+    RETURN_BASIC_FRAME = 1 << 4,
+
+    FRAME_PC = 24,
+    FRAME_XPSR = 28,
+    BASIC_FRAME = 32,
+    FRAME_FPSCR = 96,
+    FP_FRAME = 104,
+    STACKED_DOUBLES = 8
+};
+
+#define RETURN_TO_HANDLER 0xffffffe1U
+
+static const int stacked[] = {UC_ARM_REG_R0, UC_ARM_REG_R1,  UC_ARM_REG_R2,
+                              UC_ARM_REG_R3, UC_ARM_REG_R12, UC_ARM_REG_LR};
+
+void cortex_refresh_mode(struct machine *machine, uint32_t xpsr)
+{
+    machine_set(machine, UC_ARM_REG_APSR_NZCV, xpsr);
+}
+
+/* Unicorn gives a host only what MRS would give, and to an unprivileged thread that is zeros. */
+struct masks cortex_masks(struct machine *machine)
+{
+    bool is_hidden = machine_get(machine, UC_ARM_REG_CONTROL) & CONTROL_UNPRIVILEGED &&
+                     machine_get(machine, UC_ARM_REG_IPSR) == 0;
+    if (is_hidden)
+        machine_set(machine, UC_ARM_REG_IPSR, EXCEPTION_NMI);
+    struct masks masks = {machine_get(machine, UC_ARM_REG_PRIMASK),
+                          machine_get(machine, UC_ARM_REG_FAULTMASK),
+                          machine_get(machine, UC_ARM_REG_BASEPRI)};
+    if (is_hidden)
+        machine_set(machine, UC_ARM_REG_IPSR, 0);
+    return masks;
+}
+
+/* Likewise, on ARMv7-M only a privileged thread can write all of CONTROL. It clears IPSR. */
+static void write_control(struct machine *machine, uint32_t before, uint32_t after)
+{
+    if (before & CONTROL_UNPRIVILEGED) {
+        machine_set(machine, UC_ARM_REG_IPSR, EXCEPTION_NMI);
+        machine_set(machine, UC_ARM_REG_CONTROL, 0);
+    }
+    machine_set(machine, UC_ARM_REG_IPSR, 0);
+    machine_set(machine, UC_ARM_REG_CONTROL, after);
+}
+
+static void write_xpsr(struct machine *machine, uint32_t xpsr)
+{
+    machine_set(machine, UC_ARM_REG_XPSR_NZCVQG, xpsr);
+    cortex_refresh_mode(machine, xpsr);
+}
+
+/* Lazy stacking only puts this off, and takes no instruction either. */
+static void stack_floats(struct machine *machine, uint8_t *frame)
+{
+    for (size_t i = 0; i < STACKED_DOUBLES; i++) {
+        uint64_t value;
+        uc_reg_read(machine->uc, UC_ARM_REG_D0 + (int)i, &value);
+        little_put_word(frame + BASIC_FRAME + 8 * i, (uint32_t)value);
+        little_put_word(frame + BASIC_FRAME + 8 * i + 4, (uint32_t)(value >> 32));
+    }
+    little_put_word(frame + FRAME_FPSCR, machine_get(machine, UC_ARM_REG_FPSCR));
+}
+
+static void unstack_floats(struct machine *machine, const uint8_t *frame)
+{
+    for (size_t i = 0; i < STACKED_DOUBLES; i++) {
+        const uint8_t *bytes = frame + BASIC_FRAME + 8 * i;
+        uint64_t value = (uint64_t)little_word(bytes + 4) << 32 | little_word(bytes);
+        uc_reg_write(machine->uc, UC_ARM_REG_D0 + (int)i, &value);
+    }
+    machine_set(machine, UC_ARM_REG_FPSCR, little_word(frame + FRAME_FPSCR));
+}
+
+static bool push_frame(struct machine *machine, uint32_t xpsr, bool has_floats)
+{
+    uint32_t sp = machine_get(machine, UC_ARM_REG_SP);
+    uint32_t size = has_floats ? FP_FRAME : BASIC_FRAME;
+    uint32_t address = (sp - size) & ~7U;
+    uint8_t *frame = memory_writable(&machine->memory, address, size);
+    machine_set(machine, UC_ARM_REG_SP, address);
+    if (!frame) {
+        machine_bad_access(machine, "an exception frame at", address);
+        return false;
+    }
+    for (size_t i = 0; i < ARRAY_LENGTH(stacked); i++)
+        little_put_word(frame + 4 * i, machine_get(machine, stacked[i]));
+    little_put_word(frame + FRAME_PC, machine->pc);
+    little_put_word(frame + FRAME_XPSR, xpsr | (sp & 4 ? XPSR_REALIGNED : 0));
+    if (has_floats)
+        stack_floats(machine, frame);
+    return true;
+}
+
+static uint32_t vector_address(const struct cortex *cortex, unsigned number)
+{
+    bool is_banked = number == EXCEPTION_SVCALL || number == EXCEPTION_PENDSV;
+    bool is_non_secure = is_banked ? cortex->has_left_secure
+                                   : exception_in(&cortex->nvic.non_secure, number) &&
+                                         cortex->plain[PLAIN_VTOR_NS] != 0;
+    return cortex->plain[is_non_secure ? PLAIN_VTOR_NS : PLAIN_VTOR] + 4 * number;
+}
+
+static uint32_t return_value(const struct cortex *cortex, uint32_t xpsr, uint32_t control,
+                             bool has_floats)
+{
+    uint32_t value = RETURN_TO_HANDLER | (has_floats ? 0 : RETURN_BASIC_FRAME);
+    if (!(xpsr & XPSR_EXCEPTION))
+        value |= RETURN_THREAD | (control & CONTROL_SPSEL ? RETURN_PSP : 0);
+    return cortex->is_non_secure ? value & ~(uint32_t)RETURN_SECURE : value;
+}
+
+void cortex_enter(struct machine *machine, unsigned number)
+{
+    struct cortex *cortex = machine->state;
+    uint32_t vector = memory_word(&machine->memory, vector_address(cortex, number));
+    if (!(vector & 1)) {
+        machine_stop(machine, EMUPROF_STOP_FAULT,
+                     "exception %u has no handler: its vector at 0x%08x holds 0x%08x", number,
+                     (unsigned)vector_address(cortex, number), (unsigned)vector);
+        return;
+    }
+    uint32_t xpsr = machine_get(machine, UC_ARM_REG_XPSR) | XPSR_THUMB;
+    uint32_t control = machine_get(machine, UC_ARM_REG_CONTROL);
+    bool has_floats = control & CONTROL_FPCA && cortex->plain[PLAIN_FPCCR] & FPCCR_ASPEN;
+    if (!push_frame(machine, xpsr, has_floats))
+        return;
+
+    if (control & ~(uint32_t)CONTROL_UNPRIVILEGED)
+        write_control(machine, control, control & CONTROL_UNPRIVILEGED);
+    write_xpsr(machine, (xpsr & 0xf80f0000U) | XPSR_THUMB | number);
+    machine_set(machine, UC_ARM_REG_LR, return_value(cortex, xpsr, control, has_floats));
+    machine->pc = vector - 1;
+    exception_put(&cortex->nvic.pending, number, false);
+    exception_put(&cortex->nvic.active, number, true);
+    cortex->has_event = true;
+}
+
+static bool is_valid_return(const struct cortex *cortex, uint32_t value)
+{
+    /* ARMv8-M gave a meaning to three of the bits that were fixed. */
+    uint32_t fixed = cortex->is_v8 ? 0xffffff80U : RETURN_TO_HANDLER;
+    return (value & (fixed | 2)) == fixed && (value & RETURN_THREAD || !(value & RETURN_PSP));
+}
+
+/* Gives the frame's xPSR, or 0 after a fault. */
+static uint32_t pop_frame(struct machine *machine, uint32_t value, uint32_t *sp)
+{
+    uint32_t size = value & RETURN_BASIC_FRAME ? BASIC_FRAME : FP_FRAME;
+    const uint8_t *frame = memory_readable(&machine->memory, *sp, size);
+    if (!frame) {
+        machine_bad_access(machine, "an exception return to a frame at", *sp);
+        return 0;
+    }
+    uint32_t xpsr = little_word(frame + FRAME_XPSR);
+    if (!(xpsr & XPSR_THUMB) || !(xpsr & XPSR_EXCEPTION) != !!(value & RETURN_THREAD)) {
+        machine_stop(machine, EMUPROF_STOP_FAULT,
+                     "an exception return by 0x%08x to a damaged frame at 0x%08x, whose xPSR is "
+                     "0x%08x",
+                     (unsigned)value, (unsigned)*sp, (unsigned)xpsr);
+        return 0;
+    }
+    for (size_t i = 0; i < ARRAY_LENGTH(stacked); i++)
+        machine_set(machine, stacked[i], little_word(frame + 4 * i));
+    if (size == FP_FRAME)
+        unstack_floats(machine, frame);
+    machine->pc = little_word(frame + FRAME_PC) & ~1U;
+    *sp += size + (xpsr & XPSR_REALIGNED ? 4 : 0);
+    return xpsr;
+}
+
+void cortex_return(struct machine *machine, uint32_t exc_return)
+{
+    struct cortex *cortex = machine->state;
+    if (!is_valid_return(cortex, exc_return)) {
+        machine_stop(machine, EMUPROF_STOP_FAULT,
+                     "an exception return by 0x%08x, which is no EXC_RETURN value",
+                     (unsigned)exc_return);
+        return;
+    }
+    int stack = exc_return & RETURN_PSP ? UC_ARM_REG_PSP : UC_ARM_REG_SP;
+    uint32_t sp = machine_get(machine, stack);
+    uint32_t xpsr = pop_frame(machine, exc_return, &sp);
+    if (!xpsr)
+        return;
+    machine_set(machine, stack, sp);
+
+    unsigned number = machine_get(machine, UC_ARM_REG_IPSR);
+    if (number != EXCEPTION_NMI)
+        machine_set(machine, UC_ARM_REG_FAULTMASK, 0);
+    uint32_t before = machine_get(machine, UC_ARM_REG_CONTROL);
+    uint32_t floats = cortex->is_v8 ? CONTROL_FPCA | CONTROL_SFPA : CONTROL_FPCA;
+    uint32_t after = (before & CONTROL_UNPRIVILEGED) |
+                     (exc_return & RETURN_PSP ? CONTROL_SPSEL : 0) |
+                     (exc_return & RETURN_BASIC_FRAME ? 0 : floats);
+    if (after != before)
+        write_control(machine, before, after);
+    write_xpsr(machine, xpsr);
+
+    exception_put(&cortex->nvic.active, number, false);
+    cortex->is_non_secure = cortex->has_left_secure || !(exc_return & RETURN_SECURE);
+    cortex->has_event = true;
+    machine->is_asleep = exc_return & RETURN_THREAD && cortex->plain[PLAIN_SCR] & SCR_SLEEPONEXIT;
+}

@@ -1,0 +1,250 @@
+/* What the core maps itself: the system control block, the cycle counter, ITM; and bit-band. */
+#include "base/array.h"
+#include "machine/cortex.h"
+
+#define SRAM 0x20000000U
+#define ITM_PORTS 0xe0000000U
+#define ITM_TER 0xe0000e00U
+#define ITM_TCR 0xe0000e80U
+#define DWT_CTRL 0xe0001000U
+#define DWT_CYCCNT 0xe0001004U
+#define SCS_ICTR 0xe000e004U
+#define SYSTICK 0xe000e010U
+#define SCB_CPUID 0xe000ed00U
+#define SCB_ICSR 0xe000ed04U
+#define SCB_VTOR 0xe000ed08U
+#define SCB_AIRCR 0xe000ed0cU
+#define SCB_SCR 0xe000ed10U
+#define SCB_CCR 0xe000ed14U
+#define MPU_TYPE 0xe000ed90U
+#define SAU_TYPE 0xe000edd4U
+#define NVIC_STIR 0xe000ef00U
+#define FPU_FPCCR 0xe000ef34U
+#define FPU_MVFR0 0xe000ef40U
+#define SCB_VTOR_NS 0xe002ed08U
+
+enum {
+    ITM_PORT_COUNT = 32,
+    DWT_CYCCNTENA = 1,
+    CCR_STKALIGN = 1 << 9,
+    VTOR_ALIGNMENT = 128,
+
+    ICSR_RETTOBASE = 11,
+    ICSR_VECTPENDING = 12,
+    ICSR_ISRPENDING = 22,
+    ICSR_PENDSTSET = 26,
+    ICSR_PENDSVSET = 28,
+    ICSR_NMIPENDSET = 31,
+
+    AIRCR_KEY = 0x05fa,
+    AIRCR_KEY_READ = 0xfa05,
+    AIRCR_RESET = 1 << 2 | 1 << 0,
+    AIRCR_PRIGROUP = 8
+};
+
+void cortex_reset_registers(struct cortex *cortex, uint32_t vector_table)
+{
+    cortex->plain[PLAIN_VTOR] = vector_table;
+    cortex->plain[PLAIN_FPCCR] = FPCCR_ASPEN | FPCCR_ASPEN >> 1;
+    cortex->plain[PLAIN_CCR] = CCR_STKALIGN;
+}
+
+/* Gives PLAIN_REGISTERS for any other. */
+static enum plain_register plain_at(const struct cortex *cortex, uint32_t address)
+{
+    switch (address) {
+    case SCB_VTOR:
+        return cortex->has_left_secure ? PLAIN_VTOR_NS : PLAIN_VTOR;
+    case SCB_VTOR_NS:
+        return PLAIN_VTOR_NS;
+    case SCB_SCR:
+        return PLAIN_SCR;
+    case SCB_CCR:
+        return PLAIN_CCR;
+    case FPU_FPCCR:
+        return PLAIN_FPCCR;
+    case DWT_CTRL:
+        return PLAIN_DWT_CTRL;
+    default:
+        return PLAIN_REGISTERS;
+    }
+}
+
+/* The core's identity, and an ITM as a debugger leaves it: on, and always ready. */
+static bool read_constant(const struct cortex *cortex, uint32_t address, uint32_t *value)
+{
+    switch (address) {
+    case SCB_CPUID:
+        *value = cortex->is_v8 ? 0x410fd213 : 0x410fc241; /* a Cortex-M33 or M4 */
+        return true;
+    case FPU_MVFR0:
+        *value = cortex->is_v8 ? 0x10110021 : 0x10110221;
+        return true;
+    case SCS_ICTR:
+        *value = EXCEPTION_COUNT / 32 - 1;
+        return true;
+    case MPU_TYPE:
+        *value = 8 << 8;
+        return true;
+    case SAU_TYPE:
+        *value = cortex->is_v8 ? 8 : 0;
+        return true;
+    case ITM_TER:
+        *value = UINT32_MAX;
+        return true;
+    default:
+        *value = 1;
+        return address == ITM_TCR || address - ITM_PORTS < 4 * ITM_PORT_COUNT;
+    }
+}
+
+static uint32_t cycle_count(const struct cortex *cortex, uint64_t now)
+{
+    bool is_counting = cortex->plain[PLAIN_DWT_CTRL] & DWT_CYCCNTENA;
+    return cortex->cycles + (is_counting ? (uint32_t)(now - cortex->cycles_at) : 0);
+}
+
+static uint32_t read_icsr(struct machine *machine, const struct nvic *nvic)
+{
+    struct exception_set external = nvic->pending;
+    external.words[0] >>= EXCEPTION_IRQ0;
+    return machine_get(machine, UC_ARM_REG_IPSR) |
+           (uint32_t)(exception_count(&nvic->active) <= 1) << ICSR_RETTOBASE |
+           nvic_first_pending(nvic) << ICSR_VECTPENDING |
+           (uint32_t)(exception_count(&external) > 0) << ICSR_ISRPENDING |
+           (uint32_t)exception_in(&nvic->pending, EXCEPTION_SYSTICK) << ICSR_PENDSTSET |
+           (uint32_t)exception_in(&nvic->pending, EXCEPTION_PENDSV) << ICSR_PENDSVSET |
+           (uint32_t)exception_in(&nvic->pending, EXCEPTION_NMI) << ICSR_NMIPENDSET;
+}
+
+/* A timer that is stopped tells no time, so a loop that reads it can still be found endless. */
+static uint64_t time_for(struct machine *machine, bool is_counting)
+{
+    uint64_t now = is_counting ? machine_read_clock(machine) : machine_ticks(machine);
+    cortex_advance(machine->state, now);
+    return now;
+}
+
+static uint8_t *bit_band_byte(struct machine *machine, uint32_t address)
+{
+    uint32_t offset = address - BIT_BAND;
+    return offset < BIT_BAND_SIZE ? memory_writable(&machine->memory, SRAM + offset / 32, 1) : NULL;
+}
+
+bool cortex_read(struct machine *machine, uint32_t address, uint32_t *value)
+{
+    struct cortex *cortex = machine->state;
+    if (address < ITM_PORTS) {
+        const uint8_t *byte = bit_band_byte(machine, address);
+        *value = byte ? *byte >> address / 4 % 8 & 1 : 0;
+        return byte != NULL;
+    }
+    enum plain_register plain = plain_at(cortex, address);
+    if (plain != PLAIN_REGISTERS) {
+        *value = cortex->plain[plain];
+    } else if (address - SYSTICK < 4 * SYSTICK_REGISTERS) {
+        uint64_t now = time_for(machine, cortex->systick.is_counting);
+        *value = systick_read(&cortex->systick, (address - SYSTICK) / 4, now);
+    } else if (address == DWT_CYCCNT) {
+        uint64_t now = time_for(machine, cortex->plain[PLAIN_DWT_CTRL] & DWT_CYCCNTENA);
+        *value = cycle_count(cortex, now);
+    } else if (address == SCB_ICSR) {
+        time_for(machine, machine->core->next_interrupt(machine) != NEVER);
+        *value = read_icsr(machine, &cortex->nvic);
+    } else if (address == SCB_AIRCR) {
+        *value = (uint32_t)AIRCR_KEY_READ << 16 | cortex->nvic.priority_group << AIRCR_PRIGROUP;
+    } else {
+        return nvic_read(&cortex->nvic, address, value) || read_constant(cortex, address, value);
+    }
+    return true;
+}
+
+/* Each bit that sets has the bit that clears just below it. */
+static void write_icsr(struct cortex *cortex, uint32_t value)
+{
+    static const unsigned bits[][2] = {{ICSR_PENDSTSET, EXCEPTION_SYSTICK},
+                                       {ICSR_PENDSVSET, EXCEPTION_PENDSV},
+                                       {ICSR_NMIPENDSET, EXCEPTION_NMI}};
+    for (size_t i = 0; i < ARRAY_LENGTH(bits); i++) {
+        if (value >> bits[i][0] & 1)
+            cortex_pend(cortex, bits[i][1]);
+        else if (value >> (bits[i][0] - 1) & 1)
+            exception_put(&cortex->nvic.pending, bits[i][1], false);
+    }
+}
+
+static void write_aircr(struct machine *machine, uint32_t value)
+{
+    struct cortex *cortex = machine->state;
+    if (value >> 16 != AIRCR_KEY)
+        return;
+    cortex->nvic.priority_group = value >> AIRCR_PRIGROUP & 7;
+    if (value & AIRCR_RESET)
+        machine->wants_reset = true;
+}
+
+static bool write_nvic(struct cortex *cortex, uint32_t address, uint32_t value, uint32_t mask)
+{
+    unsigned pending = exception_count(&cortex->nvic.pending);
+    bool is_known = nvic_write(&cortex->nvic, address, value, mask);
+    if (cortex->plain[PLAIN_SCR] & SCR_SEVONPEND &&
+        exception_count(&cortex->nvic.pending) > pending)
+        cortex->has_event = true;
+    return is_known;
+}
+
+/* The registers that bear on which interrupt comes, and when. */
+static bool write_interrupts(struct machine *machine, uint32_t address, uint32_t value,
+                             uint32_t mask)
+{
+    struct cortex *cortex = machine->state;
+    uint64_t now = time_for(machine, false);
+    if (address == SCB_ICSR) {
+        write_icsr(cortex, value);
+    } else if (address - SYSTICK < 4 * SYSTICK_REGISTERS) {
+        systick_write(&cortex->systick, (address - SYSTICK) / 4, value, mask, now);
+        /* The one timer serves whichever image set it up last. */
+        exception_put(&cortex->nvic.non_secure, EXCEPTION_SYSTICK, cortex->has_left_secure);
+    } else if (address == SCB_AIRCR) {
+        write_aircr(machine, value);
+    } else if (address == NVIC_STIR) {
+        if (value < EXCEPTION_COUNT - EXCEPTION_IRQ0)
+            cortex_pend(cortex, EXCEPTION_IRQ0 + value);
+    } else if (!write_nvic(cortex, address, value, mask)) {
+        return false;
+    }
+    machine_attend(machine);
+    return true;
+}
+
+bool cortex_write(struct machine *machine, uint32_t address, uint32_t value, uint32_t mask)
+{
+    struct cortex *cortex = machine->state;
+    if (address < ITM_PORTS) {
+        uint8_t *byte = bit_band_byte(machine, address);
+        unsigned bit = address / 4 % 8;
+        if (byte)
+            *byte = (uint8_t)merge_bits(*byte, value << bit, (mask & 1) << bit);
+        return byte != NULL;
+    }
+    if (address == DWT_CTRL || address == DWT_CYCCNT) {
+        uint64_t now = machine_ticks(machine);
+        cortex->cycles =
+            merge_bits(cycle_count(cortex, now), value, address == DWT_CTRL ? 0 : mask);
+        cortex->cycles_at = now;
+    }
+    if (address == SCB_VTOR || address == SCB_VTOR_NS)
+        value &= ~(VTOR_ALIGNMENT - 1U);
+    for (unsigned byte = 0; address == ITM_PORTS && byte < 4; byte++) {
+        if (mask >> 8 * byte & 1)
+            machine_print(machine, (uint8_t)(value >> 8 * byte));
+    }
+
+    enum plain_register plain = plain_at(cortex, address);
+    if (plain != PLAIN_REGISTERS)
+        cortex->plain[plain] = merge_bits(cortex->plain[plain], value, mask);
+    uint32_t constant;
+    return plain != PLAIN_REGISTERS || address == DWT_CYCCNT ||
+           read_constant(cortex, address, &constant) ||
+           write_interrupts(machine, address, value, mask);
+}

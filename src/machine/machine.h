@@ -1,0 +1,68 @@
+/* The small microcontroller behind `emuprof run`: an ordinary host of the profiler. */
+#ifndef EMUPROF_MACHINE_MACHINE_H
+#define EMUPROF_MACHINE_MACHINE_H
+
+#include <signal.h>
+
+#include <emuprof.h>
+
+#include "base/error.h"
+#include "image/image.h"
+
+struct machine;
+
+struct machine_range {
+    uint32_t address;
+    uint64_t size;
+};
+
+/* A peripheral register that always reads the same. */
+struct machine_pin {
+    uint32_t address;
+    uint32_t value;
+};
+
+/* What it points at must outlive the machine. A limit of 0 is no limit. */
+struct machine_options {
+    struct image *const *images; /* the first one boots */
+    size_t image_count;
+    const struct machine_range *ram; /* beyond what the images imply */
+    size_t ram_count;
+    const struct machine_pin *pins;
+    size_t pin_count;
+    bool release_polls;
+    unsigned priority_bits; /* that the NVIC implements; 0 for the architecture's most */
+
+    uint64_t max_instructions;
+    uint64_t settle_periods; /* how far to look for work before stopping as idle; 0 never stops */
+
+    /* For runs with a speed-up, in which the clock can stand still. */
+    bool is_experiment;
+    uint64_t max_ticks;
+    uint64_t max_free_run; /* instructions in a row that take no time */
+
+    emuprof_options profiler;
+    const volatile sig_atomic_t *interrupted;
+    void (*print)(void *user, uint8_t byte);             /* the firmware's console; may be NULL */
+    void (*progress)(void *user, uint64_t instructions); /* called every few million */
+    void *user;
+};
+
+struct machine_result {
+    emuprof_stop stop;
+    char detail[512];
+    uint64_t instructions;
+    uint64_t ticks;
+    uint64_t working_ticks; /* in an experiment: ticks, less the wait before an idle stop */
+};
+
+/* Gives NULL with an error, whose message is empty if the profiler has already printed it. */
+struct machine *machine_open(const struct machine_options *options, struct error *error);
+void machine_close(struct machine *machine);
+
+emuprof *machine_profiler(struct machine *machine);
+
+/* Runs until the firmware stops, and tells the profiler why. The machine owns the result. */
+const struct machine_result *machine_run(struct machine *machine);
+
+#endif

@@ -1,0 +1,67 @@
+/* The machine's address space: which memory exists, and the host's own access to it. */
+#ifndef EMUPROF_MACHINE_MEMORY_H
+#define EMUPROF_MACHINE_MEMORY_H
+
+#include "machine/machine.h"
+
+/* Where two claims on an address meet, the later kind wins. */
+enum region_kind {
+    REGION_NONE,
+    REGION_OPEN_BUS,    /* peripherals, unless memory seems to be there */
+    REGION_BLANK_FLASH, /* around the image: it reads as zero and cannot be run */
+    REGION_SPARE_RAM,   /* around the data: heap and stack */
+    REGION_DEVICE,
+    REGION_FLASH,
+    REGION_RAM
+};
+
+struct region {
+    uint64_t start;
+    uint64_t end;
+    enum region_kind kind;
+    uint8_t *bytes; /* NULL for REGION_DEVICE */
+};
+
+/* Where a kind of core has its peripherals. */
+struct bus_map {
+    const struct region *windows;
+    size_t window_count;
+};
+
+struct memory {
+    struct region *regions; /* sorted; of the kinds BLANK_FLASH, DEVICE, FLASH and RAM */
+    size_t region_count;
+    uint32_t stack_top; /* of the first image */
+    uint32_t stack_limit;
+    uint32_t heap_start;
+    uint32_t heap_end;
+};
+
+/* Works out the regions from the images and the options. They get no bytes yet. */
+bool memory_lay_out(struct memory *memory, const struct machine_options *options,
+                    const struct bus_map *bus, struct error *error);
+
+/* Maps all but the devices, and loads the images. */
+bool memory_load(struct memory *memory, uc_engine *uc, const struct machine_options *options,
+                 struct error *error);
+
+/* After the engine is closed. */
+void memory_free(struct memory *memory);
+
+const struct region *memory_region(const struct memory *memory, uint32_t address);
+
+/* The bytes, or NULL unless all lie in one region of memory; in RAM, for the second call. */
+const uint8_t *memory_readable(const struct memory *memory, uint32_t address, uint32_t size);
+uint8_t *memory_writable(struct memory *memory, uint32_t address, uint32_t size);
+
+/* Gives 0 where there is no memory. */
+uint32_t memory_half(const struct memory *memory, uint32_t address);
+uint32_t memory_word(const struct memory *memory, uint32_t address);
+
+/* Changes whenever RAM does. It reads all of it, so use it sparingly. */
+uint64_t memory_digest(const struct memory *memory);
+
+/* Copies RAM to a memory with the same layout, in which no code has run. */
+void memory_copy(struct memory *to, const struct memory *from);
+
+#endif

@@ -1,0 +1,285 @@
+#include "machine/peripherals.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "machine/board.h"
+
+enum {
+    MAX_REGISTERS = 1 << 20, /* more than any chip has: the firmware is using it as memory */
+    POLL_GAP = 1000,         /* ticks between two reads of one poll, with room for an interrupt */
+    POLL_READS = 64,         /* so many make it a poll */
+    STUCK_READS = 1 << 22,   /* and so many a stuck one, even if its loop counts them */
+    READS_PER_TRY = 4,       /* so that code just after the loop sees the value that ended it */
+    FIELD_TRIES = 8 * 32,    /* each odd four-bit pattern, at each bit */
+    MAX_TRIES = 4096
+};
+
+static struct peripheral *find(struct machine *machine, uint32_t address)
+{
+    struct peripherals *all = &machine->peripherals;
+    uint32_t index = map_get(&all->by_address, address);
+    if (index != MAP_ABSENT)
+        return &all->items[index];
+    if (all->count >= MAX_REGISTERS || !ARRAY_RESERVE(all->items, all->capacity, all->count + 1) ||
+        !map_put(&all->by_address, address, (uint32_t)all->count)) {
+        machine_stop(machine, EMUPROF_STOP_FAULT,
+                     "too many peripheral registers, the last at 0x%08x; if that is memory, add "
+                     "it with --ram ADDRESS:SIZE",
+                     (unsigned)address);
+        machine_attend(machine);
+        return NULL;
+    }
+    all->items[all->count] = (struct peripheral){.address = address};
+    return &all->items[all->count++];
+}
+
+static void store(struct peripherals *all, struct peripheral *reg, uint32_t value)
+{
+    all->digest ^= map_scatter(map_pair(reg->address, reg->value)) ^
+                   map_scatter(map_pair(reg->address, value));
+    reg->value = value;
+}
+
+/* The least change comes first: each bit, then wider fields, then everything, then anything. */
+static uint32_t variation(uint32_t base, uint32_t index)
+{
+    if (index < FIELD_TRIES)
+        return base ^ (index / 32 * 2 + 1) << index % 32;
+    const uint32_t wholes[] = {~base, UINT32_MAX, 0};
+    index -= FIELD_TRIES;
+    if (index < ARRAY_LENGTH(wholes))
+        return wholes[index];
+    return (uint32_t)map_scatter(index);
+}
+
+static bool can_release(const struct machine *machine, const struct peripheral *reg)
+{
+    return machine->options.release_polls && !reg->is_pinned && !reg->is_hopeless;
+}
+
+static void try_next_value(struct peripherals *all, struct peripheral *reg)
+{
+    if (reg->tries == 0)
+        reg->base = reg->value;
+    reg->was_released = true;
+    reg->is_hopeless = reg->tries == MAX_TRIES;
+    store(all, reg, reg->is_hopeless ? reg->base : variation(reg->base, reg->tries++));
+}
+
+static void follow_streak(struct machine *machine, struct peripheral *reg)
+{
+    struct peripherals *all = &machine->peripherals;
+    uint64_t now = machine_ticks(machine);
+    bool goes_on = now - reg->last_read <= POLL_GAP && reg->changes == all->changes;
+    if (!goes_on && reg->streak >= POLL_READS)
+        reg->tries = 0;
+    reg->streak = goes_on ? reg->streak + 1 : 1;
+    reg->last_read = now;
+    reg->changes = all->changes;
+}
+
+static uint32_t read_unknown(struct machine *machine, struct peripheral *reg)
+{
+    struct peripherals *all = &machine->peripherals;
+    uint32_t index = (uint32_t)(reg - all->items);
+    all->reads++;
+    all->last_read = index;
+    reg->was_read = true;
+    follow_streak(machine, reg);
+
+    if (reg->streak == POLL_READS)
+        all->last_polled = index;
+    if (reg->streak >= STUCK_READS && machine->core->next_interrupt(machine) == NEVER)
+        all->condemned = index;
+    if ((reg->streak == POLL_READS && !reg->has_reader) || all->condemned == index) {
+        all->unplaced = index;
+        machine_attend(machine);
+    }
+    if (can_release(machine, reg) && reg->streak >= POLL_READS && reg->streak % READS_PER_TRY == 0)
+        try_next_value(all, reg);
+    return reg->value;
+}
+
+static uint32_t read_word(struct machine *machine, uint32_t address)
+{
+    const struct peripherals *all = &machine->peripherals;
+    uint32_t value = 0;
+    /* A pin wins over the core's own registers. */
+    bool is_pinned = machine->options.pin_count > 0 &&
+                     map_get(&all->by_address, address) < all->count &&
+                     find(machine, address)->is_pinned;
+    if (!is_pinned && machine->core->read(machine, address, &value))
+        return value;
+    struct peripheral *reg = find(machine, address);
+    return reg ? read_unknown(machine, reg) : 0;
+}
+
+static uint32_t lane_mask(unsigned size)
+{
+    return size < 4 ? (1U << 8 * size) - 1 : UINT32_MAX;
+}
+
+static uint64_t on_read(uc_engine *uc, uint64_t offset, unsigned size, void *user)
+{
+    (void)uc;
+    const struct bus_window *window = user;
+    uint32_t address = window->start + (uint32_t)offset;
+    return read_word(window->machine, address & ~3U) >> 8 * (address % 4) & lane_mask(size);
+}
+
+static void on_write(uc_engine *uc, uint64_t offset, unsigned size, uint64_t data, void *user)
+{
+    (void)uc;
+    const struct bus_window *window = user;
+    struct machine *machine = window->machine;
+    uint32_t address = window->start + (uint32_t)offset;
+    uint32_t mask = lane_mask(size) << 8 * (address % 4);
+    uint32_t value = (uint32_t)data << 8 * (address % 4) & mask;
+    if (machine->core->write(machine, address & ~3U, value, mask)) {
+        machine->device_writes++;
+        return;
+    }
+
+    struct peripheral *reg = find(machine, address & ~3U);
+    if (reg && !reg->is_pinned && (reg->value & mask) != value) {
+        machine->peripherals.changes++;
+        store(&machine->peripherals, reg, merge_bits(reg->value, value, mask));
+    }
+}
+
+static bool pin(struct machine *machine, const struct machine_pin *pin, struct error *error)
+{
+    uint32_t shift = 8 * (pin->address % 4);
+    if (memory_region(&machine->memory, pin->address)->kind != REGION_DEVICE)
+        return error_set(error, "--mmio 0x%08x: that address is memory, not a peripheral",
+                         (unsigned)pin->address);
+    if (pin->value > UINT32_MAX >> shift)
+        return error_set(error, "--mmio 0x%08x: 0x%x does not fit in a register at that address",
+                         (unsigned)pin->address, (unsigned)pin->value);
+    struct peripheral *reg = find(machine, pin->address & ~3U);
+    if (!reg)
+        return error_no_memory(error);
+    reg->is_pinned = true;
+    reg->value |= pin->value << shift;
+    return true;
+}
+
+bool peripherals_open(struct machine *machine, struct error *error)
+{
+    struct peripherals *all = &machine->peripherals;
+    all->last_read = all->last_polled = all->unplaced = all->condemned = MAP_ABSENT;
+    all->windows = array_new(machine->memory.region_count, sizeof *all->windows);
+    if (!all->windows)
+        return error_no_memory(error);
+    for (size_t i = 0; i < machine->memory.region_count; i++) {
+        const struct region *region = &machine->memory.regions[i];
+        struct bus_window *window = &all->windows[i];
+        *window = (struct bus_window){machine, (uint32_t)region->start};
+        if (region->kind == REGION_DEVICE &&
+            uc_mmio_map(machine->uc, region->start, region->end - region->start, on_read, window,
+                        on_write, window))
+            return error_no_memory(error);
+    }
+    for (size_t i = 0; i < machine->options.pin_count; i++) {
+        if (!pin(machine, &machine->options.pins[i], error))
+            return false;
+    }
+    return true;
+}
+
+void peripherals_free(struct peripherals *peripherals)
+{
+    free(peripherals->items);
+    free(peripherals->windows);
+    map_free(&peripherals->by_address);
+}
+
+bool peripherals_copy(struct peripherals *to, const struct peripherals *from)
+{
+    if (!ARRAY_RESERVE(to->items, to->capacity, from->count))
+        return false;
+    for (to->count = 0; to->count < from->count; to->count++) {
+        to->items[to->count] = from->items[to->count];
+        if (!map_put(&to->by_address, from->items[to->count].address, (uint32_t)to->count))
+            return false;
+    }
+    to->changes = from->changes;
+    return true;
+}
+
+static const char *remedy(const struct peripheral *reg)
+{
+    if (reg->is_pinned)
+        return "give --mmio the value that the loop waits for";
+    if (reg->is_hopeless)
+        return "--release-polls found no value that ends the loop, so pin one with --mmio "
+               "ADDRESS=VALUE";
+    return "pin it with --mmio ADDRESS=VALUE, or let every such loop through with --release-polls";
+}
+
+void peripherals_after_run(struct machine *machine)
+{
+    struct peripherals *all = &machine->peripherals;
+    if (all->unplaced == MAP_ABSENT)
+        return;
+    struct peripheral *reg = &all->items[all->unplaced];
+    if (!reg->has_reader)
+        reg->reader = machine->pc;
+    reg->has_reader = true;
+
+    if (all->condemned == all->unplaced && can_release(machine, reg)) {
+        try_next_value(all, reg);
+        all->condemned = MAP_ABSENT;
+    } else if (all->condemned == all->unplaced) {
+        machine_stop(machine, EMUPROF_STOP_STUCK,
+                     "%s keeps polling the peripheral register 0x%08x, which reads 0x%08x; %s",
+                     machine_place(machine, machine->pc).text, (unsigned)reg->address,
+                     (unsigned)reg->value, remedy(reg));
+    }
+    all->unplaced = MAP_ABSENT;
+}
+
+void peripherals_condemn(struct machine *machine, uint32_t address)
+{
+    machine->peripherals.condemned = map_get(&machine->peripherals.by_address, address);
+}
+
+uint32_t peripherals_last_address(const struct peripherals *peripherals)
+{
+    return peripherals->items[peripherals->last_read].address;
+}
+
+/* A poll with a timeout ends in the firmware's own error handler, far from its cause. */
+static void report_last_poll(struct machine *machine)
+{
+    const struct peripherals *all = &machine->peripherals;
+    emuprof_stop stop = machine->result.stop;
+    bool is_in_doubt = stop == EMUPROF_STOP_STUCK || stop == EMUPROF_STOP_FAILED ||
+                       stop == EMUPROF_STOP_FAULT || stop == EMUPROF_STOP_IDLE ||
+                       stop == EMUPROF_STOP_BUDGET;
+    if (!is_in_doubt || all->last_polled == MAP_ABSENT || all->condemned != MAP_ABSENT)
+        return;
+    const struct peripheral *reg = &all->items[all->last_polled];
+    if (!reg->was_released)
+        machine_note(machine,
+                     "%s polled the peripheral register 0x%08x, which never changed. If it "
+                     "should have, %s.",
+                     machine_place(machine, reg->reader).text, (unsigned)reg->address, remedy(reg));
+}
+
+void peripherals_report(struct machine *machine)
+{
+    const struct peripherals *all = &machine->peripherals;
+    for (size_t i = 0; i < all->count; i++) {
+        const struct peripheral *reg = &all->items[i];
+        if (reg->is_pinned)
+            machine_note(machine, "Register 0x%08x was pinned to 0x%08x%s.", (unsigned)reg->address,
+                         (unsigned)reg->value, reg->was_read ? "" : ", and never read");
+        if (reg->was_released && !reg->is_hopeless)
+            machine_note(machine, "Register 0x%08x was changed to release a poll in %s.",
+                         (unsigned)reg->address, machine_place(machine, reg->reader).text);
+    }
+    report_last_poll(machine);
+}

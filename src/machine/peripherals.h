@@ -1,0 +1,63 @@
+/* Registers that the machine knows nothing about, and loops that wait on them. */
+#ifndef EMUPROF_MACHINE_PERIPHERALS_H
+#define EMUPROF_MACHINE_PERIPHERALS_H
+
+#include "base/map.h"
+#include "machine/machine.h"
+
+struct peripheral {
+    uint32_t address;
+    uint32_t value;
+    bool is_pinned;
+    bool was_read;
+    bool was_released;
+    bool is_hopeless; /* no value that was tried ended its loop */
+
+    uint64_t streak; /* reads in quick succession, with no change to any register between them */
+    uint64_t last_read;
+    uint64_t changes; /* of all registers, at that read */
+    uint32_t base;    /* the value that the tries are variations of */
+    uint32_t tries;
+    uint32_t reader; /* where the first loop that polled it was */
+    bool has_reader;
+};
+
+/* One mapping of device space: Unicorn gives its callbacks only an offset. */
+struct bus_window {
+    struct machine *machine;
+    uint32_t start;
+};
+
+struct peripherals {
+    struct peripheral *items;
+    size_t count;
+    size_t capacity;
+    struct map by_address;
+    struct bus_window *windows;
+
+    uint64_t digest;  /* of all values */
+    uint64_t changes; /* writes that changed one */
+    uint64_t reads;
+    uint32_t last_read; /* an index, as are the next three; MAP_ABSENT for none */
+    uint32_t last_polled;
+    uint32_t unplaced;  /* its reader is to be noted when this run ends */
+    uint32_t condemned; /* its next read ends the run as stuck */
+};
+
+/* Maps the device regions, and pins registers. */
+bool peripherals_open(struct machine *machine, struct error *error);
+void peripherals_free(struct peripherals *peripherals);
+bool peripherals_copy(struct peripherals *to, const struct peripherals *from);
+
+void peripherals_after_run(struct machine *machine);
+
+/* A loop is known to poll this address for ever: releases it, or ends the run inside it. */
+void peripherals_condemn(struct machine *machine, uint32_t address);
+
+/* The register read most recently. */
+uint32_t peripherals_last_address(const struct peripherals *peripherals);
+
+/* Notes each register that was pinned or released, or whose poll may have led to a failure. */
+void peripherals_report(struct machine *machine);
+
+#endif

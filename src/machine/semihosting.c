@@ -1,0 +1,239 @@
+#include "machine/semihosting.h"
+
+#include <string.h>
+
+#include "base/bytes.h"
+#include "machine/board.h"
+
+enum operation {
+    SYS_OPEN = 0x01,
+    SYS_CLOSE = 0x02,
+    SYS_WRITEC = 0x03,
+    SYS_WRITE0 = 0x04,
+    SYS_WRITE = 0x05,
+    SYS_READ = 0x06,
+    SYS_READC = 0x07,
+    SYS_ISERROR = 0x08,
+    SYS_ISTTY = 0x09,
+    SYS_SEEK = 0x0a,
+    SYS_FLEN = 0x0c,
+    SYS_CLOCK = 0x10,
+    SYS_TIME = 0x11,
+    SYS_ERRNO = 0x13,
+    SYS_GET_CMDLINE = 0x15,
+    SYS_HEAPINFO = 0x16,
+    SYS_EXIT = 0x18,
+    SYS_EXIT_EXTENDED = 0x20,
+    SYS_ELAPSED = 0x30,
+    SYS_TICKFREQ = 0x31
+};
+
+enum handle {
+    HANDLE_INPUT = 1,
+    HANDLE_OUTPUT,
+    HANDLE_ERROR,
+    HANDLE_FEATURES
+};
+
+enum {
+    APPLICATION_EXIT = 0x20026,
+    TICKS_PER_SECOND = 100000000, /* nominal: only the firmware's own clock() uses it */
+    GUEST_EBADF = 9,
+    GUEST_EACCES = 13,
+    GUEST_EFAULT = 14
+};
+
+#define FAILURE UINT32_MAX
+
+/* The magic number, then the bits for SYS_EXIT_EXTENDED and for a separate standard error. */
+static const uint8_t features[] = {'S', 'H', 'F', 'B', 3};
+
+static uint32_t fail(struct machine *machine, uint32_t error_number)
+{
+    machine->semihosting.error_number = error_number;
+    return FAILURE;
+}
+
+static uint32_t refuse(struct machine *machine)
+{
+    if (!machine->semihosting.has_refused)
+        machine_note(machine,
+                     "Semihosting refused a request from %s: firmware has no access to host "
+                     "files or commands.",
+                     machine_place(machine, machine->pc).text);
+    machine->semihosting.has_refused = true;
+    return fail(machine, GUEST_EACCES);
+}
+
+static uint32_t field(const struct machine *machine, uint32_t block, uint32_t index)
+{
+    return memory_word(&machine->memory, block + 4 * index);
+}
+
+static uint32_t put_words(struct machine *machine, uint32_t address, const uint32_t *words,
+                          size_t count)
+{
+    uint8_t *bytes = memory_writable(&machine->memory, address, 4 * count);
+    if (!bytes)
+        return fail(machine, GUEST_EFAULT);
+    for (size_t i = 0; i < count; i++)
+        little_put_word(bytes + 4 * i, words[i]);
+    return 0;
+}
+
+static bool is_named(const struct machine *machine, uint32_t block, const char *name)
+{
+    uint32_t length = field(machine, block, 2);
+    const uint8_t *bytes = memory_readable(&machine->memory, field(machine, block, 0), length);
+    return bytes && length == strlen(name) && memcmp(bytes, name, length) == 0;
+}
+
+static uint32_t open_file(struct machine *machine, uint32_t block)
+{
+    /* Modes come in fours: read, write, append. */
+    uint32_t mode = field(machine, block, 1) / 4;
+    if (is_named(machine, block, ":tt") && mode <= HANDLE_ERROR - HANDLE_INPUT)
+        return HANDLE_INPUT + mode;
+    if (!is_named(machine, block, ":semihosting-features") || mode != 0)
+        return refuse(machine);
+    machine->semihosting.features_read = 0;
+    return HANDLE_FEATURES;
+}
+
+/* Prints up to `size` bytes, and gives how many are left. */
+static uint32_t print(struct machine *machine, uint32_t address, uint32_t size, bool ends_at_zero)
+{
+    for (; size > 0; size--) {
+        const uint8_t *byte = memory_readable(&machine->memory, address++, 1);
+        if (!byte || (ends_at_zero && *byte == 0))
+            break;
+        machine_print(machine, *byte);
+    }
+    return size;
+}
+
+/* Start-up code that skips SYS_OPEN writes to 1 and 2, so any console handle will do. */
+static uint32_t write_file(struct machine *machine, uint32_t block)
+{
+    uint32_t size = field(machine, block, 2);
+    if (field(machine, block, 0) <= HANDLE_ERROR)
+        return print(machine, field(machine, block, 1), size, false);
+    fail(machine, GUEST_EBADF);
+    return size;
+}
+
+/* The console's input is always at its end, so that every run is the same. */
+static uint32_t read_file(struct machine *machine, uint32_t block)
+{
+    uint32_t *position = &machine->semihosting.features_read;
+    uint32_t address = field(machine, block, 1);
+    uint32_t left = field(machine, block, 2);
+    bool is_features = field(machine, block, 0) == HANDLE_FEATURES;
+    for (; is_features && left > 0 && *position < sizeof features; left--) {
+        uint8_t *byte = memory_writable(&machine->memory, address++, 1);
+        if (!byte)
+            break;
+        *byte = features[(*position)++];
+    }
+    return left;
+}
+
+static uint32_t seek_file(struct machine *machine, uint32_t block)
+{
+    if (field(machine, block, 0) == HANDLE_FEATURES)
+        machine->semihosting.features_read = field(machine, block, 1);
+    return 0;
+}
+
+/* It is empty: a path would make the counts depend on where the file is. */
+static uint32_t give_command_line(struct machine *machine, uint32_t block)
+{
+    const uint32_t length = 0;
+    uint8_t *text = memory_writable(&machine->memory, field(machine, block, 0), 1);
+    if (!text || field(machine, block, 1) == 0)
+        return fail(machine, GUEST_EFAULT);
+    *text = 0;
+    return put_words(machine, block + 4, &length, 1);
+}
+
+static uint32_t give_heap(struct machine *machine, uint32_t pointer)
+{
+    const struct memory *memory = &machine->memory;
+    const uint32_t words[] = {memory->heap_start, memory->heap_end, memory->stack_top,
+                              memory->stack_limit};
+    return put_words(machine, field(machine, pointer, 0), words, 4);
+}
+
+static uint32_t give_elapsed(struct machine *machine, uint32_t block)
+{
+    uint64_t ticks = machine_read_clock(machine);
+    const uint32_t words[] = {(uint32_t)ticks, (uint32_t)(ticks >> 32)};
+    return put_words(machine, block, words, 2);
+}
+
+void semihosting_exit(struct machine *machine, uint32_t status)
+{
+    if (status == 0)
+        machine_stop(machine, EMUPROF_STOP_EXIT, "%s", "");
+    else
+        machine_stop(machine, EMUPROF_STOP_FAILED, "status %d", (int)status);
+}
+
+static uint32_t exit_for(struct machine *machine, uint32_t reason, uint32_t status)
+{
+    if (reason == APPLICATION_EXIT)
+        semihosting_exit(machine, status);
+    else
+        machine_stop(machine, EMUPROF_STOP_FAILED, "semihosting reason 0x%x", (unsigned)reason);
+    return 0;
+}
+
+uint32_t semihosting_call(struct machine *machine, uint32_t operation, uint32_t argument)
+{
+    uint32_t first = field(machine, argument, 0);
+    switch (operation) {
+    case SYS_OPEN:
+        return open_file(machine, argument);
+    case SYS_CLOSE:
+        return first <= HANDLE_FEATURES ? 0 : fail(machine, GUEST_EBADF);
+    case SYS_WRITEC:
+        return print(machine, argument, 1, false);
+    case SYS_WRITE0:
+        print(machine, argument, UINT32_MAX, true);
+        return 0;
+    case SYS_WRITE:
+        return write_file(machine, argument);
+    case SYS_READ:
+        return read_file(machine, argument);
+    case SYS_READC:
+        return FAILURE;
+    case SYS_ISERROR:
+        return (int32_t)first < 0;
+    case SYS_ISTTY:
+        return first <= HANDLE_ERROR;
+    case SYS_SEEK:
+        return seek_file(machine, argument);
+    case SYS_FLEN:
+        return first == HANDLE_FEATURES ? sizeof features : 0;
+    case SYS_CLOCK:
+        return (uint32_t)(machine_read_clock(machine) / (TICKS_PER_SECOND / 100));
+    case SYS_TIME:
+        return (uint32_t)(machine_read_clock(machine) / TICKS_PER_SECOND);
+    case SYS_ERRNO:
+        return machine->semihosting.error_number;
+    case SYS_GET_CMDLINE:
+        return give_command_line(machine, argument);
+    case SYS_HEAPINFO:
+        return give_heap(machine, argument);
+    case SYS_EXIT:
+        return exit_for(machine, argument, 0);
+    case SYS_EXIT_EXTENDED:
+        return exit_for(machine, first, field(machine, argument, 1));
+    case SYS_ELAPSED:
+        return give_elapsed(machine, argument);
+    case SYS_TICKFREQ:
+        return TICKS_PER_SECOND;
+    default:
+        return refuse(machine);
+    }
+}

@@ -1,0 +1,25 @@
+/* Finds loops that go nowhere, by stepping a few branches now and then until the state repeats. */
+#ifndef EMUPROF_MACHINE_SPIN_H
+#define EMUPROF_MACHINE_SPIN_H
+
+#include "base/map.h"
+#include "machine/machine.h"
+
+struct spin {
+    uint64_t next_look; /* in instructions */
+    bool is_spinning;   /* at the last look, waiting for an interrupt */
+    struct map proven;  /* addresses in loops that were seen to change no memory */
+};
+
+/* Looks for a loop if it is time to, and gives the ticks until it next will be. */
+uint64_t spin_watch(struct machine *machine);
+
+/* Of all that a loop can change, other than RAM. */
+uint64_t spin_digest(const struct machine *machine, uint32_t pc);
+
+/* Ends a run in which nothing more can happen. `doing` is what the firmware is left doing. */
+void spin_end_for_good(struct machine *machine, const char *doing);
+
+void spin_free(struct spin *spin);
+
+#endif
