@@ -1,0 +1,182 @@
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/array.h"
+#include "cli/boot_options.h"
+#include "cli/common.h"
+#include "cli/progress.h"
+#include "profile/numbers.h"
+#include "whatif/render.h"
+
+enum {
+    OPTION_FORMAT = BOOT_OPTIONS_END,
+    OPTION_BY,
+    OPTION_INCLUDE,
+    OPTION_EXCLUDE,
+    OPTION_TOP
+};
+
+enum {
+    DEFAULT_TOP = 10,
+    FRAMES_BUDGET = 50000000 /* instructions: plenty for a mean, and every run repeats them */
+};
+
+static const char *const formats[] = {"text", "csv", "html", NULL};
+static output_writer *const writers[] = {whatif_write_text, whatif_write_csv, whatif_write_html};
+
+struct request {
+    struct boot_options boot;
+    struct whatif_options options;
+    struct whatif_pattern *patterns;
+    int format;
+    const char *output;
+    bool wants_help;
+    struct progress progress;
+};
+
+static void print_help(void)
+{
+    fputs(
+        "Usage: emuprof whatif FIRMWARE.elf [--frame SYMBOL [--frame-end SYMBOL]] [OPTION]...\n"
+        "Finds which code is worth speeding up. Runs the firmware again with one function's own\n"
+        "instructions costing 10, 25, 50 and 100% fewer ticks, while timers keep their pace, and\n"
+        "reports the change in mean frame latency and in frames per tick. With --frame it runs at\n"
+        "most 50,000,000 instructions by default; without, it times the run to its stop.\n\n"
+        "What to try:\n"
+        "  --by function|file|line   what one candidate is (default function)\n"
+        "  --include REGEX           only code whose function, file or FILE:LINE matches\n"
+        "  --exclude REGEX           none that matches; both may be repeated\n"
+        "  --top N                   the N busiest candidates (default 10)\n"
+        "  -j, --jobs N              runs side by side (default: one for each core)\n"
+        "Output:\n"
+        "  --format text|csv|html    (default text)\n"
+        "  -o, --output FILE         in place of standard output\n",
+        stdout);
+    fputs(boot_options_help, stdout);
+}
+
+static bool take_count(const char *option, const char *text, size_t *count, struct error *error)
+{
+    uint64_t number;
+    if (!cli_number(option, text, &number, error))
+        return false;
+    *count = (size_t)number;
+    return number > 0 || error_set(error, "%s must be at least 1", option);
+}
+
+static bool take_option(struct request *request, int option, const char *text, struct error *error)
+{
+    struct whatif_options *options = &request->options;
+    int grain;
+    switch (option) {
+    case 'h':
+        request->wants_help = true;
+        return true;
+    case 'o':
+        request->output = text;
+        return true;
+    case 'j':
+        return take_count("--jobs", text, &options->jobs, error);
+    case OPTION_TOP:
+        return take_count("--top", text, &options->top, error);
+    case OPTION_FORMAT:
+        return cli_choose("--format", text, formats, &request->format, error);
+    case OPTION_BY:
+        if (!cli_choose("--by", text, whatif_grains, &grain, error))
+            return false;
+        options->grain = grain;
+        return true;
+    case OPTION_INCLUDE:
+    case OPTION_EXCLUDE:
+        request->patterns[options->pattern_count++] =
+            (struct whatif_pattern){text, option == OPTION_EXCLUDE};
+        return true;
+    default:
+        return boot_options_take(&request->boot, option, text, error);
+    }
+}
+
+static int read_options(struct request *request, int argc, char **argv)
+{
+    static const struct option options[] = {BOOT_LONG_OPTIONS,
+                                            {"format", required_argument, NULL, OPTION_FORMAT},
+                                            {"by", required_argument, NULL, OPTION_BY},
+                                            {"include", required_argument, NULL, OPTION_INCLUDE},
+                                            {"exclude", required_argument, NULL, OPTION_EXCLUDE},
+                                            {"top", required_argument, NULL, OPTION_TOP},
+                                            {"jobs", required_argument, NULL, 'j'},
+                                            {"output", required_argument, NULL, 'o'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
+    struct error error;
+    request->options.patterns = request->patterns =
+        array_new((size_t)argc, sizeof *request->patterns);
+    if (!request->patterns) {
+        error_no_memory(&error);
+        return cli_fail(&error);
+    }
+    bool is_good = boot_options_init(&request->boot, argc, &error);
+    for (int option;
+         is_good && (option = getopt_long(argc, argv, ":o:j:h", options, NULL)) != -1;) {
+        if (option == '?' || option == ':')
+            return cli_bad_option(option, argv);
+        is_good = take_option(request, option, optarg, &error);
+    }
+    return is_good ? STATUS_FINE : cli_fail(&error);
+}
+
+static void show_baseline(void *user, uint64_t instructions)
+{
+    progress_show(user, "With no speed-up: %s instructions", number_grouped(instructions).text);
+}
+
+static void show_runs(void *user, size_t done, size_t runs)
+{
+    progress_show(user, "%zu of %zu runs", done, runs);
+}
+
+static int experiment(struct request *request)
+{
+    struct error error;
+    if (!cli_is_stdout(request->output) &&
+        !(boot_options_spare(&request->boot, request->output, &error) &&
+          output_file_check(request->output, &error)))
+        return cli_fail(&error);
+
+    struct whatif_options *options = &request->options;
+    options->machine = request->boot.machine;
+    if (options->machine.profiler.frame && !request->boot.has_budget)
+        options->machine.max_instructions = FRAMES_BUDGET;
+    options->machine.progress = show_baseline;
+    options->progress = show_runs;
+    options->user = options->machine.user = &request->progress;
+    request->progress = progress_start();
+
+    struct whatif whatif = {0};
+    bool is_done = whatif_run(&whatif, options, &error);
+    progress_clear(&request->progress);
+    int status = boot_status(whatif.stop);
+    if (!is_done || !cli_write(request->output, writers[request->format], &whatif, &error)) {
+        status = status ? status : STATUS_CANNOT;
+        if (*error.message)
+            error_print(&error, stderr);
+    }
+    whatif_free(&whatif);
+    return status;
+}
+
+int command_whatif(int argc, char **argv)
+{
+    long cores = sysconf(_SC_NPROCESSORS_ONLN);
+    struct request request = {.options = {.top = DEFAULT_TOP, .jobs = cores > 0 ? cores : 1}};
+    int status = read_options(&request, argc, argv);
+    if (!status && request.wants_help) {
+        print_help();
+    } else if (!status) {
+        status = boot_options_finish(&request.boot, argc, argv);
+        status = status ? status : experiment(&request);
+    }
+    free(request.patterns);
+    boot_options_free(&request.boot);
+    return status;
+}

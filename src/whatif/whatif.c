@@ -1,0 +1,279 @@
+/* Runs the firmware as it is, then once for each candidate and speed-up, side by side. */
+#include "whatif/whatif.h"
+
+#include <errno.h>
+#include <math.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/array.h"
+#include "base/text.h"
+#include "profile/file.h"
+#include "profile/words.h"
+#include "whatif/candidates.h"
+
+const unsigned whatif_speedups[WHATIF_SPEEDUPS] = {10, 25, 50, 100};
+const char *const whatif_grains[] = {"function", "file", "line", NULL};
+
+enum {
+    TICK_ALLOWANCE = 4,  /* times the baseline's: a speed-up can also make a deadline be missed */
+    SLACK = 1000 * 1000, /* on top, so that a tiny firmware has room too */
+    MAX_JOBS = 256
+};
+
+struct lab {
+    struct whatif *whatif;
+    const struct whatif_options *options;
+    struct machine_options machine; /* for each experiment */
+    emuprof_stop expected_stop;
+    char last_frame[32];
+
+    pthread_mutex_t lock; /* of the rest */
+    size_t next;
+    size_t done;
+    bool has_failed;
+    struct error error;
+};
+
+/* The last frame's start is not known, so it is taken to be of the mean length. */
+static struct whatif_figures figures_of(struct machine *machine,
+                                        const struct machine_result *result, bool has_frames)
+{
+    emuprof_counts counts = {.size = sizeof counts};
+    emuprof_get_counts(machine_profiler(machine), &counts);
+    if (!has_frames)
+        return (struct whatif_figures){1, (double)result->working_ticks,
+                                       (double)result->working_ticks};
+    if (counts.frames == 0)
+        return (struct whatif_figures){0};
+    double latency = (double)counts.frame_ticks / (double)counts.frames;
+    double period = counts.frames == 1
+                        ? latency
+                        : ((double)counts.frames_span - latency) / (double)(counts.frames - 1);
+    return (struct whatif_figures){counts.frames, latency, period};
+}
+
+static bool read_profile(struct whatif *whatif, struct machine *machine, const char *path,
+                         struct error *error)
+{
+    error->message[0] = '\0';
+    return !emuprof_report(machine_profiler(machine)) &&
+           profile_read(&whatif->profile, path, error);
+}
+
+/* An endless loop of frames is cut at the same frame in every run. */
+static void set_limits(struct lab *lab, const struct machine_result *baseline)
+{
+    const struct profile_frames *frames = &lab->whatif->profile.frames;
+    lab->machine.max_instructions = 0;
+    lab->machine.max_ticks = TICK_ALLOWANCE * baseline->ticks + SLACK;
+    lab->machine.max_free_run = baseline->instructions + SLACK;
+    lab->expected_stop = baseline->stop;
+    if (baseline->stop == EMUPROF_STOP_BUDGET) {
+        snprintf(lab->last_frame, sizeof lab->last_frame, "frame:%llu",
+                 (unsigned long long)frames->first_number + frames->count);
+        lab->machine.profiler.to = lab->last_frame;
+        lab->expected_stop = EMUPROF_STOP_ADDRESS;
+    }
+}
+
+static bool run_baseline_into(struct lab *lab, const char *path, struct error *error)
+{
+    struct whatif *whatif = lab->whatif;
+    struct machine_options options = lab->machine;
+    options.profiler.data_path = path;
+    struct machine *machine = machine_open(&options, error);
+    if (!machine)
+        return false;
+    const struct machine_result *result = machine_run(machine);
+    whatif->stop = result->stop;
+    bool is_read = read_profile(whatif, machine, path, error);
+    whatif->baseline = figures_of(machine, result, whatif->profile.frames.tracked);
+    set_limits(lab, result);
+    machine_close(machine);
+    for (size_t i = 0; i < whatif->profile.node_count; i++)
+        whatif->instructions += whatif->profile.nodes[i].self;
+    return is_read;
+}
+
+static bool check_baseline(const struct whatif *whatif, struct error *error)
+{
+    const struct profile *profile = &whatif->profile;
+    const char *firmware = words_firmware(profile);
+    if (whatif->stop > EMUPROF_STOP_BUDGET)
+        return error_set(error, "%s: with no speed-up, %s%s%s", firmware,
+                         words_stop(profile->stop.reason), profile->stop.detail ? ": " : "",
+                         profile->stop.detail ? profile->stop.detail : "");
+    if (whatif->baseline.frames == 0)
+        return error_set(error, "%s: no frame %s before %s", firmware,
+                         profile->frames.started ? "ended" : "started",
+                         words_stop(profile->stop.reason));
+    if (whatif->stop == EMUPROF_STOP_BUDGET && !profile->frames.tracked)
+        return error_set(error,
+                         "%s: the instruction budget ran out, so there is no end to time; give "
+                         "--frame or --stop-at",
+                         firmware);
+    return true;
+}
+
+/* The profiler gives its profile only as a file. */
+static bool run_baseline(struct lab *lab, struct error *error)
+{
+    const char *folder = getenv("TMPDIR");
+    char *path = text_format("%s/emuprof-XXXXXX", folder && *folder ? folder : "/tmp");
+    if (!path)
+        return error_no_memory(error);
+    int file = mkstemp(path);
+    bool is_fine = file >= 0 ? run_baseline_into(lab, path, error)
+                             : error_set(error, "%s: %s", path, strerror(errno));
+    if (file >= 0) {
+        close(file);
+        unlink(path);
+    }
+    free(path);
+    return is_fine && check_baseline(lab->whatif, error);
+}
+
+static double change(double before, double after)
+{
+    return before > 0 ? 100 * (after - before) / before : NAN;
+}
+
+static bool judge(const struct lab *lab, struct machine *machine, struct whatif_effect *effect)
+{
+    const struct whatif *whatif = lab->whatif;
+    const struct machine_result *result = machine_run(machine);
+    struct whatif_figures figures = figures_of(machine, result, whatif->profile.frames.tracked);
+    *effect = (struct whatif_effect){NAN, NAN, NULL};
+    /* Firmware that the budget cut short may, when faster, come to an end of its own. */
+    bool has_ended = whatif->stop == EMUPROF_STOP_BUDGET && result->stop < EMUPROF_STOP_BUDGET;
+    if (result->stop == EMUPROF_STOP_BUDGET) {
+        effect->problem = strdup(result->detail);
+    } else if (result->stop != lab->expected_stop && !has_ended) {
+        effect->problem = text_format("%s%s%s", words_stop((enum profile_stop_reason)result->stop),
+                                      *result->detail ? ": " : "", result->detail);
+    } else if (figures.frames == 0) {
+        effect->problem = strdup("no frame ended");
+    } else {
+        effect->latency = change(whatif->baseline.latency, figures.latency);
+        effect->throughput = change(figures.period, whatif->baseline.period);
+        return true;
+    }
+    return effect->problem != NULL;
+}
+
+static bool run_experiment(const struct lab *lab, size_t index, struct error *error)
+{
+    struct whatif_candidate *candidate = &lab->whatif->candidates[index / WHATIF_SPEEDUPS];
+    size_t speedup = index % WHATIF_SPEEDUPS;
+    struct machine *machine = machine_open(&lab->machine, error);
+    if (!machine)
+        return false;
+    bool is_fine = true;
+    for (size_t i = 0; is_fine && i < candidate->range_count; i++) {
+        const struct machine_range *range = &candidate->ranges[i];
+        is_fine = !emuprof_speed_up(machine_profiler(machine), range->address,
+                                    range->address + range->size, whatif_speedups[speedup]);
+    }
+    is_fine =
+        is_fine && (judge(lab, machine, &candidate->effects[speedup]) || error_no_memory(error));
+    machine_close(machine);
+    return is_fine;
+}
+
+static bool is_interrupted(const struct lab *lab)
+{
+    return lab->machine.interrupted && *lab->machine.interrupted;
+}
+
+static void *work(void *argument)
+{
+    struct lab *lab = argument;
+    size_t runs = lab->whatif->candidate_count * WHATIF_SPEEDUPS;
+    pthread_mutex_lock(&lab->lock);
+    while (lab->next < runs && !lab->has_failed && !is_interrupted(lab)) {
+        size_t index = lab->next++;
+        pthread_mutex_unlock(&lab->lock);
+        struct error error = {""};
+        bool is_fine = run_experiment(lab, index, &error);
+        pthread_mutex_lock(&lab->lock);
+        if (!is_fine) {
+            lab->has_failed = true;
+            lab->error = error;
+        }
+        if (lab->options->progress)
+            lab->options->progress(lab->options->user, ++lab->done, runs);
+    }
+    pthread_mutex_unlock(&lab->lock);
+    return NULL;
+}
+
+static bool run_experiments(struct lab *lab, struct error *error)
+{
+    pthread_t threads[MAX_JOBS];
+    size_t count = 0;
+    while (count + 1 < lab->options->jobs && count < MAX_JOBS &&
+           pthread_create(&threads[count], NULL, work, lab) == 0)
+        count++;
+    work(lab);
+    while (count > 0)
+        pthread_join(threads[--count], NULL);
+
+    if (is_interrupted(lab)) {
+        lab->whatif->stop = EMUPROF_STOP_INTERRUPTED;
+        return error_set(error, "%s", words_stop(PROFILE_STOP_INTERRUPTED));
+    }
+    *error = lab->error;
+    return !lab->has_failed;
+}
+
+/* In the hundredths of a percent that reports show, so that rounding decides no rank. */
+static double gain(double percent)
+{
+    return isnan(percent) ? -INFINITY : round(100 * percent);
+}
+
+static int by_reward(const void *a, const void *b)
+{
+    const struct whatif_candidate *first = a;
+    const struct whatif_candidate *second = b;
+    const struct whatif_effect *one = &first->effects[WHATIF_RANKING];
+    const struct whatif_effect *other = &second->effects[WHATIF_RANKING];
+    int order = ARRAY_ORDER(gain(-other->latency), gain(-one->latency));
+    order = order ? order : ARRAY_ORDER(gain(other->throughput), gain(one->throughput));
+    order = order ? order : ARRAY_ORDER(second->self, first->self);
+    return order ? order : strcmp(first->name, second->name);
+}
+
+bool whatif_run(struct whatif *whatif, const struct whatif_options *options, struct error *error)
+{
+    struct lab lab = {.whatif = whatif,
+                      .options = options,
+                      .machine = options->machine,
+                      .lock = PTHREAD_MUTEX_INITIALIZER};
+    emuprof_options *profiler = &lab.machine.profiler;
+    profiler->data_path = profiler->speedscope_path = profiler->html_path = "";
+    profiler->quiet = true;
+    lab.machine.is_experiment = true;
+    whatif->grain = options->grain;
+
+    struct selection selection;
+    bool is_fine = selection_open(&selection, options, error) && run_baseline(&lab, error) &&
+                   candidates_choose(whatif, &selection, error);
+    selection_free(&selection);
+    lab.machine.progress = NULL;
+    if (!is_fine || !run_experiments(&lab, error))
+        return false;
+    qsort(whatif->candidates, whatif->candidate_count, sizeof *whatif->candidates, by_reward);
+    return true;
+}
+
+void whatif_free(struct whatif *whatif)
+{
+    for (size_t i = 0; i < whatif->candidate_count; i++)
+        candidate_free(&whatif->candidates[i]);
+    free(whatif->candidates);
+    profile_free(&whatif->profile);
+}
