@@ -36,16 +36,16 @@ uint32_t elf_file_symbol(const struct elf_file *file, const char *name)
     give_up("the firmware has no symbol %s", name);
 }
 
+char *elf_file_bytes(const struct elf_file *file, uint32_t address)
+{
+    GElf_Phdr segment;
+    for (int i = 0; gelf_getphdr(file->elf, i, &segment); i++)
+        if (segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_filesz)
+            return file->bytes + segment.p_offset + (address - segment.p_vaddr);
+    give_up("the firmware has no bytes at 0x%x", address);
+}
+
 void elf_file_patch(struct elf_file *file, const char *name, uint32_t value)
 {
-    uint32_t address = elf_file_symbol(file, name);
-    GElf_Phdr segment;
-    for (int i = 0; gelf_getphdr(file->elf, i, &segment); i++) {
-        if (segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_filesz) {
-            memcpy(file->bytes + segment.p_offset + (address - segment.p_vaddr), &value,
-                   sizeof value);
-            return;
-        }
-    }
-    give_up("the firmware has no bytes for %s", name);
+    memcpy(elf_file_bytes(file, elf_file_symbol(file, name)), &value, sizeof value);
 }

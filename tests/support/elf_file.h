@@ -20,6 +20,9 @@ void elf_file_close(struct elf_file *file);
 /* The symbol's value, without a function's Thumb bit. It must exist. */
 uint32_t elf_file_symbol(const struct elf_file *file, const char *name);
 
+/* Where in `bytes` the contents of this address are. */
+char *elf_file_bytes(const struct elf_file *file, uint32_t address);
+
 /* Changes the word that the symbol names, in `bytes`. */
 void elf_file_patch(struct elf_file *file, const char *name, uint32_t value);
 

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <ftw.h>
+#include <glob.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -83,4 +84,14 @@ bool files_equal(const char *first, const char *second)
     free(first_bytes);
     free(second_bytes);
     return equal;
+}
+
+size_t files_remove_drafts(void)
+{
+    glob_t drafts;
+    size_t count = glob(".emuprof-*", 0, NULL, &drafts) == 0 ? drafts.gl_pathc : 0;
+    for (size_t i = 0; i < count; i++)
+        remove(drafts.gl_pathv[i]);
+    globfree(&drafts);
+    return count;
 }

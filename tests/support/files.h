@@ -22,4 +22,7 @@ void file_write_text(const char *path, const char *text);
 bool file_exists(const char *path);
 bool files_equal(const char *first, const char *second);
 
+/* Removes what unfinished outputs have left in the current folder, and gives how many. */
+size_t files_remove_drafts(void);
+
 #endif
