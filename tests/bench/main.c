@@ -1,0 +1,112 @@
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unicorn/unicorn.h>
+
+#include "base/array.h"
+#include "bench/bench.h"
+#include "support/files.h"
+
+static const struct {
+    const char *name;
+    const char *summary;
+} tables[] = {
+    {"core", "ordinary Cortex-M workloads, under each kind of hook"},
+    {"stress", "workloads that are hard on a profiler"},
+    {"exceptions", "interrupts and thread switches"},
+    {"rv32", "RISC-V workloads"},
+    {"modes", "wall mode and frame tracking"},
+    {"slices", "a host that runs in slices of 500,000 and of 2"},
+    {"run", "`emuprof run` under SysTick, against Unicorn sliced by count"},
+    {"files", "opening, and writing all outputs"},
+    {"memory", "memory against the length of the run"},
+    {"commands", "each subcommand and export against the size of its input"},
+    {"diff", "comparing large profiles"},
+};
+
+static int usage(FILE *out, int status)
+{
+    fputs("Usage: scripts/bench [--unicorn PREFIX] [OPTION]... [TABLE]... [WORKLOAD]...\n"
+          "  --repeat N      keep the best of N runs (5)\n"
+          "  --scale X       make every run X times as long (1)\n"
+          "  --columns A,B   measure only these columns, beside bare Unicorn\n"
+          "A WORKLOAD is the name of a row. The tables are:\n",
+          out);
+    for (size_t i = 0; i < ARRAY_LENGTH(tables); i++)
+        fprintf(out, "  %-16s%s\n", tables[i].name, tables[i].summary);
+    return status;
+}
+
+static bool is_table(const char *word)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(tables); i++)
+        if (strcmp(word, tables[i].name) == 0)
+            return true;
+    return false;
+}
+
+static bool is_chosen(const struct settings *settings, const char *name, bool table)
+{
+    bool any_named = false;
+    for (size_t i = 0; i < settings->word_count; i++) {
+        if (strcmp(settings->words[i], name) == 0)
+            return true;
+        any_named |= is_table(settings->words[i]) == table;
+    }
+    return !any_named;
+}
+
+bool table_is_chosen(const struct settings *settings, const char *table)
+{
+    return is_chosen(settings, table, true);
+}
+
+bool workload_is_chosen(const struct settings *settings, const char *workload)
+{
+    return is_chosen(settings, workload, false);
+}
+
+static void leave_scratch(void)
+{
+    scratch_leave(NULL);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"repeat", required_argument, NULL, 'r'},
+        {"scale", required_argument, NULL, 's'},
+        {"columns", required_argument, NULL, 'c'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    struct settings settings = {.repeats = 5, .scale = 1};
+    for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
+        if (option == 'r')
+            settings.repeats = strtoul(optarg, NULL, 10);
+        else if (option == 's')
+            settings.scale = strtod(optarg, NULL);
+        else if (option == 'c')
+            settings.columns = optarg;
+        else
+            return option == 'h' ? usage(stdout, 0) : usage(stderr, 2);
+    }
+    if (settings.repeats == 0 || settings.scale <= 0)
+        return usage(stderr, 2);
+    settings.words = argv + optind;
+    settings.word_count = argc - optind;
+
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    unsigned version = uc_version(NULL, NULL);
+    printf("Unicorn %u.%u.%u, CPU time, best of %u\n", version >> 24, version >> 16 & 0xFF,
+           version >> 8 & 0xFF, settings.repeats);
+
+    scratch_enter(NULL);
+    atexit(leave_scratch);
+    /* Memory comes first, while this process, which its runs are forked from, is still small. */
+    footprint_tables(&settings);
+    overhead_tables(&settings);
+    command_tables(&settings);
+    return 0;
+}
