@@ -1,0 +1,15 @@
+/*
+ * A malloc for the whole process, whose allocation number STARVE_AT in the environment fails, from
+ * 1. It then leaves a file STARVED_MARK. Unicorn's are not counted, since it aborts at any failure.
+ */
+#ifndef EMUPROF_TESTS_HARDENING_STARVING_MALLOC_H
+#define EMUPROF_TESTS_HARDENING_STARVING_MALLOC_H
+
+#include <stdbool.h>
+
+#define STARVED_MARK "starved"
+
+/* Whether allocations count. They do from the start. */
+extern bool starving;
+
+#endif

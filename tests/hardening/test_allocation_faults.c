@@ -1,0 +1,151 @@
+/*
+ * Each allocation fails in turn, those of libelf, libdw, jansson and the C library included. The
+ * result is either what it would have been, or an error with no part of a file left behind.
+ */
+#include <stdlib.h>
+
+#include "base/array.h"
+#include "hardening/starving_malloc.h"
+#include "support/support.h"
+
+#define TINY FIRMWARE("hardening_tiny")
+#define SAVED "saved.emuprof.json"
+
+enum {
+    MOST_ARGUMENTS = 12,
+    MOST_OUTPUTS = 3,
+    MOST_COMPLAINTS = 8
+};
+
+struct job {
+    const char *name;
+    const char *arguments[MOST_ARGUMENTS];
+    bool is_host; /* its standard output is its own, and is the same whatever fails */
+};
+
+#define REPORT(format)                                                                             \
+    {                                                                                              \
+        format, {STARVED_COMMAND, "report", SAVED, "--format", format}, false                      \
+    }
+
+static const struct job jobs[] = {
+    {"library", {STARVED_HOST, TINY}, true},
+    {"run", {STARVED_COMMAND, "run", TINY, "-o", "out", "--frame", "run_frame"}, false},
+    REPORT("text"),
+    REPORT("csv"),
+    REPORT("folded"),
+    REPORT("callgrind"),
+    REPORT("pprof"),
+    REPORT("perfetto"),
+    {"annotate", {STARVED_COMMAND, "annotate", SAVED, "step"}, false},
+    {"diff", {STARVED_COMMAND, "diff", SAVED, SAVED}, false},
+    {"diff_page",
+     {STARVED_COMMAND, "diff", SAVED, SAVED, "--format=html", "-o", "out.html"},
+     false},
+    {"merge", {STARVED_COMMAND, "merge", SAVED, SAVED, "-o", "out.emuprof.json"}, false},
+};
+
+static const struct {
+    const char *path;
+    const char *expected;
+} outputs[MOST_OUTPUTS] = {
+    {"out.emuprof.json", "expected.data"},
+    {"out.speedscope.json", "expected.speedscope"},
+    {"out.html", "expected.page"},
+};
+
+static int set_up(void **state)
+{
+    scratch_enter(state);
+    free(OUTPUT_OF(STARVED_COMMAND, "run", TINY, "-o", "saved", "--frame", "run_frame"));
+    setenv("RA8_EMU_PROFILE", "full", 1);
+    setenv("RA8_EMU_PROFILE_FRAME", "run_frame", 1);
+    setenv("RA8_EMU_PROFILE_DATA", outputs[0].path, 1);
+    setenv("RA8_EMU_PROFILE_OUT", outputs[1].path, 1);
+    setenv("RA8_EMU_PROFILE_HTML", outputs[2].path, 1);
+    return 0;
+}
+
+static struct command run_starved(const struct job *job, long allocation)
+{
+    for (size_t i = 0; i < MOST_OUTPUTS; i++)
+        remove(outputs[i].path);
+    remove(STARVED_MARK);
+    char number[24];
+    snprintf(number, sizeof number, "%ld", allocation);
+    setenv("STARVE_AT", number, 1);
+    return command_run_program(job->arguments);
+}
+
+static const char *judge_files(bool succeeded)
+{
+    for (size_t i = 0; i < MOST_OUTPUTS; i++) {
+        if (file_exists(outputs[i].path) && !files_equal(outputs[i].path, outputs[i].expected))
+            return "a file differs";
+        if (succeeded && file_exists(outputs[i].path) != file_exists(outputs[i].expected))
+            return "a file is missing";
+    }
+    return files_remove_drafts() ? "a draft is left" : NULL;
+}
+
+/* What is wrong with the result, or NULL. */
+static const char *judge(const struct job *job, const struct command *result,
+                         const struct command *expected)
+{
+    if (result->status != 0 && result->status != 2)
+        return "it crashed";
+    if (result->status == 2 && !(strstr(result->err, "emuprof: ") && strstr(result->err, "memory")))
+        return "no error names the cause";
+    bool same_out = result->out_size == expected->out_size &&
+                    memcmp(result->out, expected->out, result->out_size) == 0;
+    if ((result->status == 0 || job->is_host) && !same_out)
+        return "standard output differs";
+    if (result->status == 0 && strcmp(result->err, expected->err) != 0)
+        return "standard error differs";
+    return judge_files(result->status == 0);
+}
+
+static void complain(long allocation, const char *fault, const struct command *result)
+{
+    char *callers = file_read(STARVED_MARK, NULL);
+    fprintf(stderr, "STARVE_AT=%ld: %s (status %d)\n%.600s\n%s\n", allocation, fault,
+            result->status, result->err, callers);
+    free(callers);
+}
+
+static void each_allocation_fails_cleanly(void **state)
+{
+    const struct job *job = *state;
+    struct command expected = run_starved(job, 0);
+    assert_int_equal(expected.status, 0);
+    for (size_t i = 0; i < MOST_OUTPUTS; i++) {
+        remove(outputs[i].expected);
+        rename(outputs[i].path, outputs[i].expected);
+    }
+
+    unsigned faults = 0;
+    long allocation = 0;
+    for (bool starved = true; starved;) {
+        struct command result = run_starved(job, ++allocation);
+        starved = file_exists(STARVED_MARK);
+        const char *fault = starved ? judge(job, &result, &expected) : NULL;
+        if (fault && faults++ < (getenv("ALL") ? 9999 : MOST_COMPLAINTS))
+            complain(allocation, fault, &result);
+        command_free(&result);
+    }
+    command_free(&expected);
+    print_message("%ld allocations\n", allocation - 1);
+    assert_true(allocation > 10);
+    assert_int_equal(faults, 0);
+}
+
+int main(int argc, char **argv)
+{
+    struct CMUnitTest tests[ARRAY_LENGTH(jobs)];
+    for (size_t i = 0; i < ARRAY_LENGTH(jobs); i++)
+        tests[i] = (struct CMUnitTest){jobs[i].name, each_allocation_fails_cleanly,
+                                       .initial_state = (void *)&jobs[i]};
+    if (argc > 1)
+        cmocka_set_test_filter(argv[1]);
+    return cmocka_run_group_tests(tests, set_up, scratch_leave);
+}
