@@ -12,7 +12,7 @@ const WEIGHTS_CHANGED = { flame: "", bottomup: "" };
  */
 function withMargin({ from, to }) {
     const margin = Math.ceil(Math.max((to - from) / 4, 20));
-    return [from - margin, to + margin];
+    return [from - margin, to + margin, 0];
 }
 
 /** @extends {Page<ProfileData>} */

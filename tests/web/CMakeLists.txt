@@ -1,2 +1,15 @@
 add_executable(web_sketches sketches.c)
 target_link_libraries(web_sketches PRIVATE emuprof_sketch)
+add_dependencies(web_sketches emuprof_command)
+
+set(web_environment EMUPROF=$<TARGET_FILE:emuprof_command> SKETCHES=$<TARGET_FILE:web_sketches>
+  FIRMWARE=${EMUPROF_FIRMWARE_DIR})
+emuprof_workload(duktape)
+
+file(GLOB scripts CONFIGURE_DEPENDS *.test.js)
+foreach(script ${scripts})
+  get_filename_component(name ${script} NAME_WE)
+  add_test(NAME web_${name} COMMAND node ${script})
+  set_tests_properties(web_${name} PROPERTIES
+    LABELS web TIMEOUT 600 ENVIRONMENT "${web_environment}")
+endforeach()

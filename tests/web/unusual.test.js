@@ -26,7 +26,9 @@ test("odd names stay text in every view, and survive the fragment", async () => 
 test("a label that does not fit is cut with an ellipsis, inside its box", async () => {
     const user = await open("names", "view=flame");
     const labels = await user.labels();
-    const { text, x, width } = labels.find((label) => label.text.startsWith("www"));
+    const { text, x, width } = labels.find(
+        (label) => label.text[0] === "w" && label.y > 81 && label.x < 9,
+    );
     const [right] = await user.point(0.1, 3);
     assert.match(text, /^w+…$/);
     assert.ok(x + width <= right && x + width > right - 20);
@@ -90,7 +92,7 @@ test("each core has its lanes, and a range covers them all", async () => {
 test("a wall-time profile never speaks of instructions", async () => {
     const user = await open("wall", "fn=filter");
     assert.match(await user.text("#facts"), /^1,000 µs of host wall time/);
-    assert.equal((await user.hover(0.3, 7)).Total, "≈ 400 µs");
+    assert.equal((await user.hover(0.3, 7)).Total, "400 µs");
     for (const key of ["1", "2", "3", "4", "5"]) {
         await user.press(key);
         assert.doesNotMatch(await user.text("body"), /instruction/);
