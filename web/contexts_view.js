@@ -22,7 +22,9 @@ function contextColumns(page) {
             isText: true,
             value: (i) => name[i].toLowerCase(),
             cell: (i) =>
-                make("span", [name[i], " ", make("span.quiet", kind[i])], { title: name[i] }),
+                make("span", [name[i], " ", make("span.quiet", kind[i] !== name[i] && kind[i])], {
+                    title: name[i],
+                }),
         },
         shareColumn("Total", total, scope.sum, "Everything that ran in it"),
     ];

@@ -3,6 +3,8 @@
 import { blend } from "./palette.js";
 
 const VEIL_STRENGTH = 0.78;
+/** A selected box has an inverted label, which has to stay readable. */
+const SELECTED_VEIL_STRENGTH = 0.35;
 const DIMMING = 0.82;
 
 /** Narrower boxes, in CSS pixels, keep their last pixel and so do not vanish into their gaps. */
@@ -27,7 +29,7 @@ export class Raster {
      */
     render({ boxes, veils }, { from, to, firstRow, lastRow }, width, gap) {
         const { found, palette } = this.page;
-        const background = palette.packed.page;
+        const { page: background, text: selection } = palette.packed;
         const pixels = this.#resize(width, lastRow - firstRow + 1).fill(background);
         const scale = width / (to - from);
         const column = (/** @type {number} */ at) =>
@@ -41,16 +43,18 @@ export class Raster {
             if (box.name && right - left >= gap * LEAST_WIDTH_WITH_GAP && box.to < to) right -= gap;
             const dimmed = found && box.fn >= 0 && !found[box.fn];
             const colour = dimmed ? blend(box.colour, background, DIMMING) : box.colour;
-            pixels.fill(colour, line + left, line + right);
+            // Most boxes are a pixel or two wide, where a loop beats a call of fill.
+            for (let at = line + left; at < line + right; at++) pixels[at] = colour;
         }
         for (const veil of veils) {
             const [left, right] = [column(veil.from), column(veil.to)];
             const end = Math.min(veil.row + veil.rows - 1, lastRow) - firstRow;
             for (let row = Math.max(veil.row - firstRow, 0); row <= end; row++) {
                 for (let at = row * width + left; at < row * width + right; at++) {
-                    if (pixels[at] !== background) {
-                        pixels[at] = blend(pixels[at], veil.colour, VEIL_STRENGTH);
-                    }
+                    if (pixels[at] === background) continue;
+                    const strength =
+                        pixels[at] === selection ? SELECTED_VEIL_STRENGTH : VEIL_STRENGTH;
+                    pixels[at] = blend(pixels[at], veil.colour, strength);
                 }
             }
         }

@@ -38,11 +38,23 @@ function readColumn(bytes, [coding, offset, count]) {
     return numbers;
 }
 
+/**
+ * Puts each column in the place of its reference. JSON.parse's reviver would visit every name too.
+ * @param {Uint8Array} bytes
+ * @param {any} value
+ * @returns {any}
+ */
+function readColumns(bytes, value) {
+    if (typeof value !== "object" || value === null) return value;
+    if (Array.isArray(value)) return value.map((item) => readColumns(bytes, item));
+    if (value.column) return readColumn(bytes, value.column);
+    for (const key of Object.keys(value)) value[key] = readColumns(bytes, value[key]);
+    return value;
+}
+
 /** @param {string} base64 */
 export async function unpack(base64) {
     const bytes = await inflate(base64);
     const json = new TextDecoder().decode(bytes.subarray(bytes.lastIndexOf(0) + 1));
-    return JSON.parse(json, (_, value) =>
-        value?.column ? readColumn(bytes, value.column) : value,
-    );
+    return readColumns(bytes, JSON.parse(json));
 }

@@ -32,6 +32,17 @@ static const char after[] = "[boot];main;steady 400\n"
                             "[boot];main;faster 150\n"
                             "[boot];main;fresh;leaf 40 calls=7\n";
 
+/* 100,000 frames of 100 instructions, but for one that also flushes and takes an interrupt. */
+static const char frames[] = "[boot];main;step 7654360 calls=100000\n"
+                             "[boot];main;step;flush 850\n"
+                             "[Uart];receive 50\n"
+                             "[boot];main;step 2345640\n";
+
+enum {
+    FRAME_COUNT = 100000,
+    SLOW_FRAME = 76543
+};
+
 static const char *folder;
 
 static bool write_profile(const void *profile, FILE *out, struct error *error)
@@ -148,6 +159,58 @@ static void add_core(struct profile *profile)
     profile->contexts[profile->context_count - 1].core = 1;
 }
 
+static struct profile_flight *record_flight(const struct profile *profile, uint64_t number)
+{
+    uint32_t step = sketch_node(profile, "[boot];main;step");
+    uint32_t flush = sketch_node(profile, "[boot];main;step;flush");
+    uint32_t receive = sketch_node(profile, "[Uart];receive");
+    const struct profile_share shares[] = {
+        {step, 100, 0, 1}, {flush, 850, 0, 1}, {receive, 50, 0, 1}};
+    const struct profile_span spans[] = {
+        {200, step, false}, {850, flush, false}, {50, receive, false}, {40, step, false}};
+    bool is_slow = number == SLOW_FRAME;
+
+    struct profile_flight *flight = array_new(1, sizeof *flight);
+    flight->number = number;
+    flight->frame = profile->frames.listed[number];
+    flight->shares = memcpy(malloc(sizeof shares), shares, sizeof shares);
+    flight->share_count = is_slow ? ARRAY_LENGTH(shares) : 1;
+    flight->lead_in = is_slow ? 140 : 100;
+    flight->timeline.spans = memcpy(malloc(sizeof spans), spans, sizeof spans);
+    flight->timeline.span_count = is_slow ? ARRAY_LENGTH(spans) : 1;
+    flight->timeline.resolution = 1;
+    return flight;
+}
+
+static void add_frames(struct profile *profile)
+{
+    const struct profile_spread spread = {.sum = 10000900,
+                                          .least = 100,
+                                          .median = 100,
+                                          .percentile_99 = 100,
+                                          .slowest_mean = 100,
+                                          .most = 1000};
+    struct profile_frame *listed = array_new(FRAME_COUNT, sizeof *listed);
+    for (uint64_t i = 0, start = 0; i < FRAME_COUNT; start += listed[i++].instructions) {
+        uint64_t length = i == SLOW_FRAME ? 1000 : 100;
+        listed[i] = (struct profile_frame){.start = start, .instructions = length, .ticks = length};
+    }
+    profile->frames = (struct profile_frames){.tracked = true,
+                                              .deadline = 500,
+                                              .started = FRAME_COUNT,
+                                              .count = FRAME_COUNT,
+                                              .late = 1,
+                                              .listed = listed,
+                                              .listed_count = FRAME_COUNT,
+                                              .instructions = spread,
+                                              .busy = spread,
+                                              .ticks = spread,
+                                              .worst_count = 1};
+    profile->frames.worst = record_flight(profile, SLOW_FRAME);
+    profile->frames.typical = record_flight(profile, 7);
+    decimate(profile);
+}
+
 static void print_recursion(FILE *out)
 {
     fputs("[boot];main 500\n[boot];main", out);
@@ -174,6 +237,7 @@ int main(int argc, char **argv)
     save("fault", rtos, end_badly);
     save("cores", "[boot];main;draw 1000\n[radio];listen 400\n", add_core);
     save("sleepy", "[boot];main;wait 900 idle\n[boot];main;step 100\n", NULL);
+    save("frames", frames, add_frames);
     save("empty", "", NULL);
     save("before", before, NULL);
     save("after", after, NULL);
