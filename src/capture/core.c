@@ -44,12 +44,23 @@ static const char *unsupported_arm_mode(uc_engine *uc)
                                                                            : "Arm in A32 mode";
 }
 
+static const char *unsupported_riscv_mode(uc_engine *uc)
+{
+    int mode = 0;
+    uc_ctl_get_mode(uc, &mode);
+    return mode & UC_MODE_RISCV64 ? "64-bit RISC-V" : NULL;
+}
+
 const struct core *core_of(uc_engine *uc, struct error *error)
 {
     size_t architecture = architecture_of(uc);
     const char *unsupported = architectures[architecture].name;
-    if (architecture == UC_ARCH_ARM && !(unsupported = unsupported_arm_mode(uc)))
-        return &core_cortex_m;
-    error_set(error, "the engine is %s, and only Cortex-M can be profiled", unsupported);
+    if (architecture == UC_ARCH_ARM)
+        unsupported = unsupported_arm_mode(uc);
+    if (architecture == UC_ARCH_RISCV)
+        unsupported = unsupported_riscv_mode(uc);
+    if (!unsupported)
+        return architecture == UC_ARCH_ARM ? &core_cortex_m : &core_rv32;
+    error_set(error, "the engine is %s; only Cortex-M and RV32 can be profiled", unsupported);
     return NULL;
 }

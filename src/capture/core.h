@@ -55,6 +55,7 @@ struct core {
 };
 
 extern const struct core core_cortex_m;
+extern const struct core core_rv32;
 
 /* Gives NULL, with an error that names it, for an engine or mode that is not supported. */
 const struct core *core_of(uc_engine *uc, struct error *error);

@@ -24,6 +24,17 @@ static void follow_stack(struct follower *follower, const struct shape *shape, u
     follower->at.sp = sp_after;
 }
 
+/* Where an address takes two instructions, the new stack begins at the SP of the next branch. */
+static void complete_sp(struct follower *follower, const struct shape *shape)
+{
+    struct recorder *recorder = &follower->recorder;
+    follower->at.completes_sp = shape->exit.flow == FLOW_NEXT;
+    if (recorder->move.kind) {
+        recorder->move.to = follower->at.sp;
+        recorder->stack_floor = recorder->move.lowest = UINT32_MAX;
+    }
+}
+
 void follower_note_straight(struct follower *follower, const struct block *block)
 {
     uint64_t ran = recorder_ran(&follower->recorder);
@@ -47,6 +58,8 @@ static void count(struct follower *follower, struct block *block, uint32_t sp_af
     }
     recorder->discount += block->discount;
     follow_stack(follower, shape, sp_after);
+    if (shape->sets_upper_sp || follower->at.completes_sp)
+        complete_sp(follower, shape);
     if (shape->masks)
         record_masks(recorder, shape->masks, follower->core->masks(follower->uc, shape->masks));
 

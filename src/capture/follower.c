@@ -75,7 +75,8 @@ void follower_set_limit(struct follower *follower)
     const struct position *at = &follower->at;
     uint64_t room = least(budget_left(follower), recorder_until_edge(recorder));
     if (!recorder->counting || recorder->failed || follower->budget.at_barrier || at->redirected ||
-        at->resets || at->has_announcement || recorder->top->function != at->block->function)
+        at->resets || at->has_announcement || at->completes_sp ||
+        recorder->top->function != at->block->function)
         room = 0;
     atomic_store_explicit(&follower->limit, recorder->now + least(room, UINT64_MAX - recorder->now),
                           memory_order_relaxed);

@@ -27,6 +27,7 @@ struct position {
 
     uint32_t rest;     /* the next instruction, between blocks */
     bool rest_counted; /* it is a breakpoint that has been counted */
+    bool completes_sp;
     uint8_t guards;
     uint8_t flow; /* of the last instruction counted */
 

@@ -2,12 +2,7 @@
 #ifndef EMUPROF_ISA_BITS_H
 #define EMUPROF_ISA_BITS_H
 
-#include <stdint.h>
-
-static inline uint32_t halfword_at(const uint8_t *code)
-{
-    return code[0] | (uint32_t)code[1] << 8;
-}
+#include "base/bytes.h"
 
 /* Bits `high` down to `low`, as the manuals number them. */
 static inline uint32_t bits(uint32_t word, unsigned high, unsigned low)

@@ -41,6 +41,7 @@ struct instruction {
     uint8_t guards;        /* how many following instructions it makes conditional */
     uint8_t masks;         /* a bit for each interrupt mask register that it may write */
     uint8_t stack;
+    bool sets_upper_sp; /* an addition that follows is the rest of the address, not a push */
     int32_t stack_delta;
     uint32_t target; /* of a direct jump or call */
 };
@@ -68,6 +69,7 @@ struct isa {
 };
 
 extern const struct isa isa_thumb;
+extern const struct isa isa_rv32;
 
 static inline bool flow_is_direct(enum flow flow)
 {

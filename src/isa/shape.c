@@ -34,6 +34,7 @@ struct shape shape_of(const struct code *code, uint8_t guards, bool to_branch)
             shape.last_certain = shape.last;
         }
         add_stack_change(&shape, &instruction);
+        shape.sets_upper_sp |= instruction.sets_upper_sp;
         shape.masks |= instruction.masks;
         shape.exit = instruction;
         shape.size += instruction.size;

@@ -26,7 +26,8 @@ struct shape {
     struct instruction exit; /* the last instruction, made conditional if it is guarded */
     uint8_t guards_left;
     uint8_t masks;
-    uint8_t stack;             /* its least predictable change of SP */
+    uint8_t stack; /* its least predictable change of SP */
+    bool sets_upper_sp;
     struct stack_steps before; /* up to the first change that is not by a constant */
     struct stack_steps after;  /* from the last such change */
 };

@@ -234,10 +234,10 @@ static void decode_wide(struct instruction *instruction, uint32_t high, uint32_t
 
 static struct instruction thumb_decode(const uint8_t *code, uint32_t address)
 {
-    uint32_t first = halfword_at(code);
+    uint32_t first = little_half(code);
     struct instruction instruction = {.size = thumb_is_wide(first) ? 4 : 2};
     if (thumb_is_wide(first))
-        decode_wide(&instruction, first, halfword_at(code + 2), address + 4);
+        decode_wide(&instruction, first, little_half(code + 2), address + 4);
     else
         decode_narrow(&instruction, first, address + 4);
     if (instruction.changes_security)

@@ -206,8 +206,8 @@ static struct operands wide(uint32_t high, uint32_t low, uint32_t literals)
 
 struct operands thumb_operands(const uint8_t *code, uint32_t address)
 {
-    uint32_t first = halfword_at(code);
+    uint32_t first = little_half(code);
     uint32_t literals = (address + 4) & ~3U;
-    return thumb_is_wide(first) ? wide(first, halfword_at(code + 2), literals)
+    return thumb_is_wide(first) ? wide(first, little_half(code + 2), literals)
                                 : narrow(first, literals);
 }

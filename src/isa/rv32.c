@@ -1,0 +1,130 @@
+/* Control flow, stack effects and operands of RV32 code. */
+#include "isa/rv32.h"
+
+enum {
+    ECALL = 0x000,
+    EBREAK = 0x001,
+    MRET = 0x302,
+    MSTATUS = 0x300,
+    CYCLE = 0xc00, /* writing it is the assembler's `unimp` */
+    CSRRW = 1,
+    FENCE_I = 1,
+    LOAD_RESERVED = 2,
+    SHORT_JUMP_REACH = 2048
+};
+
+static void decode_system(struct instruction *instruction, const struct rv32_fields *fields)
+{
+    bool is_csr = fields->function != 0;
+    instruction->flow = FLOW_BARRIER;
+    if (is_csr ? fields->function == CSRRW && fields->immediate == CYCLE
+               : fields->immediate == ECALL || fields->immediate == EBREAK)
+        instruction->flow = FLOW_BREAK; /* a trap saves its own address, not the next one */
+    if (!is_csr && fields->immediate == MRET)
+        instruction->flow = FLOW_TRAP_RETURN;
+    if (fields->immediate == (is_csr ? MSTATUS : MRET))
+        instruction->masks = RV32_MIE_CLEAR;
+}
+
+static void decode_flow(struct instruction *instruction, const struct rv32_fields *fields)
+{
+    bool links = fields->rd != RV32_ZERO;
+    switch (fields->opcode) {
+    case RV32_BRANCH:
+        instruction->flow = FLOW_JUMP;
+        instruction->conditional = true;
+        break;
+    case RV32_JAL:
+        instruction->flow = links ? FLOW_CALL : FLOW_JUMP;
+        instruction->reaches_far = fields->immediate + SHORT_JUMP_REACH >= 2 * SHORT_JUMP_REACH;
+        break;
+    case RV32_JALR:
+        if (links)
+            instruction->flow = FLOW_INDIRECT_CALL;
+        else if (fields->rs1 == RV32_RA || fields->rs1 == RV32_T0)
+            instruction->flow = FLOW_RETURN;
+        else
+            instruction->flow = FLOW_INDIRECT_JUMP;
+        break;
+    case RV32_FENCE:
+        instruction->flow = fields->function == FENCE_I ? FLOW_BARRIER : FLOW_NEXT;
+        break;
+    case RV32_SYSTEM:
+        decode_system(instruction, fields);
+        break;
+    case RV32_ILLEGAL:
+        instruction->flow = FLOW_BREAK;
+        break;
+    default:
+        break;
+    }
+}
+
+static void decode_write_to_sp(struct instruction *instruction, const struct rv32_fields *fields)
+{
+    bool computed = fields->opcode == RV32_OP_IMMEDIATE || fields->opcode == RV32_OP;
+    if (fields->opcode == RV32_OP_IMMEDIATE && fields->function == 0 && fields->rs1 == RV32_SP)
+        instruction->stack_delta = (int32_t)fields->immediate;
+    else if (computed && (fields->rs1 == RV32_SP || fields->rs2 == RV32_SP))
+        instruction->stack = STACK_ADJUSTED;
+    else
+        instruction->stack = computed ? STACK_COPIED : STACK_LOADED;
+    instruction->sets_upper_sp = fields->opcode == RV32_LUI || fields->opcode == RV32_AUIPC;
+}
+
+static struct instruction rv32_decode(const uint8_t *code, uint32_t address)
+{
+    struct rv32_fields fields = rv32_fields(code);
+    struct instruction instruction = {.size = fields.size};
+    decode_flow(&instruction, &fields);
+    if (flow_is_direct(instruction.flow))
+        instruction.target = address + fields.immediate;
+    if (fields.rd == RV32_SP)
+        decode_write_to_sp(&instruction, &fields);
+    return instruction;
+}
+
+static uint32_t set_of(uint32_t number)
+{
+    return number == RV32_ZERO ? 0 : 1U << number;
+}
+
+static struct operands rv32_operands(const uint8_t *code, uint32_t address)
+{
+    (void)address;
+    struct rv32_fields fields = rv32_fields(code);
+    struct operands operands = {.reads = set_of(fields.rs1) | set_of(fields.rs2),
+                                .writes = set_of(fields.rd),
+                                .base = fields.rs1,
+                                .index = ISA_NO_REGISTER};
+    switch (fields.opcode) {
+    case RV32_LOAD:
+    case RV32_LOAD_FP:
+    case RV32_STORE:
+    case RV32_STORE_FP:
+        operands.pure = fields.opcode == RV32_LOAD;
+        operands.stores = fields.opcode >= RV32_STORE;
+        operands.bytes = (uint8_t)(1U << (fields.function & 3));
+        operands.offset = (int32_t)fields.immediate;
+        break;
+    case RV32_ATOMIC:
+        operands.stores = fields.immediate != LOAD_RESERVED;
+        operands.bytes = 4;
+        break;
+    case RV32_OP_IMMEDIATE:
+    case RV32_OP:
+    case RV32_LUI:
+    case RV32_AUIPC:
+    case RV32_BRANCH:
+    case RV32_JAL:
+    case RV32_FENCE:
+    case RV32_SYSTEM:
+        operands.pure = true;
+        break;
+    default:
+        break;
+    }
+    return operands;
+}
+
+const struct isa isa_rv32 = {"rv32", rv32_decode, rv32_operands};
