@@ -8,6 +8,7 @@
 #include "profile/file.h"
 #include "profile/names.h"
 #include "profile/tree.h"
+#include "profile/words.h"
 
 enum {
     LONGEST_ID = 80
@@ -243,7 +244,7 @@ bool profile_write_baseline(const struct profile *profile, FILE *out, struct err
     view->masked = NULL;
     view->nodes = NULL;
     view->location_count = view->site_count = 0;
-    view->stop.address = 0;
+    view->stop.address = words_stop_is_bad(view->stop.reason) ? view->stop.address : 0;
 
     bool fine = order_files(&baseline, profile) && order_functions(&baseline, profile) &&
                 copy_the_rest(&baseline, profile) && copy_flights(&baseline, &profile->frames) &&

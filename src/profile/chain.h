@@ -10,6 +10,10 @@
  */
 char *chain_text(const struct profile *profile, char *const *names, uint32_t node);
 
+/* The same with as many of the inner calls as fit in `width` characters, and at least one. */
+char *chain_text_within(const struct profile *profile, char *const *names, uint32_t node,
+                        size_t width);
+
 /* Steps up from a node that is not a root, past its direct recursion, and gives how many steps. */
 size_t chain_skip_repeats(const struct profile *profile, uint32_t *node);
 

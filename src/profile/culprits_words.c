@@ -7,6 +7,10 @@
 #include "profile/culprits.h"
 #include "profile/numbers.h"
 
+enum {
+    CHAIN_WIDTH = 64
+};
+
 static char *comparison(const struct culprit *path)
 {
     if (!path->typical_busy && !path->typical_calls)
@@ -24,7 +28,7 @@ static char *path_sentence(const struct profile *profile, char *const *names,
 {
     uint32_t hottest = profile->nodes[path->hottest].function;
     bool lies_below = hottest != profile->nodes[path->node].function;
-    char *chain = chain_text(profile, names, path->node);
+    char *chain = chain_text_within(profile, names, path->node, CHAIN_WIDTH);
     char *clause = comparison(path);
     char *sentence = NULL;
     if (chain && clause)
@@ -48,7 +52,7 @@ static bool add_wait(struct sentences *sentences, const struct profile *profile,
     }
     bool fine = true;
     if (ran_longer && culprits->wait_node != PROFILE_NONE) {
-        char *chain = chain_text(profile, names, culprits->wait_node);
+        char *chain = chain_text_within(profile, names, culprits->wait_node, CHAIN_WIDTH);
         fine = chain &&
                sentences_add(sentences, text_format("Its thread waited for %s instructions in %s.",
                                                     number_grouped(culprits->waited).text, chain));

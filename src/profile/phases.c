@@ -67,13 +67,18 @@ static void add_parts(struct chooser *chooser, uint32_t parent)
 }
 
 /* The biggest phase that is worth opening and has not been tried, or PROFILE_NONE. */
-static uint32_t next_to_open(const struct phases *phases)
+static uint32_t next_to_open(const struct chooser *chooser)
 {
+    const struct profile *profile = chooser->profile;
+    const struct phases *phases = chooser->phases;
     uint32_t best = PROFILE_NONE;
     for (uint32_t i = 0; i < phases->count; i++) {
         const struct phase *phase = &phases->items[i];
+        bool is_boot =
+            !phase->level &&
+            profile->contexts[profile->nodes[phase->node].context].kind == PROFILE_CONTEXT_BOOT;
         if (phase->opened == PROFILE_NONE && phase->level + 1 < MOST_LEVELS &&
-            phase->busy >= phases->busy / LEAST_OPENED &&
+            (is_boot || phase->busy >= phases->busy / LEAST_OPENED) &&
             (best == PROFILE_NONE || phase->busy > phases->items[best].busy))
             best = i;
     }
@@ -88,7 +93,7 @@ static void choose(struct chooser *chooser, uint32_t core)
             consider(chooser, chooser->profile->contexts[i].root);
     }
     add_parts(chooser, PROFILE_NONE);
-    for (uint32_t next; (next = next_to_open(phases)) != PROFILE_NONE;) {
+    for (uint32_t next; (next = next_to_open(chooser)) != PROFILE_NONE;) {
         struct phase *phase = &phases->items[next];
         phase->opened = find_parts(chooser, phase->node);
         if (!phase->level || phases->count + chooser->part_count <= PHASES_MOST)

@@ -204,6 +204,7 @@ static const struct field frames[] = {
 const struct field schema_profile[] = {
     {CHOICE(profile, unit, words_units), .required = true},
     {PLAIN(profile, window, TEXT)},
+    {PLAIN(profile, window_closed, FLAG)},
     {PLAIN(profile, filter, TEXT)},
     {PLAIN(profile, merged_runs, NUMBER)},
     {ARRAY(profile, notes, note_count, TEXTS, NULL)},

@@ -14,6 +14,12 @@ extern const char *const words_doubt_kinds[];    /* "impossible_edge" */
 /* A clause such as "the firmware faulted". */
 const char *words_stop(enum profile_stop_reason reason);
 
+/* The firmware failed, faulted or got stuck, so reports say where. */
+static inline bool words_stop_is_bad(enum profile_stop_reason reason)
+{
+    return reason >= PROFILE_STOP_FAILED && reason <= PROFILE_STOP_STUCK;
+}
+
 /* The firmware's name: that of the first image, or "firmware". */
 const char *words_firmware(const struct profile *profile);
 

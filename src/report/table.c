@@ -53,6 +53,20 @@ void table_end_row(struct table *table)
         table_add(table, "");
 }
 
+static size_t width_with_title(const struct table *table, size_t column)
+{
+    size_t title = terminal_width_of(table->columns[column].title);
+    return table->widths[column] && table->widths[column] < title ? title : table->widths[column];
+}
+
+size_t table_room(const struct table *table, const struct terminal *terminal)
+{
+    size_t used = GAP;
+    for (size_t i = 0; i < table->next_column; i++)
+        used += GAP + width_with_title(table, i);
+    return used + READABLE_TEXT < terminal->width ? terminal->width - used : READABLE_TEXT;
+}
+
 static size_t row_width(const struct table *table, size_t most_for_text)
 {
     size_t sum = 0;
@@ -82,11 +96,8 @@ static bool drop_spare_column(struct table *table)
 /* Settles the widths, and gives the most that a text may take. */
 static size_t fit(struct table *table, size_t room)
 {
-    for (size_t i = 0; table->columns[i].title; i++) {
-        size_t title = terminal_width_of(table->columns[i].title);
-        if (table->widths[i] && table->widths[i] < title)
-            table->widths[i] = title;
-    }
+    for (size_t i = 0; table->columns[i].title; i++)
+        table->widths[i] = width_with_title(table, i);
     while (row_width(table, READABLE_TEXT) > room && drop_spare_column(table))
         ;
     size_t most = row_width(table, SIZE_MAX) <= room ? SIZE_MAX : room;

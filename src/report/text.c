@@ -38,18 +38,23 @@ static void say_head(struct sheet *sheet)
 {
     const struct profile *profile = sheet->profile;
     uint64_t all = sheet->totals.all;
+    const char *scope = profile->window ? " in the window" : "";
+    scope = profile->filter ? " after filters" : scope;
     if (profile->unit == PROFILE_MICROSECONDS)
         sheet_say(sheet, TONE_BOLD, 0,
-                  text_format("%s: %s s of the host's wall time, sampled", words_firmware(profile),
-                              number_fixed((double)all / 1e6, 3).text));
+                  text_format("%s: %s s of the host's wall time%s, sampled",
+                              words_firmware(profile), number_fixed((double)all / 1e6, 3).text,
+                              scope));
     else
         sheet_say(sheet, TONE_BOLD, 0,
-                  text_format("%s: %s instruction%s", words_firmware(profile),
-                              number_grouped(all).text, number_plural(all)));
+                  text_format("%s: %s instruction%s%s", words_firmware(profile),
+                              number_grouped(all).text, number_plural(all), scope));
     for (uint32_t core = 0; core < profile->core_count; core++)
         say_load(sheet, core);
     if (!all)
-        sheet_say(sheet, TONE_WARNING, 2, strdup("Nothing ran while the profiler was counting."));
+        sheet_say(sheet, TONE_WARNING, 2,
+                  strdup(profile->filter ? "The filters leave nothing."
+                                         : "Nothing ran while the profiler was counting."));
 }
 
 /* What must not scroll away comes last. */

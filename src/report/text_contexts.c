@@ -25,33 +25,56 @@ static void add_context(struct sheet *sheet, struct table *table, uint32_t index
     const struct profile_context *context = &profile->contexts[index];
     const struct node_total *sum = &sheet->totals.nodes[context->root];
     bool has_runs = context->kind == PROFILE_CONTEXT_EXCEPTION && context->entries;
-    table_add(table, number_percent(sum->total, sheet->totals.all).text);
-    table_count(table, sum->total);
-    table_count_if_any(table, sum->idle);
+    uint64_t busy = sum->total - sum->idle;
+    table_add(table, number_percent(busy, sheet->totals.all).text);
+    table_count(table, busy);
     table_count_if_any(table, has_runs ? 0 : context->entries);
     table_count_if_any(table, has_runs ? context->entries : 0);
-    table_add(table, has_runs ? number_mean(sum->total - sum->idle, context->entries).text : "");
+    table_add(table, has_runs ? number_mean(busy, context->entries).text : "");
     table_count_if_any(table, has_runs ? context->longest : 0);
     table_add(table, profile->core_count > 1 ? profile->cores[context->core].name : "");
     table_take(table, sheet_node_name(sheet, context->root));
 }
 
+/* Idle has a row of its own, since some kernels spend it inside a handler. */
+static void add_idle(const struct sheet *sheet, struct table *table)
+{
+    table_add(table, number_percent(sheet->totals.idle, sheet->totals.all).text);
+    table_count(table, sheet->totals.idle);
+    while (table->columns[table->next_column + 1].title)
+        table_add(table, "");
+    table_add(table, "idle");
+}
+
 static void print_shares(struct sheet *sheet, const struct rank *ranks, size_t count)
 {
     const struct column columns[] = {
-        {"share", .tone = TONE_BOLD}, {sheet->unit, .spare = 1},
-        {"idle", .spare = 4},         {"switches", .spare = 2},
-        {"runs", .spare = 2},         {"mean", .spare = 3},
-        {"longest", .spare = 3},      {"core", .is_text = true, .spare = 5},
-        {"context", .is_text = true}, {0},
+        {"share", .tone = TONE_BOLD},
+        {sheet->unit, .spare = 1},
+        {"switches", .spare = 2},
+        {"runs", .spare = 2},
+        {"mean", .spare = 3},
+        {"longest", .spare = 3},
+        {"core", .is_text = true, .spare = 5},
+        {"context", .is_text = true},
+        {0},
     };
     struct table table = {.columns = columns};
     size_t rows = sheet_rows(sheet, count, usual_rows(sheet, SUMMARY_CONTEXTS));
     for (size_t i = 0; i < rows; i++)
         add_context(sheet, &table, ranks[i].index);
+    if (sheet->totals.idle)
+        add_idle(sheet, &table);
     sheet_heading(sheet, "Threads and handlers", "");
     sheet_print(sheet, &table);
     sheet_say_more(sheet, count - rows, "--by thread");
+}
+
+/* Leaves out whole callers, which reads better than a cut through a name. */
+static void add_chain(struct sheet *sheet, struct table *table, uint32_t node)
+{
+    size_t room = table_room(table, &sheet->terminal);
+    table_take(table, chain_text_within(sheet->profile, sheet->names, node, room));
 }
 
 static void print_stacks(struct sheet *sheet, struct rank *ranks)
@@ -73,9 +96,8 @@ static void print_stacks(struct sheet *sheet, struct rank *ranks)
     for (size_t i = 0; i < rows; i++) {
         const struct profile_context *context = &contexts[ranks[i].index];
         table_count(&table, context->stack_bytes);
-        table_take(&table, chain_text(sheet->profile, sheet->names,
-                                      context->stack_node == PROFILE_NONE ? context->root
-                                                                          : context->stack_node));
+        add_chain(sheet, &table,
+                  context->stack_node == PROFILE_NONE ? context->root : context->stack_node);
     }
     sheet_heading(sheet, "Deepest stack use", "");
     sheet_print(sheet, &table);
@@ -126,7 +148,7 @@ void section_masked(struct sheet *sheet)
         table_count(&table, masked->instructions);
         table_count_if_any(&table, masked->start);
         table_count(&table, masked->times);
-        table_take(&table, chain_text(sheet->profile, sheet->names, masked->node));
+        add_chain(sheet, &table, masked->node);
     }
     sheet_heading(sheet, "Interrupts masked", "in instructions");
     sheet_print(sheet, &table);

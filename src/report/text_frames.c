@@ -18,6 +18,11 @@ static bool is_approximate(const struct profile_frames *frames)
     return frames->listed_count < frames->count;
 }
 
+static bool is_late(const struct profile_frames *frames, const struct profile_frame *frame)
+{
+    return frames->deadline && frame->ticks > frames->deadline;
+}
+
 static void add_spread(struct table *table, const struct profile_frames *frames, const char *title,
                        const struct profile_spread *spread)
 {
@@ -61,12 +66,12 @@ static void say_flight(struct sheet *sheet, const struct profile_flight *flight)
 {
     const struct profile_frames *frames = &sheet->profile->frames;
     const struct profile_frame *frame = &flight->frame;
-    bool is_late = frames->deadline && frame->ticks > frames->deadline;
-    sheet_say(sheet, is_late ? TONE_BAD : TONE_BOLD, 2,
+    bool late = is_late(frames, frame);
+    sheet_say(sheet, late ? TONE_BAD : TONE_BOLD, 2,
               text_format("Frame %s: %s ticks, %s over the median%s",
                           number_plain(flight->number).text, number_grouped(frame->ticks).text,
                           number_grouped(frame->ticks - frames->ticks.median).text,
-                          is_late ? ", late" : ""));
+                          late ? ", late" : ""));
     struct sentences causes = {0};
     sheet->failed |= !culprits_explain(&causes, sheet->profile, flight, sheet->names);
     for (size_t i = 0; i < causes.count; i++)
@@ -74,12 +79,22 @@ static void say_flight(struct sheet *sheet, const struct profile_flight *flight)
     sentences_free(&causes);
 }
 
+/* The summary passes over a frame that is on time and far less slow than the worst. */
+static bool is_worth_telling(const struct sheet *sheet, const struct profile_flight *flight)
+{
+    const struct profile_frames *frames = &sheet->profile->frames;
+    uint64_t ticks = flight->frame.ticks;
+    uint64_t median = frames->ticks.median;
+    return ticks > median && (sheet->options.by != BY_SUMMARY || is_late(frames, &flight->frame) ||
+                              ticks - median >= (frames->worst->frame.ticks - median) / 10);
+}
+
 static void say_worst(struct sheet *sheet)
 {
     const struct profile_frames *frames = &sheet->profile->frames;
     size_t most = sheet->options.by == BY_SUMMARY ? SUMMARY_WORST : MOST_WORST;
     for (size_t i = 0; i < frames->worst_count && i < most; i++) {
-        if (frames->worst[i].frame.ticks <= frames->ticks.median)
+        if (!is_worth_telling(sheet, &frames->worst[i]))
             break;
         if (!i)
             sheet_heading(sheet, "Worst frames", "");
@@ -87,20 +102,27 @@ static void say_worst(struct sheet *sheet)
     }
 }
 
+static void print_heading(struct sheet *sheet)
+{
+    const struct profile_frames *frames = &sheet->profile->frames;
+    char title[64];
+    snprintf(title, sizeof title, "%s frame%s", number_grouped(frames->count).text,
+             number_plural(frames->count));
+    char *remark = frames->start_marker
+                       ? text_format("each from %s to %s", frames->start_marker,
+                                     frames->end_marker ? frames->end_marker : "the next")
+                       : strdup("marked by the host");
+    sheet->failed |= !remark;
+    sheet_heading(sheet, title, remark ? remark : "");
+    free(remark);
+}
+
 void section_frames(struct sheet *sheet)
 {
     const struct profile_frames *frames = &sheet->profile->frames;
     if (!frames->tracked)
         return;
-    const char *end = frames->end_marker ? frames->end_marker : "the next";
-    char *remark = frames->start_marker
-                       ? text_format("%s, each from %s to %s", number_grouped(frames->count).text,
-                                     frames->start_marker, end)
-                       : text_format("%s, marked by the host", number_grouped(frames->count).text);
-    sheet->failed |= !remark;
-    sheet_heading(sheet, "Frames", remark && frames->count ? remark : "");
-    free(remark);
-
+    print_heading(sheet);
     sheet_say_all(sheet, TONE_WARNING, 2, words_frames);
     if (frames->count) {
         print_spreads(sheet);
@@ -131,7 +153,7 @@ void section_frame_list(struct sheet *sheet)
         table_count(&table, frame->instructions);
         table_count_if_any(&table, frame->idle);
         table_count(&table, frame->ticks);
-        table_add(&table, frames->deadline && frame->ticks > frames->deadline ? "late" : "");
+        table_add(&table, is_late(frames, frame) ? "late" : "");
     }
     sheet_heading(sheet, "Every frame", "");
     sheet_print(sheet, &table);

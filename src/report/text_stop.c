@@ -52,7 +52,7 @@ void section_stop(struct sheet *sheet)
         sheet_say(sheet, TONE_PLAIN, 0, text_format("The host gave no reason for stopping."));
         return;
     }
-    bool is_bad = stop->reason >= PROFILE_STOP_FAILED && stop->reason <= PROFILE_STOP_STUCK;
+    bool is_bad = words_stop_is_bad(stop->reason);
     enum tone tone = stop->reason >= PROFILE_STOP_BUDGET ? TONE_WARNING : TONE_GOOD;
     char *why = words_stop_in_full(sheet->profile);
     const char *opening = stop->reason == PROFILE_STOP_NONE ? "Stopped:" : "Stopped because";
@@ -62,11 +62,10 @@ void section_stop(struct sheet *sheet)
         return;
 
     char *place = place_of_stop(sheet);
-    if (stop->address || !place)
-        sheet_say(sheet, TONE_PLAIN, 2,
-                  place ? text_format("at   %s%s%s", number_address(stop->address).text,
-                                      *place ? ", " : "", place)
-                        : NULL);
+    sheet_say(sheet, TONE_PLAIN, 2,
+              place ? text_format("at   %s%s%s", number_address(stop->address).text,
+                                  *place ? ", " : "", place)
+                    : NULL);
     free(place);
     if (stop->node != PROFILE_NONE)
         say_callers(sheet, stop->node);

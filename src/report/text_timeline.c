@@ -38,14 +38,12 @@ static void add_bar(struct table *table, const struct phase *phase, size_t cell_
 static char *label_of(const struct sheet *sheet, const struct phase *phase, bool has_parts)
 {
     const struct profile_node *nodes = sheet->profile->nodes;
-    bool is_root = nodes[phase->node].parent == PROFILE_NONE;
     char *top = sheet_node_name(sheet, phase->node);
     const char *joint = "";
     const char *last = "";
-    if (phase->opened != phase->node && (has_parts || is_root)) {
+    if (phase->opened != phase->node && has_parts) {
         bool is_child = nodes[phase->opened].parent == phase->node;
         joint = is_child ? " › " : " › … › ";
-        joint = is_root ? " " : joint;
         last = sheet->names[nodes[phase->opened].function];
     }
     char *label =

@@ -20,7 +20,8 @@ static void parse(struct profile *profile, const char *text)
 
 static void assert_sample_run(const struct profile *p)
 {
-    assert_string_equal(p->window, "main..");
+    assert_string_equal(p->window, "main..finish");
+    assert_true(p->window_closed);
     assert_string_equal(p->filter, "--hide 'memcpy'");
     assert_int_equal(p->merged_runs, 2);
     assert_string_equal(p->notes[0], "0x40021000 was pinned to 0x3");

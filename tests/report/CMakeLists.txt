@@ -1,7 +1,7 @@
 foreach(name csv text)
   emuprof_test(report_${name} test_${name}.c printed.c LIBRARIES emuprof_sketch)
 endforeach()
-emuprof_test(report_command test_command.c COMMAND)
+emuprof_test(report_command test_command.c COMMAND FIRMWARE demo)
 emuprof_test(report_outputs test_outputs.c LIBRARIES emuprof_sketch)
 
 find_file(EMUPROF_FLAMEGRAPH flamegraph.pl PATHS /usr/share/perl5/Devel/NYTProf)

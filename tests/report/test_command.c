@@ -29,11 +29,11 @@ static void each_format_goes_to_a_file_or_standard_output(void **state)
 {
     (void)state;
     static const char *const formats[][2] = {
-        {"text", "app.elf: 1,200"}, {"CSV", "function,file,self,total,calls"},
-        {"html", "<canvas"},        {"folded", "[SysTick];SysTick_Handler 60\n"},
-        {"speedscope", "$schema"},  {"callgrind", "events:"},
-        {"pprof", "\x1f\x8b"},      {"perfetto", "traceEvents"},
-        {"json", "\"sites\""},      {"baseline", "\"1 60 0 3 SysTick_Handler\""},
+        {"text", "app.elf: 1,200"},  {"CSV", "function,file,self,total,calls"},
+        {"html", "<!doctype html>"}, {"folded", "[SysTick];SysTick_Handler 60\n"},
+        {"speedscope", "$schema"},   {"callgrind", "events:"},
+        {"pprof", "\x1f\x8b"},       {"perfetto", "traceEvents"},
+        {"json", "\"sites\""},       {"baseline", "\"1 60 0 3 SysTick_Handler\""},
     };
     for (size_t i = 0; i < ARRAY_LENGTH(formats); i++) {
         struct command printed = REPORT(sample, "--format", formats[i][0]);
@@ -68,6 +68,27 @@ static void source_is_embedded_only_when_asked(void **state)
     file_write_text("uart.c", "/* a secret */\n");
     assert_prints(REPORT(sample, "-f", "json", "--source", "--source-map", "src=."), "a secret");
     assert_refused(REPORT(sample, "-f", "json", "--source-map", "src=."), "needs --source");
+}
+
+/* fixtures/demo draws 40 frames, and writes a page of its log in frames 15 and 31. */
+static void a_real_run_is_reported_the_same_from_its_file(void **state)
+{
+    (void)state;
+    static const char demo[] = FIRMWARE("demo");
+    struct command run =
+        RUN_EMUPROF("run", demo, "--frame", "run_frame", "--frame-end", "frame_done");
+    struct command report = REPORT("demo.emuprof.json");
+    assert_contains(run.err, report.out);
+    const char *at = report.out;
+    for (const char *const *part = ARGUMENTS(
+             "Boot timeline", "clock_init", "self_test", "display_init", "main_loop", "Hottest",
+             "[SysTick]", "40 frames", "Frame 15:", "log_write_page", "Frame 31:");
+         *part; part++) {
+        assert_contains(at, *part);
+        at = strstr(at, *part);
+    }
+    command_free(&run);
+    command_free(&report);
 }
 
 static void mistakes_get_one_line(void **state)
@@ -117,6 +138,7 @@ int main(void)
         cmocka_unit_test(an_export_has_its_caveats_on_standard_error),
         cmocka_unit_test(labels_apply_before_filters),
         cmocka_unit_test(source_is_embedded_only_when_asked),
+        cmocka_unit_test(a_real_run_is_reported_the_same_from_its_file),
         cmocka_unit_test(mistakes_get_one_line),
         cmocka_unit_test(a_full_disk_or_closed_pipe_is_an_error),
     };

@@ -38,7 +38,7 @@ static void the_summary_has_every_figure(void **state)
     (void)state;
     struct profile profile;
     static const char head[] =
-        "app.elf: 1,200 instructions\napp: 1,140 instructions\n"
+        "app.elf: 1,200 instructions after filters\napp: 1,140 instructions\n"
         "busy 940 (82.5%), idle 200 (17.5%)\n"
         "load 78.3% of 1,200 ticks, asleep for 5.0%\nnet: 60 instructions\n\n";
     assert_says(sample(&profile), summary,
@@ -46,7 +46,7 @@ static void the_summary_has_every_figure(void **state)
                           "60.0% 600 3 dsp::Filter::step\n10.0% 100 1 init (uart.c)\n",
                           "8.0% 80 5 parse\n", "idle: 200 in wait\n", "87.0% 870 40 1 main\n",
                           "60.0% 600 600 3 150 200 300 dsp::Filter::step\n",
-                          "5.0% 60 3 20 20 app [SysTick]\n5.0% 60 4 net [radio]\n",
+                          "5.0% 60 3 20 20 app [SysTick]\n5.0% 60 4 net [radio]\n16.7% 200 idle\n",
                           "96 [boot] Reset_Handler › main › dsp::Filter::step\n",
                           "35 40 2 [boot] Reset_Handler › main › init (uart.c)\n",
                           "instructions 270 313 270 400 400 400\n",
@@ -61,7 +61,7 @@ static void every_table_ends_with_the_caveats_and_the_stop(void **state)
         struct profile profile;
         assert_says(
             sample(&profile), (struct table_options){.by = by},
-            ARGUMENTS("Note: 0x40021000 was pinned", "from main to the end",
+            ARGUMENTS("Note: 0x40021000 was pinned", "from main to finish.",
                       "80 instructions lie in folded call paths",
                       "up to 14 instructions may be miscounted", "first at 0x00000110",
                       "emuprof_set_pc",
@@ -102,7 +102,7 @@ static void the_timeline_opens_big_phases_past_their_wrappers(void **state)
                              "[boot];reset;start;main;sleep 90000 idle\n"
                              "[boot];reset;start;main;show 300\n");
     assert_says(&profile, summary,
-                ARGUMENTS("0 1,000 100% [boot] main\n5 95 9.5% clocks\n"
+                ARGUMENTS("0 1,000 100% [boot] › … › main\n5 95 9.5% clocks\n"
                           "100 600 60.0% load › … › decode\n100 400 40.0% inflate\n"
                           "500 200 20.0% unfilter\n90,700 300 30.0% show\n\n",
                           "40.0% 400 1 inflate", "!load 1.1%"));
@@ -169,9 +169,9 @@ static void a_runaway_recursion_is_one_line_of_the_chain(void **state)
     (void)state;
     struct profile profile;
     sketch_profile(&profile, "[boot];main;walk;walk;walk;visit 1\n");
-    profile.stop = (struct profile_stop){PROFILE_STOP_STUCK, NULL, 0x400, 5};
+    profile.stop = (struct profile_stop){PROFILE_STOP_STUCK, NULL, 0, 5};
     assert_says(&profile, summary,
-                ARGUMENTS("at 0x00000400\nin visit\nfrom walk ×3\nfrom main\nfrom [boot]\n"));
+                ARGUMENTS("at 0x00000000\nin visit\nfrom walk ×3\nfrom main\nfrom [boot]\n"));
 }
 
 static void lines_fit_the_width_and_names_stay_text(void **state)
