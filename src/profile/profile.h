@@ -238,7 +238,7 @@ struct profile_frames {
     struct profile_spread instructions;
     struct profile_spread busy; /* instructions that are not idle */
     struct profile_spread ticks;
-    struct profile_flight *worst; /* by ticks, the slowest first */
+    struct profile_flight *worst; /* the slowest by ticks and the busiest, the slowest first */
     size_t worst_count;
     struct profile_flight *typical; /* one frame near the median, or NULL */
 };

@@ -148,45 +148,43 @@ static uint64_t distance_from_median(const struct frames *frames, const struct f
     return busy > frames->median_busy ? busy - frames->median_busy : frames->median_busy - busy;
 }
 
-/* Where frames are paced by a timer, their ticks tie and their work tells them apart. */
-static bool is_worse(const struct profile_frame *frame, const struct profile_frame *other)
+static size_t rank_on(const struct podium *podium, const struct flight *flight,
+                      enum frame_measure which)
 {
-    return frame->ticks != other->ticks ? frame->ticks > other->ticks
-                                        : measure(frame, FRAME_BUSY) > measure(other, FRAME_BUSY);
-}
-
-static size_t rank_among_worst(const struct frames *frames)
-{
-    size_t rank = frames->worst_count;
-    while (rank && is_worse(&frames->current.record.frame, &frames->worst[rank - 1].record.frame))
+    uint64_t figure = measure(&flight->record.frame, which);
+    size_t rank = podium->count;
+    while (rank && figure > measure(&podium->flights[rank - 1].record.frame, which))
         rank--;
     return rank;
 }
 
-static void keep_as_worst(struct frames *frames, size_t rank)
+static bool place_on(struct podium *podium, size_t places, size_t rank, const struct flight *flight)
 {
-    if (frames->worst_count == FRAMES_WORST)
-        flight_free(&frames->worst[--frames->worst_count]);
-    memmove(&frames->worst[rank + 1], &frames->worst[rank],
-            (frames->worst_count++ - rank) * sizeof *frames->worst);
-    frames->worst[rank] = frames->current;
-    frames->current = (struct flight){0};
+    if (rank == places)
+        return true;
+    if (podium->count == places)
+        flight_free(&podium->flights[--podium->count]);
+    memmove(&podium->flights[rank + 1], &podium->flights[rank],
+            (podium->count++ - rank) * sizeof *podium->flights);
+    return flight_copy(&podium->flights[rank], flight);
 }
 
 static void keep_if_telling(struct recorder *recorder)
 {
     struct frames *frames = &recorder->frames;
-    size_t rank = rank_among_worst(frames);
-    bool typical = frames->count == 1 || distance_from_median(frames, &frames->current) <
+    const struct flight *flight = &frames->current;
+    size_t slow = rank_on(&frames->slowest, flight, FRAME_TICKS);
+    size_t busy = rank_on(&frames->busiest, flight, FRAME_BUSY);
+    bool typical = frames->count == 1 || distance_from_median(frames, flight) <
                                              distance_from_median(frames, &frames->typical);
-    if ((rank == FRAMES_WORST && !typical) || !digest_log(recorder))
+    if ((slow == FRAMES_SLOWEST && busy == FRAMES_BUSIEST && !typical) || !digest_log(recorder))
         return;
     if (typical) {
         flight_free(&frames->typical);
-        recorder_check(recorder, flight_copy(&frames->typical, &frames->current));
+        recorder_check(recorder, flight_copy(&frames->typical, flight));
     }
-    if (rank < FRAMES_WORST)
-        keep_as_worst(frames, rank);
+    recorder_check(recorder, place_on(&frames->slowest, FRAMES_SLOWEST, slow, flight) &&
+                                 place_on(&frames->busiest, FRAMES_BUSIEST, busy, flight));
 }
 
 void frames_end(struct recorder *recorder, bool by_marker)
@@ -223,6 +221,31 @@ static bool export_spreads(const struct frames *frames, struct profile_frames *e
     return true;
 }
 
+static int slowest_first(const void *left, const void *right)
+{
+    const struct profile_flight *one = left;
+    const struct profile_flight *other = right;
+    return one->frame.ticks != other->frame.ticks
+               ? ARRAY_ORDER(other->frame.ticks, one->frame.ticks)
+               : ARRAY_ORDER(one->number, other->number);
+}
+
+static bool export_podium(const struct podium *podium, struct profile_frames *exported)
+{
+    for (const struct flight *flight = podium->flights; flight < podium->flights + podium->count;
+         flight++) {
+        size_t same = 0;
+        while (same < exported->worst_count &&
+               exported->worst[same].number != flight->record.number)
+            same++;
+        if (same == exported->worst_count &&
+            !flight_export(flight, &exported->worst[exported->worst_count++]))
+            return false;
+    }
+    qsort(exported->worst, exported->worst_count, sizeof *exported->worst, slowest_first);
+    return true;
+}
+
 bool frames_export(const struct frames *frames, struct profile_frames *exported)
 {
     *exported = (struct profile_frames){.tracked = true,
@@ -235,23 +258,21 @@ bool frames_export(const struct frames *frames, struct profile_frames *exported)
     if (!frames->count)
         return true;
     exported->listed = array_copy(frames->listed, frames->listed_count, sizeof *frames->listed);
-    exported->worst = array_new(frames->worst_count, sizeof *exported->worst);
+    exported->worst = array_new(FRAMES_SLOWEST + FRAMES_BUSIEST, sizeof *exported->worst);
     exported->typical = array_new(1, sizeof *exported->typical);
     if (!exported->listed || !exported->worst || !exported->typical)
         return false;
     exported->listed_count = frames->listed_count;
-    exported->worst_count = frames->worst_count;
-    for (size_t i = 0; i < frames->worst_count; i++) {
-        if (!flight_export(&frames->worst[i], &exported->worst[i]))
-            return false;
-    }
-    return flight_export(&frames->typical, exported->typical) && export_spreads(frames, exported);
+    return export_podium(&frames->slowest, exported) && export_podium(&frames->busiest, exported) &&
+           flight_export(&frames->typical, exported->typical) && export_spreads(frames, exported);
 }
 
 void frames_free(struct frames *frames)
 {
-    for (size_t i = 0; i < frames->worst_count; i++)
-        flight_free(&frames->worst[i]);
+    for (size_t i = 0; i < FRAMES_SLOWEST; i++) {
+        flight_free(&frames->slowest.flights[i]);
+        flight_free(&frames->busiest.flights[i]);
+    }
     flight_free(&frames->typical);
     flight_free(&frames->current);
     free(frames->log);

@@ -6,7 +6,8 @@
 #include "record/histogram.h"
 
 #define FRAMES_LISTED 131072
-#define FRAMES_WORST 5
+#define FRAMES_SLOWEST 5
+#define FRAMES_BUSIEST 3
 
 struct recorder;
 
@@ -15,6 +16,12 @@ enum frame_measure {
     FRAME_BUSY,
     FRAME_TICKS,
     FRAME_MEASURES
+};
+
+/* The worst frames by one measure, the worst first. */
+struct podium {
+    struct flight flights[FRAMES_SLOWEST];
+    size_t count;
 };
 
 struct frames {
@@ -40,8 +47,8 @@ struct frames {
     size_t listed_capacity;
     struct histogram *histograms; /* one for each measure */
 
-    struct flight worst[FRAMES_WORST];
-    size_t worst_count;
+    struct podium slowest;
+    struct podium busiest; /* where a timer paces the frames, their ticks differ only by jitter */
     struct flight typical;
     uint64_t median_busy; /* as it was after `median_count` frames */
     uint64_t median_count;
