@@ -40,6 +40,7 @@ static void end_by(struct image_function *function, uint64_t limit)
 struct aliases {
     const struct symbol *code; /* the one that names the code there, or NULL */
     uint32_t size;
+    bool has_unsized; /* an entry that gives no size */
     bool has_data;
 };
 
@@ -54,44 +55,59 @@ static struct aliases take_aliases(const struct image *image, size_t *next)
             continue;
         if (!aliases.code)
             aliases.code = symbol;
+        aliases.has_unsized |=
+            !symbol->size && (symbol->kind == SYMBOL_FUNCTION || symbol->is_local);
         if (symbol->size > aliases.size)
             aliases.size = symbol->size < symbol->room ? symbol->size : symbol->room;
     }
     return aliases;
 }
 
+/* How far the functions listed so far reach. */
+struct reach {
+    uint64_t sized_end;
+    struct image_function *open; /* it goes on to whatever comes next, */
+    uint64_t open_least;         /* and at least to here */
+};
+
+/*
+ * An alias without a size carries a function past the size of another. That size may be wrong: ld
+ * gives an assembly handler the size of the weak default that it replaces.
+ */
+static void add_function(struct image *image, const struct aliases *aliases, struct reach *reach)
+{
+    const struct symbol *code = aliases->code;
+    bool is_inside = code->address < reach->sized_end;
+    bool is_open = !aliases->size || (aliases->has_unsized && !is_inside);
+    struct image_function *function = &image->functions[image->contents.function_count++];
+    *function = (struct image_function){
+        .symbol = code->name,
+        .unit = code->unit,
+        .address = code->address,
+        .size = is_open ? code->room : aliases->size,
+        .is_label = code->kind == SYMBOL_LABEL,
+        .is_local = code->is_local,
+    };
+    end_by(function, is_inside && is_open ? reach->sized_end : (uint64_t)UINT32_MAX + 1);
+    reach->open = is_open ? function : NULL;
+    reach->open_least = (uint64_t)code->address + aliases->size;
+    if (reach->open_least > reach->sized_end)
+        reach->sized_end = reach->open_least;
+}
+
 static void list_functions(struct image *image)
 {
-    struct image_function *unsized = NULL; /* it reaches to whatever comes next */
-    uint64_t sized_end = 0;
+    struct reach reach = {0};
     for (size_t next = 0; next < image->symbol_count;) {
         uint32_t address = image->symbols[next].address;
         struct aliases aliases = take_aliases(image, &next);
-        const struct symbol *code = aliases.code;
-        bool is_inside = address < sized_end;
-        if (code && code->kind == SYMBOL_LABEL && (is_inside || aliases.has_data))
-            code = NULL;
-        if (code || aliases.has_data) {
-            end_by(unsized, address);
-            unsized = NULL;
-        }
-        if (!code)
-            continue;
-
-        struct image_function *function = &image->functions[image->contents.function_count++];
-        *function = (struct image_function){
-            .symbol = code->name,
-            .unit = code->unit,
-            .address = address,
-            .size = aliases.size ? aliases.size : code->room,
-            .is_label = code->kind == SYMBOL_LABEL,
-            .is_local = code->is_local,
-        };
-        end_by(function, is_inside && !aliases.size ? sized_end : (uint64_t)UINT32_MAX + 1);
-        if (!aliases.size)
-            unsized = function;
-        else if (end_of(function) > sized_end)
-            sized_end = end_of(function);
+        if (aliases.code && aliases.code->kind == SYMBOL_LABEL &&
+            (address < reach.sized_end || aliases.has_data))
+            aliases.code = NULL;
+        if (aliases.code || aliases.has_data)
+            end_by(reach.open, address > reach.open_least ? address : reach.open_least);
+        if (aliases.code)
+            add_function(image, &aliases, &reach);
     }
 }
 

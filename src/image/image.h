@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
+#include "image/labels.h"
 
 struct image;
 
@@ -82,10 +83,18 @@ bool image_symbol(const struct image *image, const char *name, uint32_t *address
 /*
  * A place in code as a user writes it: decimal, 0x hex, a symbol, a demangled name, or FILE:NAME
  * for one of several statics. An ambiguous name lists the candidates, and a mistyped one gets a
- * suggestion.
+ * suggestion. Names that no image has are looked for in `labels`, which may be NULL.
  */
-bool image_resolve(struct image *const *images, size_t image_count, const char *text,
-                   uint32_t *address, struct error *error);
+bool image_resolve_place(struct image *const *images, size_t image_count,
+                         const struct labels *labels, const char *text, uint32_t *address,
+                         struct error *error);
+
+/* The same with no labels. */
+static inline bool image_resolve(struct image *const *images, size_t image_count, const char *text,
+                                 uint32_t *address, struct error *error)
+{
+    return image_resolve_place(images, image_count, NULL, text, address, error);
+}
 
 /* From debug information: a member's offset in the struct that a global pointer points at. */
 bool image_member_offset(struct image *image, const char *pointer, const char *member,

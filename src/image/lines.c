@@ -92,7 +92,20 @@ static void place_scope(struct lines *lines, uint32_t scope)
     }
 }
 
-/* Assembly has no declarations, so its first line serves. */
+/* The file of a function's own line at a query, outside all that is inlined there. */
+static uint32_t outermost_file(struct lines *lines, const struct finding *finding)
+{
+    struct scope *scope = &lines->scopes[finding->scope];
+    while (scope->depth > 1)
+        scope = &lines->scopes[scope->parent];
+    return scope->depth == 0 ? file_in_unit(lines, lines->unit.cu, finding->file)
+                             : file_of(lines, &scope->entry, DW_AT_call_file);
+}
+
+/*
+ * The line that the code opens with serves where there is no declaration, as in assembly, and where
+ * that is in another file: GCC gives a prototype in a system header as the definition.
+ */
 static void answer_definition(struct lines *lines, struct line_query *query,
                               const struct finding *finding)
 {
@@ -100,11 +113,17 @@ static void answer_definition(struct lines *lines, struct line_query *query,
         Dwarf_Die *function = &lines->scopes[lines->scopes[finding->scope].function].entry;
         query->file = file_of(lines, function, DW_AT_decl_file);
         query->line = debug_number(function, DW_AT_decl_line);
-        if (query->file != SOURCE_NONE)
+        if (query->file != SOURCE_NONE &&
+            (finding->opening_line == 0 || query->file == outermost_file(lines, finding)))
             return;
     }
-    query->file = file_in_unit(lines, lines->unit.cu, finding->file);
-    query->line = query->file == SOURCE_NONE ? 0 : finding->line;
+    uint32_t file = file_in_unit(lines, lines->unit.cu, finding->opening_file);
+    if (file != query->file) {
+        query->file = file;
+        query->line = finding->opening_line;
+    }
+    if (file == SOURCE_NONE)
+        query->line = 0;
 }
 
 static void answer(struct lines *lines, struct line_query *query, const struct finding *finding)

@@ -26,13 +26,14 @@ struct query_span lines_span(const struct lines *lines, uint64_t low, uint64_t h
 }
 
 /* Claims the queries from `next` up to a link address for a row. Gives the first one after. */
-static size_t claim(struct lines *lines, size_t next, uint64_t end, const struct line_row *row)
+static size_t claim(struct lines *lines, size_t next, uint64_t end, const struct line_row *row,
+                    const struct line_row *opening)
 {
     for (; next < lines->count && lines->queries[next].address < end; next++) {
         if (lines->findings[next].unit != 0)
             continue;
-        lines->findings[next] =
-            (struct finding){lines->unit_number, row->file, row->line, SOURCE_NONE};
+        lines->findings[next] = (struct finding){lines->unit_number, row->file,     row->line,
+                                                 SOURCE_NONE,        opening->file, opening->line};
         lines->claimed[lines->claimed_count++] = (uint32_t)next;
     }
     return next;
@@ -42,12 +43,15 @@ static size_t claim(struct lines *lines, size_t next, uint64_t end, const struct
 static void claim_sequence(struct lines *lines, struct line_program *program)
 {
     size_t next = first_from(lines, program->row.address);
+    struct line_row opening = program->row;
     for (struct line_row row = program->row; !row.ends_sequence && line_program_next(program);
          row = program->row) {
         if (program->row.address < row.address)
             next = first_from(lines, program->row.address);
         else
-            next = claim(lines, next, program->row.address, &row);
+            next = claim(lines, next, program->row.address, &row, &opening);
+        if (program->row.address != row.address)
+            opening = program->row;
     }
 }
 

@@ -11,7 +11,9 @@ struct finding {
     uint32_t unit; /* the number of the unit whose line program holds it, or 0 */
     uint32_t file; /* as that unit numbers them */
     uint32_t line;
-    uint32_t scope; /* the innermost, or SOURCE_NONE */
+    uint32_t scope;        /* the innermost, or SOURCE_NONE */
+    uint32_t opening_file; /* of the first row, where several share an address */
+    uint32_t opening_line;
 };
 
 /* A function, or one inlined call in it. */

@@ -7,19 +7,24 @@
 #include "image/name_search.h"
 #include "image/parts.h"
 
+static bool offer(struct name_search *search, const char *symbol, const char *file,
+                  const char *image, uint32_t address)
+{
+    char *name = demangle(symbol);
+    if (name)
+        name_search_offer(search,
+                          &(struct name_candidate){name, symbol, file, image, address, address});
+    free(name);
+    return name != NULL;
+}
+
 static bool offer_symbols(struct name_search *search, const struct image *image)
 {
     for (size_t i = 0; i < image->symbol_count; i++) {
         const struct symbol *symbol = &image->symbols[i];
-        if (symbol->kind == SYMBOL_DATA)
-            continue;
-        char *name = demangle(symbol->name);
-        if (!name)
+        if (symbol->kind != SYMBOL_DATA &&
+            !offer(search, symbol->name, symbol->unit, image->path, symbol->address & ~1U))
             return false;
-        uint32_t address = symbol->address & ~1U;
-        name_search_offer(search, &(struct name_candidate){name, symbol->name, symbol->unit,
-                                                           image->path, address, address});
-        free(name);
     }
     return true;
 }
@@ -33,8 +38,9 @@ static bool resolve_number(const char *text, uint32_t *address, struct error *er
     return true;
 }
 
-bool image_resolve(struct image *const *images, size_t image_count, const char *text,
-                   uint32_t *address, struct error *error)
+bool image_resolve_place(struct image *const *images, size_t image_count,
+                         const struct labels *labels, const char *text, uint32_t *address,
+                         struct error *error)
 {
     if (text[0] >= '0' && text[0] <= '9' && !strchr(text, ':'))
         return resolve_number(text, address, error);
@@ -47,6 +53,11 @@ bool image_resolve(struct image *const *images, size_t image_count, const char *
             return error_no_memory(error);
         symbols += images[i]->symbol_count;
     }
+    size_t label_count = labels && search.matches == 0 ? labels->count : 0;
+    for (size_t i = 0; i < label_count; i++) {
+        if (!offer(&search, labels->items[i].name, NULL, "", labels->items[i].address))
+            return error_no_memory(error);
+    }
     uint32_t data;
     for (size_t i = 0; i < image_count && search.matches == 0; i++) {
         if (image_symbol(images[i], text, &data))
@@ -55,6 +66,8 @@ bool image_resolve(struct image *const *images, size_t image_count, const char *
 
     char where[400];
     snprintf(where, sizeof where, "in %s%s", image_count == 1 ? images[0]->path : "any image",
-             symbols ? "" : ", which has no symbols; give an address");
+             label_count ? " or its labels"
+             : symbols   ? ""
+                         : ", which has no symbols; give an address");
     return name_search_end(&search, where, address, error);
 }

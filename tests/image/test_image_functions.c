@@ -55,7 +55,26 @@ static void each_rule_for_aliases_outranks_the_next(void **state)
             tiny_elf_open(&(struct tiny_elf){0x100, NULL, 8, 0x100, reversed, count});
         assert_int_equal(image_contents(image)->function_count, 1);
         assert_string_equal(name_at(image, 0x102), ranked[first].name);
-        assert_string_equal(name_at(image, 0x104), "-");
+        image_close(image);
+    }
+}
+
+/* ThreadX's PendSV_Handler, as ld leaves it after it has replaced a weak one of 4 bytes. */
+static void an_alias_without_a_size_carries_a_function_on(void **state)
+{
+    (void)state;
+    static const struct tiny_symbol symbols[] = {
+        {"PendSV_Handler", 0x100, 4, STT_FUNC, STB_GLOBAL},
+        {"inside", 0x102, 0, STT_NOTYPE, STB_LOCAL},
+        {"__tx_ts_wait", 0x110, 0, STT_NOTYPE, STB_LOCAL},
+        {"__tx_ts_handler", 0x100, 0, STT_NOTYPE, STB_LOCAL},
+    };
+    for (size_t count = 3; count <= 4; count++) {
+        struct image *image =
+            tiny_elf_open(&(struct tiny_elf){0x100, NULL, 32, 0x100, symbols, count});
+        assert_string_equal(name_at(image, 0x102), "PendSV_Handler");
+        assert_string_equal(name_at(image, 0x10e), count == 4 ? "PendSV_Handler" : "-");
+        assert_string_equal(name_at(image, 0x110), "__tx_ts_wait");
         image_close(image);
     }
 }
@@ -163,6 +182,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(messy_symbols_give_each_address_one_owner),
         cmocka_unit_test(each_rule_for_aliases_outranks_the_next),
+        cmocka_unit_test(an_alias_without_a_size_carries_a_function_on),
         cmocka_unit_test(the_latest_start_owns_an_address),
         cmocka_unit_test(there_is_no_limit_on_functions),
         cmocka_unit_test(statics_stay_apart_and_ram_code_is_where_it_runs),

@@ -83,7 +83,7 @@ static void a_place_can_be_written_in_many_ways(void **state)
     for (size_t i = 0; i < ARRAY_LENGTH(cases); i++) {
         uint32_t address;
         struct error error;
-        if (!image_resolve(&image, 1, cases[i].text, &address, &error))
+        if (!image_resolve_place(&image, 1, NULL, cases[i].text, &address, &error))
             fail_msg("%s", error.message);
         assert_int_equal(address, cases[i].address);
     }
@@ -108,11 +108,25 @@ static void a_place_that_is_unclear_gets_help(void **state)
     uint32_t address;
     struct error error;
     for (size_t i = 0; i < ARRAY_LENGTH(cases); i++) {
-        assert_false(image_resolve(&image, 1, cases[i][0], &address, &error));
+        assert_false(image_resolve_place(&image, 1, NULL, cases[i][0], &address, &error));
         assert_contains(error.message, cases[i][1]);
     }
-    assert_false(image_resolve(&image, 1, "quaternion", &address, &error));
+    assert_false(image_resolve_place(&image, 1, NULL, "quaternion", &address, &error));
     assert_string_equal(error.message, "no function 'quaternion' in build/tiny.elf");
+}
+
+static void labels_serve_where_symbols_do_not(void **state)
+{
+    struct image *image = *state;
+    struct labels labels = {(struct label[]){{0x800, "send"}, {0x900, "rom_crc"}}, 2};
+    uint32_t address;
+    struct error error;
+    assert_true(image_resolve_place(&image, 1, &labels, "rom_crc", &address, &error));
+    assert_int_equal(address, 0x900);
+    assert_true(image_resolve_place(&image, 1, &labels, "send", &address, &error));
+    assert_int_equal(address, 0x104);
+    assert_false(image_resolve_place(&image, 1, &labels, "rom_rcc", &address, &error));
+    assert_contains(error.message, "or its labels; did you mean 'rom_crc'?");
 }
 
 static void assert_demangles(const char *symbol, const char *expected)
@@ -151,6 +165,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_place_can_be_written_in_many_ways),
         cmocka_unit_test(a_place_that_is_unclear_gets_help),
+        cmocka_unit_test(labels_serve_where_symbols_do_not),
         cmocka_unit_test(cxx_and_rust_are_demangled),
         cmocka_unit_test(a_name_that_explodes_stays_mangled),
     };

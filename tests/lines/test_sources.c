@@ -146,6 +146,10 @@ static void functions_know_their_definitions(void **state)
         assert_defined_at(&profile, "finish", "hash.c", "FINISH");
         profile_free(&profile);
     }
+    load(&profile, "gcc5", "");
+    uint32_t library = function_named(&profile, "memset")->file;
+    assert_string_equal(text_base_name(profile.files[library].path), "memset.c"); /* not string.h */
+    profile_free(&profile);
     load(&profile, "gcc_untyped", "");
     assert_defined_at(&profile, "in_ram", "ram.S", "adds r0, #1");
     profile_free(&profile);
