@@ -1,6 +1,5 @@
 #include "diff/account.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,11 +23,6 @@ static void quote(struct account *account, struct sentences *list, const char *b
     free(safe);
 }
 
-static bool ended_by_idle(const struct diff *diff)
-{
-    return diff->profile[NEW].stop.reason == PROFILE_STOP_IDLE;
-}
-
 static struct phrase overall_change(const struct diff *diff)
 {
     uint64_t busy[SIDES] = {diff->run.busy[BASE], diff->run.busy[NEW]};
@@ -45,11 +39,13 @@ static struct phrase overall_change(const struct diff *diff)
         return phrase("no change in %s busy instructions%s", number_mean(busy[NEW], per).text,
                       each);
     const char *way = change > 0 ? "slower" : "faster";
-    if (change < 0 && ended_by_idle(diff) && sides_change(diff->ticks) < 0)
-        way = "a shorter run";
-    return phrase("%s: %s%s busy instruction%s%s (%s), %s", way, change > 0 ? "+" : "-",
-                  number_mean(sides_size(change), per).text, sides_size(change) == per ? "" : "s",
-                  each, number_percent_change(busy[BASE], busy[NEW]).text,
+    if (change < 0 && diff->profile[NEW].stop.reason == PROFILE_STOP_IDLE &&
+        sides_change(diff->ticks) < 0)
+        way = "a shorter run,";
+    uint64_t size = sides_size(change);
+    return phrase("%s by %s busy instruction%s%s (%s, %s)", way,
+                  size < per / 10 ? "under 0.1" : number_mean(size, per).text,
+                  size == per ? "" : "s", each, number_percent_change(busy[BASE], busy[NEW]).text,
                   phrase_mean_step(busy, (uint64_t[]){per, per}).text);
 }
 
@@ -141,60 +137,6 @@ static void say_broken(struct account *account, const struct diff *diff,
                     number_grouped(count - account->broken.count).text);
 }
 
-/* The function most to blame, of those that changed the way that the whole did; or NULL. */
-static const struct changed_function *culprit_of(const struct changes *changes)
-{
-    int way = sides_sign(sides_change(changes->busy));
-    for (size_t i = 0; way && i < changes->ranked_count; i++) {
-        if (sides_sign(changes->functions[changes->ranked[i]].blame) == way)
-            return &changes->functions[changes->ranked[i]];
-    }
-    return NULL;
-}
-
-static struct phrase evidence_on(const struct changed_function *function)
-{
-    if (function->moved || !function->calls[BASE] || !function->calls[NEW])
-        return phrase("%s", "");
-    return phrase(" (%s call%s of %s each)", phrase_step(function->calls).text,
-                  sides_change(function->calls) ? "s" : number_plural(function->calls[NEW]),
-                  phrase_mean_step(function->self, function->calls).text);
-}
-
-static void say_cause(struct account *account, const struct changes *changes)
-{
-    const struct changed_function *culprit = culprit_of(changes);
-    if (!culprit)
-        return;
-    bool most = sides_size(culprit->blame) > sides_size(sides_change(changes->busy)) / 2;
-    account_say(account, &account->causes, "%s: %s in %s: %s%s", most ? "Cause" : "Largest part",
-                phrase_change(culprit->blame).text, phrase_name(culprit->label).text,
-                phrase_why(changes, culprit).text, evidence_on(culprit).text);
-    if (changes->path != PROFILE_NONE)
-        account_say(account, &account->causes, "Path: %s under %s",
-                    phrase_change(changes->path_change).text,
-                    phrase_chain(&changes->united[NEW], changes->labels, changes->path).text);
-}
-
-static void say_causes(struct account *account, const struct diff *diff)
-{
-    if (!diff->cut)
-        say_cause(account, &diff->run);
-    if (diff->flight[NEW] && diff->frame.ranked_count) {
-        bool typical = diff->flight[NEW] == diff->profile[NEW].frames.typical;
-        account_say(account, &account->causes,
-                    "In %s frame (the base's %" PRIu64 " against the new run's %" PRIu64
-                    "), busy instructions are %s",
-                    typical ? "a typical" : "the worst", diff->flight[BASE]->number,
-                    diff->flight[NEW]->number, phrase_step(diff->frame.busy).text);
-        say_cause(account, &diff->frame);
-    }
-    if (ended_by_idle(diff))
-        account_say(account, &account->causes,
-                    "Length: the base went idle after %s ticks, and the new run after %s",
-                    number_grouped(diff->ticks[BASE]).text, number_grouped(diff->ticks[NEW]).text);
-}
-
 static void say_caveats(struct account *account, const struct diff *diff)
 {
     static const char *const sides[] = {"Base: ", "New: "};
@@ -233,7 +175,7 @@ bool account_make(struct account *account, const struct diff *diff,
         if (diff->verdict == VERDICT_CANNOT)
             account_say(account, &account->causes, "As counted, %s", overall_change(diff).text);
         say_broken(account, diff, options);
-        say_causes(account, diff);
+        account_say_causes(account, diff);
         account_fill_grids(account, diff, options);
         say_caveats(account, diff);
     }

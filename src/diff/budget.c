@@ -195,13 +195,16 @@ static bool read_rule(struct budget *budget, struct rule rule, char *line, struc
     struct fields fields = {.text = line};
     const char *first = take_first(&fields);
     const char *limit = take_limit(&fields);
-    if (!budget->count && strcasecmp(limit, "limit") == 0)
-        return true; /* a table's header */
+    if (!budget->count && (strcasecmp(limit, "limit") == 0 || strcmp(first, "sep=") == 0))
+        return true; /* a spreadsheet's header */
     const char *figure = take_last(&fields);
 
     int subject = 0;
     if (!choose(first, budget_subjects, ~0U, "the start of a rule", &subject, error))
-        return false;
+        return error_set(error,
+                         "'%.200s' is not the start of a rule. The fields are: run, context, "
+                         "function or frame; a name; a figure; a limit. A remark begins with #",
+                         first);
     rule.subject = (enum subject)subject;
     if (!*figure)
         return error_set(error, "a rule ends with a figure and a limit, as in 'total +2%%'");

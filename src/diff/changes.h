@@ -23,6 +23,8 @@ struct changed_function {
     int64_t moved; /* came from other functions by inlining or renaming; negative if it left */
     int64_t blame;
     uint32_t moved_with; /* the function with which it traded most, or PROFILE_NONE */
+    bool inlining;       /* debug information shows that trade to be by inlining */
+    bool outlined;       /* the compiler made it from runs of its callers' code */
     uint32_t caller;     /* the one whose calls to it changed most, or PROFILE_NONE */
     uint32_t inlined;    /* its root among the changes' `inlines`, or PROFILE_NONE */
 };

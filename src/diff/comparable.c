@@ -130,9 +130,13 @@ static bool check_stops(struct diff *diff)
         return error_set(
             &diff->reason, "the runs stopped for different reasons: in %s %s, and in %s %s",
             diff->path[BASE], words_stop(reason), diff->path[NEW], words_stop(new->stop.reason));
-    diff->cut = reason == PROFILE_STOP_BUDGET ||
-                (reason == PROFILE_STOP_ADDRESS && strstr(window_of(new), "..instruction:"));
-    return diff->cut || (reason != PROFILE_STOP_BREAKPOINT && reason != PROFILE_STOP_ADDRESS) ||
+    if (base->window_closed != new->window_closed)
+        return error_set(&diff->reason, "%s stopped before the end of its window",
+                         diff->path[base->window_closed ? NEW : BASE]);
+    diff->cut = new->window_closed ? strstr(window_of(new), "..instruction:") != NULL
+                                   : reason == PROFILE_STOP_BUDGET;
+    return new->window_closed ||
+           (reason != PROFILE_STOP_BREAKPOINT && reason != PROFILE_STOP_ADDRESS) ||
            check_stop_place(diff);
 }
 

@@ -129,6 +129,15 @@ static uint64_t busy_in(const struct profile_flight *flight)
     return flight->frame.instructions - flight->frame.idle;
 }
 
+/* They are ranked by ticks, which in a loop that a timer paces say little of the work done. */
+static const struct profile_flight *busiest(const struct profile_frames *frames)
+{
+    const struct profile_flight *found = frames->worst;
+    for (size_t i = 1; i < frames->worst_count; i++)
+        found = busy_in(&frames->worst[i]) > busy_in(found) ? &frames->worst[i] : found;
+    return found;
+}
+
 /* The gravest broken limit on frames: -1 for none, 0 on typical frames, 1 on the slowest. */
 static int broken_frame_limit(const struct diff *diff)
 {
@@ -152,13 +161,13 @@ bool diff_explain_frames(struct diff *diff)
     bool has_worst = base->worst_count && new->worst_count;
     bool typical_tells = has_typical && broken < 1 &&
                          (diff->frames[BASE].busy.median != diff->frames[NEW].busy.median ||
-                          !has_worst || busy_in(base->worst) == busy_in(new->worst));
+                          !has_worst || busy_in(busiest(base)) == busy_in(busiest(new)));
     if (!typical_tells && !has_worst)
         return true;
 
     for (int side = 0; side < SIDES; side++) {
         const struct profile_frames *frames = &diff->profile[side].frames;
-        diff->flight[side] = typical_tells ? frames->typical : frames->worst;
+        diff->flight[side] = typical_tells ? frames->typical : busiest(frames);
         if (!view_flight(&diff->flight_view[side], &diff->profile[side], diff->flight[side]))
             return error_no_memory(&diff->reason);
     }

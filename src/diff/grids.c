@@ -1,19 +1,21 @@
 /* An account's tables. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/array.h"
 #include "diff/phrases.h"
+#include "profile/names.h"
 
 enum {
-    MOST_INLINE_ROWS = 12
+    TELLING_FRACTION = 5
 };
 
 static const struct column function_columns[] = {{.title = "Change"},
                                                  {.title = "Function", .is_text = true},
-                                                 {.title = "Self", .spare = 1},
+                                                 {.title = "Self"},
                                                  {.title = "Total", .spare = 3},
-                                                 {.title = "Calls", .spare = 2},
-                                                 {.title = "Why", .is_text = true},
+                                                 {.title = "Calls", .spare = 1},
+                                                 {.title = "Why", .is_text = true, .spare = 2},
                                                  {0}};
 
 static const struct column context_columns[] = {
@@ -33,31 +35,40 @@ static void add_row(struct account *account, enum grid_kind kind, const char *co
         account_say(account, &grid->cells, "%s", cells[i]);
 }
 
-static bool inline_changed(const struct changed_inline *node)
+static uint64_t size_of_change(const struct changed_inline *node)
 {
-    return sides_change(node->self) || sides_change(node->total);
+    uint64_t self = sides_size(sides_change(node->self));
+    uint64_t total = sides_size(sides_change(node->total));
+    return self > total ? self : total;
 }
 
-/* Each row's change is in its own lines, so that they sum to the change in the function's self. */
-static void add_inline_rows(struct account *account, const struct changes *changes, uint32_t root)
+static void add_inline_row(struct account *account, const struct changed_inline *node)
 {
-    size_t shown = 0;
-    for (size_t i = (size_t)root + 1; i < changes->inline_count && changes->inlines[i].depth; i++) {
-        const struct changed_inline *node = &changes->inlines[i];
-        if (!inline_changed(node))
-            continue;
-        if (shown++ == MOST_INLINE_ROWS) {
-            add_row(account, GRID_FUNCTIONS, (const char *[]){"", "↳ …", "", "", "", ""});
-            return;
-        }
-        struct phrase name = phrase("%.*s↳ %s", (int)(sizeof "·" - 1) * (int)(node->depth - 1),
-                                    "········", phrase_name(node->name).text);
-        struct phrase why =
-            phrase("inlined; %s in its own lines", phrase_change(sides_change(node->self)).text);
-        add_row(account, GRID_FUNCTIONS,
-                (const char *[]){"", name.text, phrase_step(node->self).text,
-                                 phrase_step(node->total).text, "",
-                                 sides_change(node->self) ? why.text : "inlined"});
+    char *name = names_shorten(node->name);
+    struct phrase branch = phrase("%.*s↳ %s", (int)strlen("·") * (int)(node->depth - 1), "········",
+                                  phrase_name(name).text);
+    struct phrase why =
+        phrase("inlined; %s in its own lines", phrase_change(sides_change(node->self)).text);
+    add_row(account, GRID_FUNCTIONS,
+            (const char *[]){"", branch.text, phrase_step(node->self).text,
+                             phrase_step(node->total).text, "",
+                             sides_change(node->self) ? why.text : "inlined"});
+    free(name);
+}
+
+/* Leaves out those that changed far less than the one that changed most, unless all are wanted. */
+static void add_inline_rows(struct account *account, const struct changes *changes, uint32_t root,
+                            bool all)
+{
+    size_t end = (size_t)root + 1;
+    uint64_t greatest = 0;
+    for (; end < changes->inline_count && changes->inlines[end].depth; end++) {
+        uint64_t size = size_of_change(&changes->inlines[end]);
+        greatest = size > greatest ? size : greatest;
+    }
+    for (size_t i = (size_t)root + 1; i < end; i++) {
+        if (size_of_change(&changes->inlines[i]) > (all ? 0 : greatest / TELLING_FRACTION))
+            add_inline_row(account, &changes->inlines[i]);
     }
 }
 
@@ -74,7 +85,7 @@ static void fill_functions(struct account *account, const struct changes *change
                     phrase_step(function->self).text, phrase_step(function->total).text,
                     phrase_step(function->calls).text, phrase_why(changes, function).text});
         if (options->inlines && function->inlined != PROFILE_NONE)
-            add_inline_rows(account, changes, function->inlined);
+            add_inline_rows(account, changes, function->inlined, options->rows == SIZE_MAX);
     }
 }
 
@@ -155,7 +166,7 @@ void account_fill_grids(struct account *account, const struct diff *diff,
     const struct changes *shown = diff_shown(diff);
     if (shown) {
         fill_functions(account, shown, options);
-        fill_contexts(account, shown, options->rows);
+        fill_contexts(account, shown, options->rows / 2 + 1);
     }
     if (diff->has_frames)
         fill_frames(account, diff->frames);

@@ -22,7 +22,8 @@ enum {
     UNLESS_APART = 1 << 4, /* not if they are known to be in different files */
     ONLY_NAMED = 1 << 5,
     ONLY_UNNAMED = 1 << 6,
-    ONLY_STRANGERS = 1 << 7 /* those whose name the other profile lacks */
+    ONLY_STRANGERS = 1 << 7, /* those whose name the other profile lacks */
+    TOTAL = 1 << 8
 };
 
 struct round {
@@ -36,16 +37,18 @@ static const struct round by_name[] = {
 };
 
 static const struct round by_caller[] = {
-    {NAME | CALLS | SELF | IN_ORDER, 0},
+    {NAME | CALLS | SELF | TOTAL | IN_ORDER, 0},
+    {NAME | CALLS | SELF | ONLY_NAMED, 0},
     {NAME | CALLS | ONLY_NAMED, 0},
     {NAME | ONLY_NAMED, 0},
-    {CALLS | SELF | IN_ORDER | ONLY_STRANGERS, 0},
+    {CALLS | SELF | TOTAL | IN_ORDER | ONLY_STRANGERS, 0},
+    {CALLS | SELF | ONLY_STRANGERS, 0},
     {CALLS | IN_ORDER | ONLY_UNNAMED, 0},
     {IN_ORDER | ONLY_UNNAMED, 0},
 };
 
 static const struct round at_last[] = {
-    {NAME | CALLS | SELF | IN_ORDER, 0},
+    {NAME | CALLS | SELF | TOTAL | IN_ORDER, 0},
     {NAME | UNLESS_APART | IN_ORDER | ONLY_NAMED, 1},
     {NAME | UNLESS_APART | ONLY_NAMED, 0},
     {CALLS | SELF | ONLY_UNNAMED, 0},
@@ -114,6 +117,7 @@ static uint64_t key_of(const struct matcher *matcher, const struct candidate *ca
 
     uint64_t key = round.uses & NAME ? routine->key : 0;
     key = hash_number(key, round.uses & SELF ? routine->self : 0);
+    key = hash_number(key, round.uses & TOTAL ? routine->total : 0);
     key = hash_number(key, round.uses & CALLS ? candidate->calls : 0);
     return hash_path(key, routine->file, round.path_parts);
 }

@@ -24,6 +24,7 @@ struct netting {
     struct guest *guests;
     size_t count;
     uint64_t *greatest_trade; /* of each function */
+    int64_t *unowned;         /* of each host: inlined code that came or went, and is no guest's */
 };
 
 static bool ran_in_both(const struct changed_function *function)
@@ -74,23 +75,33 @@ static bool find_guests(struct netting *netting)
     return ok;
 }
 
+/* Inlined lines belong to the innermost guest that they were inlined through. */
 static bool note_inlined(struct netting *netting)
 {
     const struct changes *changes = netting->changes;
+    uint32_t *owner_at_depth = array_new(changes->inline_count, sizeof *owner_at_depth);
     struct map by_name = {0};
-    bool ok = true;
+    bool ok = owner_at_depth != NULL;
     for (uint32_t i = 0; ok && changes->inline_count && i < netting->count; i++) {
         const struct guest *guest = &netting->guests[i];
         const char *name = changes_name(&changes->functions[guest->function]);
-        ok = map_put(&by_name, hash_string(guest->host, name), i);
+        ok = !sides_change(guest->calls) || map_put(&by_name, hash_string(guest->host, name), i);
     }
     for (size_t i = 0; ok && i < changes->inline_count; i++) {
         const struct changed_inline *node = &changes->inlines[i];
-        uint32_t guest = map_get(&by_name, hash_string(node->function, node->name));
-        if (node->name && guest != MAP_ABSENT)
-            netting->guests[guest].inlined += sides_change(node->self);
+        owner_at_depth[0] = MAP_ABSENT;
+        if (!node->depth)
+            continue;
+        uint32_t owner = map_get(&by_name, hash_string(node->function, node->name));
+        owner = owner_at_depth[node->depth] =
+            owner == MAP_ABSENT ? owner_at_depth[node->depth - 1] : owner;
+        if (owner != MAP_ABSENT)
+            netting->guests[owner].inlined += sides_change(node->self);
+        else if (!node->total[BASE] || !node->total[NEW])
+            netting->unowned[node->function] += sides_change(node->self);
     }
     map_free(&by_name);
+    free(owner_at_depth);
     return ok;
 }
 
@@ -102,7 +113,8 @@ static int64_t overlap(int64_t a, int64_t b)
     return sides_size(a) < sides_size(b) ? a : b;
 }
 
-static void record(struct netting *netting, uint32_t index, int64_t amount, uint32_t other)
+static void record(struct netting *netting, uint32_t index, int64_t amount, uint32_t other,
+                   bool inlining)
 {
     struct changed_function *function = &netting->changes->functions[index];
     function->moved += amount;
@@ -110,6 +122,7 @@ static void record(struct netting *netting, uint32_t index, int64_t amount, uint
     if (sides_size(amount) > netting->greatest_trade[index]) {
         netting->greatest_trade[index] = sides_size(amount);
         function->moved_with = other;
+        function->inlining = inlining;
     }
 }
 
@@ -124,8 +137,9 @@ static int64_t trade(struct netting *netting, struct guest *guest, uint32_t othe
 {
     int64_t amount = overlap(open_amount(netting, guest), limit);
     guest->unexplained -= amount;
-    record(netting, guest->function, amount, other);
-    record(netting, other, -amount, guest->function);
+    bool inlining = other == guest->host && guest->inlined;
+    record(netting, guest->function, amount, other, inlining);
+    record(netting, other, -amount, guest->function, inlining);
     return amount;
 }
 
@@ -136,19 +150,29 @@ static bool has_lines(const struct changes *changes, uint32_t function, int side
            changes->inlines[root].total[side];
 }
 
-/* Whether the guest may have been inlined into its host, or have ceased to be. */
-static bool may_have_moved(const struct changes *changes, const struct guest *guest)
+/* Inlining takes calls away as well as cost, and undoing it adds both. */
+static bool may_have_moved(const struct guest *guest)
 {
-    if (guest->host == PROFILE_NONE || guest->host == guest->function)
-        return false;
-    if (!ran_in_both(&changes->functions[guest->function]))
-        return true;
+    return guest->host != PROFILE_NONE && guest->host != guest->function &&
+           sides_sign(sides_change(guest->calls)) == sides_sign(guest->unexplained);
+}
+
+/* Sets what is left of the guest's change against its host's, unless lines tell against that. */
+static void net_against_host(struct netting *netting, struct guest *guest)
+{
+    const struct changes *changes = netting->changes;
     int inlined_in = guest->unexplained < 0 ? NEW : BASE;
-    if (sides_sign(sides_change(guest->calls)) != sides_sign(guest->unexplained))
-        return false;
-    if (has_lines(changes, guest->host, inlined_in))
-        return sides_sign(guest->inlined) == -sides_sign(guest->unexplained);
-    return guest->calls[inlined_in] == 0;
+    int64_t limit = -changes->functions[guest->host].blame;
+    bool vanishes = guest->calls[inlined_in] == 0;
+    if (changes->functions[guest->function].outlined ||
+        sides_sign(guest->inlined) == -sides_sign(guest->unexplained) ||
+        (vanishes && !has_lines(changes, guest->host, inlined_in))) {
+        trade(netting, guest, guest->host, limit);
+    } else if (vanishes) {
+        /* Debug information and symbols name some functions differently, such as lambdas. */
+        int64_t *unowned = &netting->unowned[guest->host];
+        *unowned += trade(netting, guest, guest->host, overlap(limit, -*unowned));
+    }
 }
 
 static uint64_t all_calls(const struct guest *guest)
@@ -198,17 +222,15 @@ static void net_replacements(struct netting *netting)
 
 static void net(struct netting *netting)
 {
-    const struct changes *changes = netting->changes;
     for (size_t i = 0; i < netting->count; i++) {
         struct guest *guest = &netting->guests[i];
-        if (may_have_moved(changes, guest))
+        if (may_have_moved(guest))
             trade(netting, guest, guest->host, -guest->inlined);
     }
     net_replacements(netting);
     for (size_t i = 0; i < netting->count; i++) {
-        struct guest *guest = &netting->guests[i];
-        if (may_have_moved(changes, guest))
-            trade(netting, guest, guest->host, -changes->functions[guest->host].blame);
+        if (may_have_moved(&netting->guests[i]))
+            net_against_host(netting, &netting->guests[i]);
     }
 }
 
@@ -221,12 +243,14 @@ bool changes_net_moves(struct changes *changes)
         .changes = changes,
         .guests = array_new(changes->node_count, sizeof *netting.guests),
         .greatest_trade = array_new(changes->function_count, sizeof *netting.greatest_trade),
+        .unowned = array_new(changes->function_count, sizeof *netting.unowned),
     };
-    bool ok =
-        netting.guests && netting.greatest_trade && find_guests(&netting) && note_inlined(&netting);
+    bool ok = netting.guests && netting.greatest_trade && netting.unowned &&
+              find_guests(&netting) && note_inlined(&netting);
     if (ok)
         net(&netting);
     free(netting.guests);
     free(netting.greatest_trade);
+    free(netting.unowned);
     return ok;
 }

@@ -1,7 +1,13 @@
 #include "diff/patterns.h"
 
 #include <fnmatch.h>
+#include <stdlib.h>
 #include <string.h>
+
+#include "base/array.h"
+#include "base/hash.h"
+
+#define WILDCARDS "*?[\\"
 
 enum {
     LONGEST_PART = 512
@@ -11,7 +17,7 @@ bool pattern_matches(const char *pattern, const char *name)
 {
     if (!pattern || strcmp(pattern, name) == 0)
         return true;
-    size_t literal = strcspn(pattern, "*?[\\");
+    size_t literal = strcspn(pattern, WILDCARDS);
     return pattern[literal] && strncmp(pattern, name, literal) == 0 &&
            fnmatch(pattern, name, 0) == 0;
 }
@@ -71,4 +77,87 @@ bool pattern_matches_function(const char *pattern, const struct changed_function
         matches_any_name(colon + 1, function) && matches_end_of_path(file, function->file))
         return true;
     return matches_any_name(pattern, function);
+}
+
+struct name_entry {
+    uint64_t key;
+    uint32_t function;
+};
+
+/* The last word before any parameters or file, which every plain pattern for a name has too. */
+static uint64_t key_of(const char *name)
+{
+    size_t end = strcspn(name, "(");
+    while (end && name[end - 1] == ' ')
+        end--;
+    size_t start = end;
+    while (start && name[start - 1] != ':')
+        start--;
+    return hash_bytes(0, name + start, end - start);
+}
+
+static int by_key(const void *first, const void *second)
+{
+    const struct name_entry *a = first;
+    const struct name_entry *b = second;
+    return a->key != b->key ? ARRAY_ORDER(a->key, b->key) : ARRAY_ORDER(a->function, b->function);
+}
+
+bool name_index_build(struct name_index *index, const struct changes *changes)
+{
+    *index = (struct name_index){
+        .entries = array_new(changes->function_count, (SIDES + 1) * sizeof *index->entries),
+        .found = array_new(changes->function_count, sizeof *index->found)};
+    if (!index->entries || !index->found)
+        return false;
+    for (uint32_t i = 0; i < changes->function_count; i++) {
+        const struct changed_function *function = &changes->functions[i];
+        const char *const names[] = {function->name[BASE], function->name[NEW], function->label};
+        for (size_t name = 0; name < ARRAY_LENGTH(names); name++) {
+            if (names[name])
+                index->entries[index->count++] = (struct name_entry){key_of(names[name]), i};
+        }
+    }
+    qsort(index->entries, index->count, sizeof *index->entries, by_key);
+    return true;
+}
+
+void name_index_free(struct name_index *index)
+{
+    free(index->entries);
+    free(index->found);
+}
+
+static size_t first_with(const struct name_index *index, uint64_t key)
+{
+    size_t low = 0;
+    for (size_t high = index->count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (index->entries[middle].key < key)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+size_t name_index_find(const struct name_index *index, const struct changes *changes,
+                       const char *pattern)
+{
+    size_t count = 0;
+    if (strpbrk(pattern, WILDCARDS)) {
+        for (uint32_t i = 0; i < changes->function_count; i++) {
+            if (pattern_matches_function(pattern, &changes->functions[i]))
+                index->found[count++] = i;
+        }
+        return count;
+    }
+    uint64_t key = key_of(pattern);
+    for (size_t i = first_with(index, key); i < index->count && index->entries[i].key == key; i++) {
+        uint32_t function = index->entries[i].function;
+        if ((!count || index->found[count - 1] != function) &&
+            pattern_matches_function(pattern, &changes->functions[function]))
+            index->found[count++] = function;
+    }
+    return count;
 }

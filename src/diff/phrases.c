@@ -76,8 +76,18 @@ struct phrase phrase_mean_step(const uint64_t sums[SIDES], const uint64_t per[SI
 {
     struct number base = number_mean(sums[BASE], per[BASE]);
     struct number new = number_mean(sums[NEW], per[NEW]);
-    return strcmp(base.text, new.text) == 0 ? phrase("%s", new.text)
-                                            : phrase("%s → %s", base.text, new.text);
+    if (strcmp(base.text, new.text) != 0)
+        return phrase("%s → %s", base.text, new.text);
+
+    /* Small means may differ by less than their rounding. */
+    if (sums[NEW] / 1000 >= per[NEW])
+        return phrase("%s", new.text);
+    struct number fine[SIDES];
+    for (int side = 0; side < SIDES; side++)
+        fine[side] = number_fixed(per[side] ? (double)sums[side] / (double)per[side] : 0, 2);
+    return strcmp(fine[BASE].text, fine[NEW].text) == 0
+               ? phrase("%s", new.text)
+               : phrase("%s → %s", fine[BASE].text, fine[NEW].text);
 }
 
 struct phrase phrase_step(const uint64_t figure[SIDES])
@@ -96,10 +106,12 @@ static struct phrase why_came_or_went(const struct changes *changes,
     bool added = !function->name[BASE];
     if (function->moved) {
         const struct changed_function *other = &changes->functions[function->moved_with];
-        bool inlining = other->name[BASE] && other->name[NEW];
-        const char *const words[2][2] = {{"removed; replaced by", "removed; inlined into"},
-                                         {"added in place of", "added; was inlined in"}};
-        return phrase("%s %s", words[added][inlining], phrase_name(other->label).text);
+        const char *words = added ? "added; moved out of" : "removed; moved into";
+        if (function->inlining)
+            words = added ? "added; was inlined in" : "removed; inlined into";
+        else if (!other->name[BASE] || !other->name[NEW])
+            words = added ? "added in place of" : "removed; replaced by";
+        return phrase("%s %s", words, phrase_name(other->label).text);
     }
     if (!added || function->caller == PROFILE_NONE)
         return phrase("%s", added ? "added" : "removed");

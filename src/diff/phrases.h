@@ -30,6 +30,7 @@ struct phrase phrase_why(const struct changes *changes, const struct changed_fun
 void account_say(struct account *account, struct sentences *list, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+void account_say_causes(struct account *account, const struct diff *diff);
 void account_fill_grids(struct account *account, const struct diff *diff,
                         const struct account_options *options);
 

@@ -8,6 +8,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "diff/stem.h"
+#include "profile/totals.h"
 
 /* In place of a routine, under a key that several have. */
 #define SEVERAL (MAP_ABSENT - 1)
@@ -88,23 +89,21 @@ static bool place_function(struct routines *routines, struct map *known, uint32_
     return routines->items[found].name != NULL;
 }
 
-static void add_figures(struct routines *routines)
+static bool add_figures(struct routines *routines)
 {
-    const struct profile *profile = routines->profile;
-    for (size_t i = 0; i < profile->node_count; i++) {
-        const struct profile_node *node = &profile->nodes[i];
-        if (node->parent == PROFILE_NONE)
-            continue;
-        struct routine *routine = &routines->items[routines->of_function[node->function]];
-        routine->self += node->self - node->idle;
-        routine->calls += routines_continues(routines, node) ? 0 : node->calls;
+    struct totals totals;
+    bool ok = totals_compute(&totals, routines->profile);
+    for (size_t i = 0; ok && i < routines->profile->function_count; i++) {
+        const struct function_total *sum = &totals.functions[i];
+        struct routine *routine = &routines->items[routines->of_function[i]];
+        routine->self += sum->self - sum->idle;
+        if (!routines->is_piece[i] || routine->only_pieces) {
+            routine->total += sum->total - sum->total_idle;
+            routine->calls += sum->calls;
+        }
     }
-    for (size_t i = 0; i < profile->fold_count; i++) {
-        const struct profile_fold *fold = &profile->folds[i];
-        struct routine *routine = &routines->items[routines->of_function[fold->function]];
-        routine->self += fold->self - fold->idle;
-        routine->calls += fold->calls;
-    }
+    totals_free(&totals);
+    return ok;
 }
 
 bool routines_find(struct routines *routines, const struct profile *profile)
@@ -125,9 +124,7 @@ bool routines_find(struct routines *routines, const struct profile *profile)
         }
     }
     map_free(&known);
-    if (ok)
-        add_figures(routines);
-    return ok;
+    return ok && add_figures(routines);
 }
 
 void routines_free(struct routines *routines)

@@ -10,7 +10,8 @@ struct routine {
     uint64_t key;     /* of its image and name */
     enum profile_function_kind kind;
     bool only_pieces; /* the function itself was inlined wherever it ran */
-    uint64_t self;
+    uint64_t self;    /* these three only help to tell routines apart */
+    uint64_t total;
     uint64_t calls;
     uint32_t partner; /* the same routine in the other profile, or PROFILE_NONE */
 };

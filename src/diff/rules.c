@@ -10,6 +10,7 @@
 /* One rule at work. */
 struct trial {
     struct diff *diff;
+    const struct name_index *names;
     struct rule *rule;
     struct check tightest; /* of those that passed; it has no rule until there is one */
 };
@@ -99,10 +100,11 @@ static bool try_functions(struct trial *trial, struct function_total *const sums
 {
     const struct changes *run = &trial->diff->run;
     const struct rule *rule = trial->rule;
-    for (size_t i = 0; i < run->function_count; i++) {
+    size_t count = name_index_find(trial->names, run, rule->functions);
+    for (size_t match = 0; match < count; match++) {
+        uint32_t i = trial->names->found[match];
         const struct changed_function *function = &run->functions[i];
-        bool ran = sums[NEW][i].total || sums[NEW][i].calls;
-        if (!ran || !pattern_matches_function(rule->functions, function))
+        if (!sums[NEW][i].total && !sums[NEW][i].calls)
             continue;
         struct check check = {.name = function->label, .node = PROFILE_NONE};
         for (int side = 0; side < SIDES; side++)
@@ -287,9 +289,10 @@ static bool try_subject(struct trial *trial)
     return trial->rule->contexts ? try_functions_in_contexts(trial) : try_functions(trial, sums);
 }
 
-static bool apply(struct diff *diff, struct rule *rule, const char *path)
+static bool apply(struct diff *diff, const struct name_index *names, struct rule *rule,
+                  const char *path)
 {
-    struct trial trial = {.diff = diff, .rule = rule};
+    struct trial trial = {.diff = diff, .names = names, .rule = rule};
     return check_applicable(diff, rule, path) && try_subject(&trial) &&
            (!trial.tightest.rule || keep(diff, &trial.tightest));
 }
@@ -310,6 +313,20 @@ const struct check *diff_gate(const struct diff *diff)
     return gate;
 }
 
+static bool apply_budget(struct diff *diff, const struct budget *budget)
+{
+    struct name_index names = {0};
+    bool ok =
+        !budget->count || name_index_build(&names, &diff->run) || error_no_memory(&diff->reason);
+    for (size_t i = 0; ok && i < budget->count; i++) {
+        struct rule *rule = &budget->rules[i];
+        ok =
+            !pattern_matches(rule->profiles, diff->name) || apply(diff, &names, rule, budget->path);
+    }
+    name_index_free(&names);
+    return ok;
+}
+
 bool diff_apply_rules(struct diff *diff, struct diff_options *options)
 {
     diff->gate = (struct rule){.subject = diff->cut ? SUBJECT_FRAME : SUBJECT_RUN,
@@ -318,11 +335,8 @@ bool diff_apply_rules(struct diff *diff, struct diff_options *options)
     if (options->gate == GATE_GIVEN)
         diff->gate.limit = options->max_increase;
 
-    for (size_t i = 0; i < options->budget.count; i++) {
-        struct rule *rule = &options->budget.rules[i];
-        if (pattern_matches(rule->profiles, diff->name) && !apply(diff, rule, options->budget.path))
-            return false;
-    }
+    if (!apply_budget(diff, &options->budget))
+        return false;
     bool gated = options->gate == GATE_GIVEN || (options->gate == GATE_DEFAULT && !diff_gate(diff));
-    return !gated || apply(diff, &diff->gate, NULL);
+    return !gated || apply(diff, NULL, &diff->gate, NULL);
 }

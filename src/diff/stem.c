@@ -96,12 +96,10 @@ static bool cut_rust_hash(const char *name, struct stem *stem)
 
 struct stem stem_of(const char *name)
 {
-    struct stem stem = {.length = strlen(name)};
+    if (strncmp(name, STEM_OUTLINED "_", strlen(STEM_OUTLINED "_")) == 0)
+        return (struct stem){.length = strlen(STEM_OUTLINED), .clone = true};
 
-    /* LLVM numbers the runs of code that it outlines afresh in each build. */
-    static const char outlined[] = "OUTLINED_FUNCTION_";
-    if (strncmp(name, outlined, strlen(outlined)) == 0)
-        return (struct stem){.length = strlen(outlined) - 1, .clone = true};
+    struct stem stem = {.length = strlen(name)};
 
     while (cut_bracketed(name, &stem) || cut_dotted(name, &stem) || cut_rust_hash(name, &stem))
         continue;

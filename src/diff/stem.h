@@ -6,6 +6,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* LLVM numbers the runs of code that it outlines afresh in each build, so they share a stem. */
+#define STEM_OUTLINED "OUTLINED_FUNCTION"
+
 struct stem {
     size_t length; /* of the part of the name that the source gave */
     bool clone;    /* a specialised copy or a piece of that function: .constprop.0, .cold */

@@ -1,9 +1,11 @@
 /* Lays two matched profiles on one set of functions, contexts and nodes. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/array.h"
 #include "diff/changes.h"
 #include "diff/match.h"
+#include "diff/stem.h"
 #include "profile/names.h"
 #include "profile/tree.h"
 
@@ -12,6 +14,7 @@ static void add_function(struct changes *changes, int side, const struct routine
     struct changed_function *function = &changes->functions[changes->function_count++];
     *function = (struct changed_function){.file = routine->file,
                                           .moved_with = PROFILE_NONE,
+                                          .outlined = strcmp(routine->name, STEM_OUTLINED) == 0,
                                           .caller = PROFILE_NONE,
                                           .inlined = PROFILE_NONE};
     function->name[side] = routine->name;

@@ -217,6 +217,8 @@ bool merge_add(struct merge *merge, struct profile *part, struct error *error)
     } else if (!check_alike(&merge->sum, part, error)) {
         return false;
     }
+    merge->sum.window_closed =
+        part->window_closed && (merge->parts == 1 || merge->sum.window_closed);
     merge->sum.merged_runs += part->merged_runs ? part->merged_runs : 1;
 
     uint32_t *all = array_new(part->image_count + part->core_count + part->context_count +

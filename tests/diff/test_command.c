@@ -37,7 +37,7 @@ static void the_status_is_the_verdict(void **state)
     expect(RUN_EMUPROF("diff", "a.json", "b.json", "--max-increase", "499"), 1, "over", "");
     expect(RUN_EMUPROF("diff", "a.json", "b.json", "--max-increase=none"), 0, "slower", "");
     expect(RUN_EMUPROF("diff", "a.json", "b.json", "--exclude", "crc"), 0, "Filtered", "");
-    expect(RUN_EMUPROF("diff", "a.json", "b.json", "-o", "out.txt"), 1, "", "slower: +500");
+    expect(RUN_EMUPROF("diff", "a.json", "b.json", "-o", "out.txt"), 1, "", "slower by 500");
     expect(RUN_EMUPROF("diff", "--help"), 0, "--budget", "");
 }
 

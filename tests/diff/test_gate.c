@@ -27,10 +27,10 @@ static void the_gate_is_exact(void **state)
     comparison_expect(comparison_new(M " 1000", M " 1010"), NULL, VERDICT_PASS, "within");
     comparison_expect(
         comparison_new(M " 1000", M " 1011"), NULL, VERDICT_FAIL,
-        "slower: +11 busy instructions (+1.10%), 1,000 → 1,011, over the limit of +1%");
-    comparison_expect(comparison_new(M " 1000", M " 900"), NULL, VERDICT_PASS, "faster: -100");
+        "slower by 11 busy instructions (+1.10%, 1,000 → 1,011), over the limit of +1%");
+    comparison_expect(comparison_new(M " 1000", M " 900"), NULL, VERDICT_PASS, "faster by 100");
     comparison_expect(limited("+0", M " 10000000000000000", M " 10000000000000001"), NULL,
-                      VERDICT_FAIL, "+1 busy instruction (");
+                      VERDICT_FAIL, "by 1 busy instruction (");
     comparison_expect(limited("0.07%", M " 10000", M " 10007"), NULL, VERDICT_PASS, "+0.07%");
     comparison_expect(limited("0.07%", M " 10000", M " 10008"), NULL, VERDICT_FAIL, "+0.08%");
 }
@@ -138,7 +138,7 @@ static void a_shorter_run_is_not_a_faster_one(void **state)
 
     struct comparison *cheaper = gone_idle(M ";load 5000 calls=100\n" M ";draw 10000");
     assert_int_equal(comparison_judge(cheaper, NULL), VERDICT_PASS);
-    assert_contains(cheaper->text, "a shorter run: -5,000");
+    assert_contains(cheaper->text, "a shorter run, by 5,000");
     assert_null(strstr(cheaper->text, "faster"));
     comparison_free(cheaper);
 }

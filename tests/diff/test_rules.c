@@ -124,7 +124,7 @@ static void endless_firmware_is_judged_by_its_frames(void **state)
     comparison_expect(endless(EVEN, EVEN), NULL, VERDICT_PASS,
                       "no change in 200 busy instructions a frame");
     comparison_expect(endless(EVEN, FRAMES(250, 250, 250, 250)), NULL, VERDICT_FAIL,
-                      "+50 busy instructions a frame (+25.00%), 200 → 250");
+                      "by 50 busy instructions a frame (+25.00%, 200 → 250)");
     comparison_expect(endless(EVEN, FRAMES(100, 100, 400, 100, 100)), "frame worst +50%",
                       VERDICT_FAIL, "worst frame, in busy instructions, 200 → 400");
     comparison_expect(endless(EVEN, EVEN), "frame ticks p99 400", VERDICT_PASS, "");
