@@ -5,6 +5,10 @@
 #include "capture/exceptions.h"
 #include "capture/follower.h"
 
+enum {
+    MOST_STACKED_AT_ONCE = 8
+};
+
 static bool is_stack_as_expected(const struct follower *follower, const struct block *block)
 {
     return block->shape.stack == STACK_BY_CONSTANT &&
@@ -124,16 +128,18 @@ static void infer_from_cursor(struct follower *follower, struct block *block, ui
                               const struct event *event)
 {
     uint32_t cursor = follower->at.cursor;
-    bool replaced = cursor == block->place.address && block->is_entry &&
-                    event->kind == EVENT_NONE && goal == follower->recorder.top->return_address;
-    if (goal == NO_ADDRESS ||
+    bool returns = event->kind == EVENT_RETURN || event->kind == EVENT_CHAIN ||
+                   (goal != NO_ADDRESS && goal == follower->recorder.top->return_address);
+    if (returns && follower_may_be_replaced(follower) && cursor != block->shape.last) {
+        follower_cut_block(follower, block, cursor, event->sp);
+    } else if (goal == NO_ADDRESS ||
         (block->shape.exit.flow == FLOW_TRAP && cursor == block->shape.last)) {
         pass_cursor(follower, block, event->sp);
     } else if (is_cut_at(follower, block, goal)) {
         follower_cut_block(follower, block, goal, event->sp);
     } else if (follower_ran_through(follower, goal) && block_can_reach(block, goal)) {
         follower_finish_block(follower, block, goal, event->sp);
-    } else if (replaced || follower_could_move(follower, cursor, goal)) {
+    } else if (follower_could_move(follower, cursor, goal)) {
         follower_cut_block(follower, block, cursor, event->sp);
     } else {
         if (block->shape.exit.flow != FLOW_BREAK || cursor != block->shape.last)
@@ -150,6 +156,9 @@ static void leave_block(struct follower *follower, const struct event *event, bo
     bool discarded = at->redirected && event->kind == EVENT_NONE &&
                      event->goal != at->redirected_to && block_holds(block, at->cut) &&
                      (block_holds(block, event->goal) || block_can_reach(block, event->goal));
+    bool laps = at->redirected ? at->laps && block_holds(block, at->cut)
+                               : follower->by_instruction && !follower->runs && !halted &&
+                                     event->goal == at->cursor;
     if (at->redirected)
         leave_at(follower, block, discarded ? event->goal : at->cut, event->sp);
     else if (follower->by_instruction)
@@ -158,6 +167,8 @@ static void leave_block(struct follower *follower, const struct event *event, bo
         follower_cut_block(follower, block, event->goal, event->sp);
     else
         infer_from_block(follower, block, event->goal, event);
+    if (laps)
+        follower_lap(follower);
 }
 
 static void trust_target(struct follower *follower, uint32_t address)
@@ -167,10 +178,26 @@ static void trust_target(struct follower *follower, uint32_t address)
         follower->recorder.functions.items[to.function].seen_indirectly = true;
 }
 
-static void explain(struct follower *follower, uint32_t address, bool halted)
+/* A breakpoint counts once, even if handlers run between the rest on it and the resume. */
+static void carry_counted_rest(struct follower *follower, const struct event *event,
+                               uint32_t address)
 {
     struct position *at = &follower->at;
-    struct event event = exceptions_judge(follower, address);
+    struct map *rests = &follower->counted_rests;
+    if (event->kind == EVENT_ENTRY && at->rest_counted)
+        follower->recorder.failed |= !map_put(rests, map_pair(at->rest, at->sp), 1);
+    else if (event->kind == EVENT_ENTRY && rests->count)
+        map_remove(rests, map_pair(at->rest, at->sp));
+    if (event->kind != EVENT_NONE)
+        at->rest_counted = event->kind == EVENT_RETURN && rests->count &&
+                           map_get(rests, map_pair(address, event->view.sp)) != MAP_ABSENT;
+}
+
+static void explain(struct follower *follower, const struct sighting *sighting, bool halted)
+{
+    struct position *at = &follower->at;
+    uint32_t address = sighting->address;
+    struct event event = exceptions_judge(follower, sighting);
     bool by_hook = at->redirected || (follower->by_instruction && !follower_rests(follower));
     bool indirect = flow_is_indirect(at->block->shape.exit.flow);
 
@@ -182,12 +209,23 @@ static void explain(struct follower *follower, uint32_t address, bool halted)
         trust_target(follower, address);
     exceptions_apply(follower, &event, address);
 
-    at->rest_counted &= event.kind == EVENT_NONE;
+    carry_counted_rest(follower, &event, address);
     at->rest = address;
     at->sp = event.view.sp;
     if (event.kind != EVENT_NONE || event.view.guards)
         at->guards = event.view.guards;
-    at->redirected = at->resets = at->has_announcement = false;
+    at->redirected = at->returned = at->resets = at->has_announcement = false;
+}
+
+static void explain_all(struct follower *follower, uint32_t address, bool halted)
+{
+    struct sighting stacked[MOST_STACKED_AT_ONCE] = {{address, follower->core->look(follower->uc)}};
+    size_t count = 1;
+    while (count < MOST_STACKED_AT_ONCE &&
+           exceptions_look_under(follower, &stacked[count - 1], &stacked[count]))
+        count++;
+    while (count--)
+        explain(follower, &stacked[count], halted);
 }
 
 static void start(struct follower *follower, uint32_t address)
@@ -224,8 +262,18 @@ bool follower_arrive(struct follower *follower, uint32_t address, bool halted)
             return true;
         }
     }
-    explain(follower, address, halted);
+    explain_all(follower, address, halted);
     return false;
+}
+
+void follower_before_code(uc_engine *uc, uint64_t address, uint32_t size, void *user)
+{
+    (void)uc;
+    (void)size;
+    struct follower *follower = user;
+    if ((follower->at.redirected || follower_rests(follower)) && !follower->recorder.failed &&
+        !follower_has_left(follower, (uint32_t)address))
+        follower_arrive(follower, (uint32_t)address, false);
 }
 
 void follower_leave_block(struct follower *follower, uint32_t pc)

@@ -64,6 +64,11 @@ static uc_err add_counting_hooks(struct capture *capture)
             return result;
         return add_hook(capture, UC_HOOK_BLOCK, (any_callback *)check_on_block, capture);
     }
+    if (capture->kind == CAPTURE_CODE) {
+        uc_err result = add_hook(capture, UC_HOOK_BLOCK, (any_callback *)follower_before_code, first);
+        if (result != UC_ERR_OK)
+            return result;
+    }
     if (first->by_instruction)
         return add_hook(capture, UC_HOOK_CODE, (any_callback *)follower_on_code, first);
     if (capture->fed)

@@ -29,7 +29,7 @@ void check_on_block(uc_engine *uc, uint64_t address, uint32_t size, void *user)
     struct capture *capture = user;
     struct checkpoint *checkpoint = &capture->checkpoint;
     struct follower *block = capture->followers[1];
-    (void)uc;
+    follower_before_code(uc, address, size, capture->followers[0]);
     follower_note_caller(block, (uint32_t)address, __builtin_return_address(0));
     follower_step(block, (uint32_t)address, size);
     checkpoint->previous_address = checkpoint->address;

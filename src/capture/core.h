@@ -21,8 +21,9 @@ struct core_view {
 /* What a core leaves for a handler's first instruction. */
 struct core_frame {
     uint32_t address; /* where it is stacked */
-    uint32_t pc;      /* these three are the interrupted code's */
+    uint32_t pc;      /* the rest are the interrupted code's */
     uint32_t sp;
+    uint32_t link;
     uint32_t active;
 };
 

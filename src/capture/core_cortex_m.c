@@ -17,7 +17,7 @@ enum {
 
 enum {
     BASIC_FRAME = 32,
-    STACKED_PC = 24,
+    STACKED_LR = 20,
     FP_STATE = 72,
     CALLEE_STATE = 40,
     FIRST_IRQ = 16,
@@ -46,11 +46,12 @@ static bool read_frame(uc_engine *uc, const struct core_view *view, uint32_t add
     uint32_t basic =
         frame->address + (bit(exc_return, EXC_RETURN_NO_CALLEE_STATE) ? 0 : CALLEE_STATE);
 
-    uint8_t words[8];
-    if (uc_mem_read(uc, basic + STACKED_PC, words, sizeof words) != UC_ERR_OK)
+    uint8_t words[12];
+    if (uc_mem_read(uc, basic + STACKED_LR, words, sizeof words) != UC_ERR_OK)
         return false;
-    uint32_t xpsr = little_word(words + 4);
-    frame->pc = little_word(words) & ~1U;
+    uint32_t xpsr = little_word(words + 8);
+    frame->link = little_word(words);
+    frame->pc = little_word(words + 4) & ~1U;
     frame->active = bits(xpsr, 8, 0);
     frame->sp = basic + BASIC_FRAME + (bit(exc_return, EXC_RETURN_NO_FP_STATE) ? 0 : FP_STATE) +
                 4 * bit(xpsr, 9);

@@ -32,7 +32,7 @@ static bool has_returned(const struct follower *follower)
 {
     const struct position *at = &follower->at;
     uint32_t pc = follower_rests(follower) ? at->rest : at->cut;
-    return possible_exit(follower) == FLOW_TRAP_RETURN ||
+    return at->returned || possible_exit(follower) == FLOW_TRAP_RETURN ||
            ((follower_rests(follower) || at->redirected) && pc != NO_ADDRESS &&
             pc >= follower->core->lowest_exception_return);
 }
@@ -40,7 +40,7 @@ static bool has_returned(const struct follower *follower)
 static bool may_have_returned(const struct follower *follower)
 {
     enum flow exit = possible_exit(follower);
-    return exit == FLOW_RETURN || exit == FLOW_INDIRECT_JUMP;
+    return exit == FLOW_RETURN || exit == FLOW_INDIRECT_JUMP || follower_may_be_replaced(follower);
 }
 
 static void read_frame(const struct follower *follower, struct event *event, uint32_t address)
@@ -66,7 +66,8 @@ static enum event_kind judge_by_number(const struct follower *follower, struct e
         return EVENT_RETURN;
 
     read_frame(follower, event, address);
-    bool over_another = event->framed && handler && event->frame.active != handler->exception;
+    bool over_another = event->framed && handler && event->frame.active != handler->exception &&
+                        event->frame.active != HIDDEN_NUMBER;
     return handler && (has_returned(follower) || (over_another && may_have_returned(follower)))
                ? EVENT_CHAIN
                : EVENT_ENTRY;
@@ -122,10 +123,35 @@ static bool is_reset(const struct follower *follower, const struct core_view *vi
     return !flow_is_direct(possible_exit(follower)) || at->block->shape.exit.target != address;
 }
 
-struct event exceptions_judge(struct follower *follower, uint32_t address)
+/* Whether the core is about to begin a handler, and shows its number. */
+static bool is_new(const struct follower *follower, const struct sighting *sighting)
 {
     const struct context *handler = running_handler(follower);
-    struct event event = {.view = follower->core->look(follower->uc), .goal = NO_ADDRESS};
+    uint32_t number = sighting->view.active;
+    if (number <= HIDDEN_NUMBER || sighting->view.link < follower->core->lowest_exception_return)
+        return false;
+    if (handler && number == handler->exception)
+        return sighting->address == handler->handler &&
+               (has_returned(follower) || may_have_returned(follower));
+    return !handler || !is_active(handler, number);
+}
+
+bool exceptions_look_under(const struct follower *follower, const struct sighting *sighting,
+                           struct sighting *under)
+{
+    const struct core *core = follower->core;
+    struct core_frame frame;
+    if (!is_new(follower, sighting) ||
+        !core->read_frame(follower->uc, &sighting->view, sighting->address, &frame))
+        return false;
+    *under = (struct sighting){frame.pc, {frame.sp, frame.link, frame.active, 0}};
+    return is_new(follower, under);
+}
+
+struct event exceptions_judge(struct follower *follower, const struct sighting *sighting)
+{
+    uint32_t address = sighting->address;
+    struct event event = {.view = sighting->view, .goal = NO_ADDRESS};
     event.sp = event.view.sp;
     if (is_reset(follower, &event.view, address))
         event.kind = EVENT_RESET;
@@ -134,13 +160,9 @@ struct event exceptions_judge(struct follower *follower, uint32_t address)
     else
         event.kind = judge_by_frame(follower, &event, address);
 
-    /* A host may stack twice in a row, and then the frame is not the running code's. */
-    bool own_frame = event.framed && (!event.view.active || !event.frame.active ||
-                                      (handler && is_active(handler, event.frame.active)));
-    event.framed = own_frame;
     if (event.kind == EVENT_NONE) {
         event.goal = address;
-    } else if (event.kind == EVENT_ENTRY && own_frame) {
+    } else if (event.kind == EVENT_ENTRY && event.framed) {
         event.goal = event.frame.pc;
         bool sp_known = follower_rests(follower) && event.goal == follower->at.rest;
         event.sp = sp_known ? follower->at.sp : event.frame.sp;

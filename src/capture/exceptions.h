@@ -23,8 +23,21 @@ struct event {
     uint32_t sp;
 };
 
-/* What has brought the core to this address. It changes nothing. */
-struct event exceptions_judge(struct follower *follower, uint32_t address);
+/* A place where the core has been, and how it looked there. */
+struct sighting {
+    uint32_t address;
+    struct core_view view;
+};
+
+/*
+ * A host may take an exception before the last one's handler has begun. Gives whether the frame
+ * under this sighting shows such a handler.
+ */
+bool exceptions_look_under(const struct follower *follower, const struct sighting *sighting,
+                           struct sighting *under);
+
+/* What has brought the core there. It changes nothing. */
+struct event exceptions_judge(struct follower *follower, const struct sighting *sighting);
 
 /* Tells the recorder, once the core rests where the code that was running had got to. */
 void exceptions_apply(struct follower *follower, const struct event *event, uint32_t address);

@@ -40,6 +40,7 @@ void follower_free(struct follower *follower)
     if (follower) {
         blocks_free(&follower->blocks);
         recorder_free(&follower->recorder);
+        map_free(&follower->counted_rests);
     }
     free(follower);
 }
@@ -222,12 +223,6 @@ static struct block *enter(struct follower *follower, uint32_t address, uint32_t
     return block;
 }
 
-/* Unicorn still calls our hook for code that an earlier hook has just moved away from. */
-static bool is_abandoned(const struct position *at, uint32_t address)
-{
-    return at->redirected && address == at->cut && address != at->redirected_to;
-}
-
 static bool is_replay(struct follower *follower, uint32_t address)
 {
     bool replays = address == follower->replay;
@@ -252,7 +247,7 @@ void follower_step(struct follower *follower, uint32_t address, uint32_t size)
             run_out(follower);
         return;
     }
-    if (is_abandoned(&follower->at, address) || is_replay(follower, address))
+    if (follower_has_left(follower, address) || is_replay(follower, address))
         return;
     if (follower->recorder.wall_time)
         follower_take_wall_time(follower, false);

@@ -34,6 +34,8 @@ struct position {
     bool redirected; /* a hook has written PC, which was at `cut` */
     uint32_t cut;
     uint32_t redirected_to;
+    bool returned; /* on the way there, it held an exception return */
+    bool laps;     /* the first write left it as it was */
     bool resets;
     bool has_announcement;
     uint32_t announced; /* the exception that the host is taking */
@@ -104,6 +106,7 @@ struct follower {
     bool has_stale_pc; /* in a block hook, and after a stop in an IT block: Unicorn 2.0 */
     uint32_t replay;   /* a branch that has been counted, and that Unicorn will run again */
     struct fault fault;
+    struct map counted_rests; /* by PC and SP: breakpoints that an exception found counted */
 
     _Atomic uint64_t wall_clock; /* microseconds, moved on by the sampler */
     uint64_t wall_seen;
@@ -177,6 +180,9 @@ bool follower_arrive(struct follower *follower, uint32_t address, bool halted);
 /* Counts the block in progress as far as `pc`, which is known to be where it was left. */
 void follower_leave_block(struct follower *follower, uint32_t pc);
 
+/* A block hook for the code capture, whose own hook may come after a host's that moves PC again. */
+void follower_before_code(uc_engine *uc, uint64_t address, uint32_t size, void *follower);
+
 /* ---- runs.c ---- */
 
 void follower_begin_run(struct follower *follower, const struct run *run, struct outer_run *outer);
@@ -203,12 +209,30 @@ void follower_place_fault(struct follower *follower, uc_err error, uint32_t repo
 void follower_move(struct follower *follower, uint32_t to, uint32_t sp, uint32_t link,
                    bool by_hook);
 
+/* A hook has left PC where it was. In a loop that only a host can run, that is a whole pass. */
+void follower_lap(struct follower *follower);
+
+/* The code hook has seen a function begin, and a hook may have returned from it unannounced. */
+static inline bool follower_may_be_replaced(const struct follower *follower)
+{
+    const struct position *at = &follower->at;
+    return follower->by_instruction && !at->redirected && at->block->is_entry &&
+           at->cursor == at->block->place.address;
+}
+
 /* Whether a hook that moved PC so would be stepping over the code in between. */
 bool follower_could_move(struct follower *follower, uint32_t from, uint32_t to);
 
 static inline bool follower_rests(const struct follower *follower)
 {
     return follower->at.block == &follower->blocks.none;
+}
+
+/* Unicorn still calls our hook for code that an earlier hook has just moved away from. */
+static inline bool follower_has_left(const struct follower *follower, uint32_t address)
+{
+    const struct position *at = &follower->at;
+    return at->redirected && address == at->cut && address != at->redirected_to;
 }
 
 /* In place of an SP: read it from the core if the code does not show it. */

@@ -64,6 +64,14 @@ static enum passage walk(struct follower *follower, uint32_t from, uint32_t to, 
     return PASSAGE_NONE;
 }
 
+void follower_lap(struct follower *follower)
+{
+    struct position *at = &follower->at;
+    struct block *block = blocks_get(&follower->blocks, at->rest, BLOCK_TO_BRANCH, 0);
+    if (block && block->shape.exit.needs_host && block->shape.exit.target == at->rest)
+        follower_finish_block(follower, block, at->rest, CORES_SP);
+}
+
 bool follower_could_move(struct follower *follower, uint32_t from, uint32_t to)
 {
     return walk(follower, from, to, 0, true, false) != PASSAGE_NONE;
@@ -89,9 +97,11 @@ void follower_move(struct follower *follower, uint32_t to, uint32_t sp, uint32_t
 {
     struct position *at = &follower->at;
     uint32_t from = at->rest;
-    bool moves = to != from;
     bool special = from >= follower->core->lowest_special_return;
-    if (moves && (special || (to == follower->recorder.top->return_address &&
+    bool moves = to != from;
+    if (to >= follower->core->lowest_special_return) {
+        /* A replaced function returns, and the host has yet to say where to. */
+    } else if (moves && (special || (to == follower->recorder.top->return_address &&
                               follower_place(follower, from).is_entry && !at->rest_counted))) {
         return_to(follower, to, sp);
     } else if (moves && at->rest_counted && to - from <= ISA_LONGEST_INSTRUCTION) {

@@ -91,9 +91,11 @@ void follower_redirect(struct follower *follower, uint32_t to)
         return;
     if (!at->redirected) {
         at->cut = pc_in_hook(follower);
+        at->laps = to == at->cut;
         if (follower->shares_hook)
             doubt_loop_head(follower, at->cut);
     }
+    at->returned |= to >= follower->core->lowest_exception_return;
     at->redirected = true;
     at->redirected_to = to;
     follower_expect_surprise(follower);

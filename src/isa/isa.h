@@ -38,6 +38,7 @@ struct instruction {
     bool conditional;
     bool reaches_far;      /* a form of jump that compilers use between functions */
     bool changes_security; /* and with it the stack, within one thread */
+    bool needs_host;       /* a branch that Unicorn lacks, so that only a host can carry it out */
     uint8_t guards;        /* how many following instructions it makes conditional */
     uint8_t masks;         /* a bit for each interrupt mask register that it may write */
     uint8_t stack;

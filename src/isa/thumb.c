@@ -116,6 +116,7 @@ static void decode_loop(struct instruction *instruction, uint32_t high, uint32_t
     uint32_t distance = bits(low, 10, 1) << 2 | bit(low, 11) << 1;
     bool ends_loop = bits(high, 3, 0) == THUMB_PC;
     jump(instruction, ends_loop ? pc - distance : pc + distance, high != 0xf02f);
+    instruction->needs_host = true;
 }
 
 static void decode_branch_or_control(struct instruction *instruction, uint32_t high, uint32_t low,
