@@ -122,6 +122,15 @@ static bool returns_above_known_chain(const struct recorder *recorder, const str
            recorder_is_outermost(recorder);
 }
 
+/* A kernel has a thread's entry function return to code that ends the thread. */
+static bool leaves_first_function(const struct recorder *recorder, const struct branch *branch)
+{
+    return branch->flow == FLOW_RETURN && recorder_is_outermost(recorder) &&
+           branch->to.function != recorder->top->function &&
+           (recorder->context->open_ended ||
+            (recorder->context->kind == PROFILE_CONTEXT_THREAD && branch->sp == recorder->top->sp));
+}
+
 static void jump(struct recorder *recorder, const struct branch *branch, bool moved)
 {
     struct activation *top = recorder->top;
@@ -135,8 +144,7 @@ static void jump(struct recorder *recorder, const struct branch *branch, bool mo
         returns ? !moved || branch->sp <= top->sp : returns_above_known_chain(recorder, branch);
     if (surely || (!unwind_to_landing(recorder, branch, moved) && returns))
         activations_unwind(recorder, tail_run_start(top) - 1);
-    else if (recorder->top->function != branch->to.function &&
-             returns_above_known_chain(recorder, branch))
+    else if (leaves_first_function(recorder, branch))
         activations_unwind(recorder, recorder->context->activations);
     else
         hand_over(recorder, branch);
@@ -147,7 +155,7 @@ static bool reveals_entry(const struct recorder *recorder, const struct branch *
 {
     if (branch->to.is_entry || !is_unnamed(recorder, branch->to.function))
         return false;
-    if (branch->flow == FLOW_CALL || branch->flow == FLOW_INDIRECT_CALL)
+    if (is_call(branch))
         return true;
     const struct activation *top = recorder->top;
     bool jumps = branch->flow == FLOW_JUMP || branch->flow == FLOW_INDIRECT_JUMP;
@@ -160,7 +168,7 @@ void chain_follow(struct recorder *recorder, const struct branch *branch)
 {
     bool moved = recorder->move.kind != STACK_BY_CONSTANT;
     stack_use_keep_move(recorder);
-    if (branch->flow == FLOW_CALL || branch->flow == FLOW_INDIRECT_CALL)
+    if (is_call(branch))
         call(recorder, branch);
     else
         jump(recorder, branch, moved);
@@ -180,7 +188,8 @@ void record_branch(struct recorder *recorder, const struct branch *branch)
     bool stays = known.to.function == recorder->top->function && !known.to.is_entry &&
                  (known.flow == FLOW_NEXT || known.flow == FLOW_JUMP ||
                   (known.flow == FLOW_INDIRECT_JUMP && known.sp <= recorder->top->sp));
-    if (stays || (recorder->move.kind && threads_follow_move(recorder, &known)))
+    if (stays || threads_return_to_starter(recorder, &known) ||
+        (recorder->move.kind && threads_follow_move(recorder, &known)))
         return;
     chain_follow(recorder, &known);
 }

@@ -41,7 +41,7 @@ void record_exception_entry(struct recorder *recorder, const struct exception_en
 {
     struct context *interrupted = recorder->context;
     if (!interrupted->suspended) { /* else this handler is chained to one that has just ended */
-        stack_use_keep_move(recorder);
+        interrupted->move = recorder->move;
         interrupted->suspended = true;
         interrupted->resume_address = entry->resume_address;
         interrupted->resume_sp = entry->resume_sp;
@@ -78,6 +78,7 @@ void record_resume(struct recorder *recorder, uint32_t address, uint32_t sp)
     struct context *context = recorder->context;
     if (address == context->resume_address && sp == context->resume_sp && context->live) {
         context->suspended = false;
+        stack_use_resume(recorder);
         return;
     }
 
@@ -86,6 +87,7 @@ void record_resume(struct recorder *recorder, uint32_t address, uint32_t sp)
         return;
     if (context->kind == PROFILE_CONTEXT_EXCEPTION) {
         context->suspended = false;
+        stack_use_resume(recorder);
         chain_follow(recorder, &(struct branch){.flow = FLOW_INDIRECT_JUMP, .to = at, .sp = sp});
     } else if (context->kind == PROFILE_CONTEXT_BOOT && !context->starts) {
         context->suspended = false; /* the profiler came during a handler */

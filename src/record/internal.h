@@ -31,6 +31,11 @@ static inline uint32_t recorder_depth(const struct recorder *recorder)
     return (uint32_t)(recorder->top - recorder->context->activations);
 }
 
+static inline bool is_call(const struct branch *branch)
+{
+    return branch->flow == FLOW_CALL || branch->flow == FLOW_INDIRECT_CALL;
+}
+
 /* ---- contexts.c ---- */
 
 /* Gives NULL without memory. */
@@ -76,6 +81,9 @@ void chain_follow(struct recorder *recorder, const struct branch *branch);
 /* After a stack move: gives true if it has followed the branch into another thread. */
 bool threads_follow_move(struct recorder *recorder, const struct branch *branch);
 
+/* Gives true if the branch returns from the call that began the thread, and has followed it. */
+bool threads_return_to_starter(struct recorder *recorder, const struct branch *branch);
+
 /* The last handler has returned to this place. */
 void threads_resume(struct recorder *recorder, struct place at, uint32_t sp);
 
@@ -104,6 +112,9 @@ void folding_reveal_caller(struct recorder *recorder, uint32_t function);
 
 /* The running context has changed. */
 void stack_use_switch(struct recorder *recorder);
+
+/* The running context goes on after an exception, and so does the move that it was making. */
+void stack_use_resume(struct recorder *recorder);
 
 /* Whether the pending move goes further than an alloca or a longjmp could. */
 bool stack_move_is_out_of_reach(const struct recorder *recorder);

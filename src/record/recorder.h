@@ -38,6 +38,14 @@ struct activation {
     uint64_t idle_before; /* its context's idle count at its entry, if it is folded */
 };
 
+/* SP was set outright. The next call or jump shows whether that changed the thread. */
+struct stack_move {
+    enum stack_change kind; /* STACK_BY_CONSTANT if none is pending */
+    uint32_t from;
+    uint32_t to;
+    uint32_t lowest;
+};
+
 /* The boot thread, an RTOS thread or an exception, with its shadow stack. */
 struct context {
     enum profile_context_kind kind;
@@ -58,6 +66,8 @@ struct context {
     uint32_t resume_address;
     uint32_t resume_sp;
     uint32_t exception_frame; /* where the core stacked it, or NO_ADDRESS */
+    struct stack_move move;   /* that was pending when the exception came */
+    struct context *starter;  /* the thread that began this one with a call, or NULL */
 
     uint32_t idle_depth; /* of the ACTIVATION_IDLE, or 0 */
     uint64_t idle;       /* without what that activation has run */
@@ -81,14 +91,6 @@ struct context {
 
     uint32_t marked_node; /* this node and its callers count as active in the folds */
     uint32_t marked_depth;
-};
-
-/* SP was set outright. The next call or jump shows whether that changed the thread. */
-struct stack_move {
-    enum stack_change kind; /* STACK_BY_CONSTANT if none is pending */
-    uint32_t from;
-    uint32_t to;
-    uint32_t lowest;
 };
 
 struct fold {

@@ -18,6 +18,16 @@ void stack_use_switch(struct recorder *recorder)
     set_floor(recorder);
 }
 
+void stack_use_resume(struct recorder *recorder)
+{
+    struct stack_move *move = &recorder->context->move;
+    if (!move->kind)
+        return;
+    recorder->move = *move;
+    recorder->stack_floor = move->lowest;
+    move->kind = STACK_BY_CONSTANT;
+}
+
 void record_stack_low(struct recorder *recorder, uint32_t sp)
 {
     if (recorder->move.kind) { /* it may be another thread's stack */

@@ -35,6 +35,8 @@ static void end_thread(struct recorder *recorder, struct context *thread)
 {
     unlist(recorder, thread);
     context_abandon(recorder, thread);
+    thread->move.kind = STACK_BY_CONSTANT;
+    thread->starter = NULL;
 }
 
 /* The last thread, already suspended, gives way to this one. */
@@ -55,6 +57,17 @@ static void resume(struct recorder *recorder, struct context *thread)
 {
     give_way_to(recorder, thread);
     context_switch(recorder, thread);
+    stack_use_resume(recorder);
+}
+
+/* It goes on somewhere else than where it stopped, perhaps with calls left behind. */
+static void resume_by(struct recorder *recorder, struct context *thread,
+                      const struct branch *branch)
+{
+    resume(recorder, thread);
+    stack_use_keep_move(recorder);
+    recorder->move = (struct stack_move){STACK_COPIED, branch->sp, branch->sp, branch->sp};
+    chain_follow(recorder, branch);
 }
 
 static bool same_name(const char *name, const char *other)
@@ -150,7 +163,7 @@ void threads_resume(struct recorder *recorder, struct place at, uint32_t sp)
     }
 
     /* The handler has the thread call something first, on its own stack. */
-    if (at.is_entry && last->live && sp != last->first_sp &&
+    if (at.is_entry && last->live && sp != last->first_sp && !last->move.kind &&
         (sp == last->resume_sp || sp == last->exception_frame)) {
         resume(recorder, last);
         activation_push(recorder, at.function, last->resume_address, last->resume_sp, 0);
@@ -160,13 +173,25 @@ void threads_resume(struct recorder *recorder, struct place at, uint32_t sp)
     bool skipped_ahead = thread && !at.is_entry && (thread == last || sp != thread->first_sp);
     if (!skipped_ahead)
         thread = search(recorder, at, sp);
-    if (!thread) {
+    struct branch jump = {.flow = FLOW_INDIRECT_JUMP, .to = at, .sp = sp};
+    if (thread)
+        resume_by(recorder, thread, &jump);
+    else
         start_thread_at(recorder, at, sp);
-        return;
-    }
-    resume(recorder, thread);
-    recorder->move = (struct stack_move){STACK_COPIED, sp, sp, sp};
-    chain_follow(recorder, &(struct branch){.flow = FLOW_INDIRECT_JUMP, .to = at, .sp = sp});
+}
+
+bool threads_return_to_starter(struct recorder *recorder, const struct branch *branch)
+{
+    struct context *thread = recorder->context;
+    struct context *starter = thread->starter;
+    if (!starter || !starter->suspended || branch->to.address != starter->resume_address ||
+        !flow_is_indirect(branch->flow) || !recorder_is_outermost(recorder))
+        return false;
+    stack_use_keep_move(recorder);
+    activations_unwind(recorder, thread->activations);
+    end_thread(recorder, thread);
+    resume(recorder, starter);
+    return true;
 }
 
 void threads_reboot(struct recorder *recorder, uint32_t address, uint32_t sp)
@@ -192,7 +217,7 @@ static bool is_choosing_first_stack(const struct recorder *recorder)
 {
     const struct context *context = recorder->context;
     return context->kind == PROFILE_CONTEXT_BOOT && recorder->move.from == context->first_sp &&
-           recorder_is_outermost(recorder) && recorder->move.kind != STACK_SELECTED;
+           recorder_is_outermost(recorder);
 }
 
 /* Whether a jump to an entry with this SP is a tail call by some activation of the thread. */
@@ -220,7 +245,7 @@ static bool call_starts_thread(const struct recorder *recorder, const struct bra
 static bool jump_starts_thread(const struct recorder *recorder, const struct branch *branch)
 {
     if (branch->flow == FLOW_NEXT || branch->to.address == recorder->top->return_address ||
-        is_choosing_first_stack(recorder))
+        (is_choosing_first_stack(recorder) && recorder->move.kind != STACK_SELECTED))
         return false;
     if (branch->to.is_entry)
         return !(recorder_function(recorder, branch->to.function)->roles & ROLE_RESET) &&
@@ -240,11 +265,26 @@ static bool is_bootloader_jump(const struct recorder *recorder, const struct bra
                         branch->flow != FLOW_RETURN && !is_choosing_first_stack(recorder));
 }
 
+/* The thread whose stack the pending move has gone to, if the branch suits it. */
+static struct context *switched_to(const struct recorder *recorder, const struct branch *branch)
+{
+    struct context *thread = suspended_at(recorder, recorder->move.to);
+    if (is_call(branch) || branch->flow == FLOW_JUMP) {
+        /* The switch goes on, in the function where the other thread made its own. */
+        if (thread && context_top(recorder, thread)->function == recorder->top->function)
+            return thread;
+        if (is_call(branch))
+            return NULL;
+    }
+    return thread && can_go_on(recorder, thread, branch->to, branch->sp)
+               ? thread
+               : search(recorder, branch->to, branch->sp);
+}
+
 bool threads_follow_move(struct recorder *recorder, const struct branch *branch)
 {
     struct context *running = recorder->context;
-    struct stack_move move = recorder->move;
-    bool calls = branch->flow == FLOW_CALL || branch->flow == FLOW_INDIRECT_CALL;
+    bool calls = is_call(branch);
     if (running->kind == PROFILE_CONTEXT_EXCEPTION || branch->changes_security)
         return false;
     if (is_bootloader_jump(recorder, branch)) {
@@ -254,29 +294,23 @@ bool threads_follow_move(struct recorder *recorder, const struct branch *branch)
     if (!calls && branch->sp == recorder->top->sp) /* an epilogue that uses the frame pointer */
         return false;
 
-    running->resume_address = branch->resume_address;
-    running->resume_sp = move.from;
+    running->resume_address = calls ? branch->return_address : branch->resume_address;
+    running->resume_sp = recorder->move.from;
     running->exception_frame = NO_ADDRESS;
-    struct context *thread = suspended_at(recorder, move.to);
-    if (thread && (calls ? context_top(recorder, thread)->function != recorder->top->function
-                         : !can_go_on(recorder, thread, branch->to, branch->sp)))
-        thread = NULL;
-    if (!thread && !calls)
-        thread = search(recorder, branch->to, branch->sp);
-
-    if (thread && thread != running) {
-        running->suspended = true;
-        resume(recorder, thread);
-        recorder->move = (struct stack_move){STACK_COPIED, move.to, move.to, move.to};
-        if (calls || branch->to.address != thread->resume_address)
-            chain_follow(recorder, branch);
-        return true;
-    }
-    if (thread ||
-        !(calls ? call_starts_thread(recorder, branch) : jump_starts_thread(recorder, branch)))
+    struct context *thread = switched_to(recorder, branch);
+    if (thread == running || !(thread || (calls ? call_starts_thread(recorder, branch)
+                                                : jump_starts_thread(recorder, branch))))
         return false;
+
     running->suspended = true;
-    start_thread_at(recorder, branch->to, branch->sp);
+    if (!thread) {
+        start_thread_at(recorder, branch->to, branch->sp);
+        recorder->thread->starter = calls ? running : NULL;
+    } else if (calls || branch->to.address != thread->resume_address) {
+        resume_by(recorder, thread, branch);
+    } else {
+        resume(recorder, thread);
+    }
     return true;
 }
 
