@@ -1,7 +1,7 @@
 # The programs in fixtures/workloads, which the suites and the benchmark share.
 #
 #   emuprof_workload(KIND [CPU ..] [COMPILER ..] [OPTIMIZE ..] [LTO] [ROUNDS n] [TICK_PERIOD n]
-#     [EXCLUDE_FROM_ALL])
+#     [NAME name [LINK_OPTIONS flag...]] [EXCLUDE_FROM_ALL])
 #
 # Defines the firmware KIND_CPU_OPTIMIZE[_clang][_lto][_xROUNDS][_tTICK_PERIOD], such as
 # duktape_m4_O2, unless a suite already has, and sets `workload` to that name. One round is short
@@ -12,7 +12,7 @@ set(EMUPROF_WORKLOAD_DIR ${PROJECT_SOURCE_DIR}/fixtures/workloads)
 
 function(emuprof_workload kind)
   cmake_parse_arguments(PARSE_ARGV 1 arg "LTO;EXCLUDE_FROM_ALL"
-    "CPU;COMPILER;OPTIMIZE;ROUNDS;TICK_PERIOD" "")
+    "CPU;COMPILER;OPTIMIZE;ROUNDS;TICK_PERIOD;NAME" "LINK_OPTIONS")
   firmware_apply_defaults()
   set(name ${kind}_${arg_CPU}_${arg_OPTIMIZE})
   set(options CPU ${arg_CPU} COMPILER ${arg_COMPILER} OPTIMIZE ${arg_OPTIMIZE})
@@ -33,6 +33,9 @@ function(emuprof_workload kind)
   else()
     set(arg_TICK_PERIOD 0)
   endif()
+  if(arg_NAME)
+    set(name ${arg_NAME})
+  endif()
   set(workload ${name} PARENT_SCOPE)
 
   if(NOT TARGET firmware_${name})
@@ -49,7 +52,7 @@ function(emuprof_workload kind)
       list(APPEND options INCLUDES ${EMUPROF_STB_DIR})
     endif()
     emuprof_firmware(${name} SOURCES ${sources} ${EMUPROF_WORKLOAD_DIR}/main.c ${options}
-      LINK_OPTIONS -Wl,--defsym=default_rounds=${arg_ROUNDS}
+      LINK_OPTIONS ${arg_LINK_OPTIONS} -Wl,--defsym=default_rounds=${arg_ROUNDS}
         -Wl,--defsym=default_tick_period=${arg_TICK_PERIOD} EXCLUDE_FROM_ALL)
   endif()
   if(NOT arg_EXCLUDE_FROM_ALL)
