@@ -4,21 +4,13 @@
 #include <string.h>
 
 #include "base/array.h"
-
-/* FNV-1a. */
-static uint64_t hash_of(const char *text)
-{
-    uint64_t hash = 0xcbf29ce484222325;
-    for (; *text; text++)
-        hash = (hash ^ (unsigned char)*text) * 0x100000001b3;
-    return hash;
-}
+#include "base/hash.h"
 
 uint32_t string_set_take(struct string_set *set, char *text)
 {
     if (!text)
         return MAP_ABSENT;
-    uint64_t key = hash_of(text);
+    uint64_t key = hash_string(0, text);
     uint32_t number = map_get(&set->by_hash, key);
     while (number != MAP_ABSENT && strcmp(set->items[number], text) != 0)
         number = map_get(&set->by_hash, ++key);

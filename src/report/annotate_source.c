@@ -75,6 +75,8 @@ static void print_file(struct listing *listing, const struct annotate_row *rows,
         uint64_t next = opening_line(listing, rows);
         if (next == 0)
             next = rows->line > context ? rows->line - context : 1;
+        else if (next < rows->line && context == 0)
+            print_line(listing, &(struct annotate_row){.file = file, .line = (uint32_t)next++});
         for (size_t i = 0; i < numbered; next = (uint64_t)rows[i++].line + 1) {
             print_between(listing, file, next, rows[i].line);
             print_line(listing, &rows[i]);

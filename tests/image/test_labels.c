@@ -48,8 +48,7 @@ static void every_way_of_saving_reads_alike(void **state)
         "main 0x100\nloop,0x2a0\n",
         "100 main\n100 again\n2a0 loop\n",
         "\nrom.elf:\n00000100 T main\n         U absent\n000002a0 t loop\n20000000 B buffer\n",
-        "00000100 W alias\n00000100 00000010 T main\t/src/main.c:3\n000002a0 t $t\n000002a0 t "
-        "loop\n",
+        "00000100 W alias\n00000100 00000010 T main\t/main.c:3\n2a0 t $t\n2a0 t loop\n",
         "00000100 T __text_start\n00000100 t main\n000002a0 t loop\n00000300 T _etext\n",
     };
     for (size_t i = 0; i < ARRAY_LENGTH(forms); i++)
