@@ -236,7 +236,9 @@ char *account_tally(const struct account *accounts, size_t count)
     size_t with[VERDICT_CANNOT + 1] = {0};
     for (size_t i = 0; i < count; i++)
         with[accounts[i].verdict]++;
-    return text_format("of %zu profile%s, %zu passed, %zu failed and %zu could not be compared",
-                       count, number_plural(count), with[VERDICT_PASS], with[VERDICT_FAIL],
-                       with[VERDICT_CANNOT]);
+    return text_format(
+        "%zu of %zu profile%s passed%s%s", with[VERDICT_PASS], count, number_plural(count),
+        with[VERDICT_FAIL] ? phrase("; %zu failed", with[VERDICT_FAIL]).text : "",
+        with[VERDICT_CANNOT] ? phrase("; %zu could not be compared", with[VERDICT_CANNOT]).text
+                             : "");
 }

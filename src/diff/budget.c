@@ -190,9 +190,9 @@ static bool read_figure(struct rule *rule, const char *word, struct error *error
     return known;
 }
 
-static bool read_rule(struct budget *budget, struct rule rule, char *line, struct error *error)
+static bool read_rule(struct budget *budget, struct rule rule, struct fields fields,
+                      struct error *error)
 {
-    struct fields fields = {.text = line};
     const char *first = take_first(&fields);
     const char *limit = take_limit(&fields);
     if (!budget->count && (strcasecmp(limit, "limit") == 0 || strcmp(first, "sep=") == 0))
@@ -237,7 +237,8 @@ static bool read_line(struct budget *budget, struct rule *place, char *line, str
     line = without_comment(line);
     size_t length = strlen(line);
     if (line[0] != '[' || line[length - 1] != ']')
-        return !line[strspn(line, BLANKS ",;\"")] || read_rule(budget, *place, line, error);
+        return !line[strspn(line, BLANKS ",;\"")] ||
+               read_rule(budget, *place, (struct fields){.text = line}, error);
     line[length - 1] = '\0';
     place->profiles = unquote(line + 1);
     return true;

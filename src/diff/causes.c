@@ -97,7 +97,7 @@ static void say_worst_call(struct account *account, const struct changes *run)
 static void say_frame_causes(struct account *account, const struct diff *diff)
 {
     int64_t shown = diff->flight[NEW] ? sides_change(diff->frame.busy) : 0;
-    if (diff->frame.ranked_count)
+    if (diff->flight[NEW] && diff->frame.ranked_count)
         say_frame(account, diff);
 
     uint64_t sums[SIDES];
@@ -111,16 +111,35 @@ static void say_frame_causes(struct account *account, const struct diff *diff)
         say_worst_call(account, &diff->run);
 }
 
+/* What no limit on busy instructions sees, and a reviewer may want to. */
+static void say_lengths(struct account *account, const struct diff *diff)
+{
+    const struct profile_frames *base = &diff->profile[BASE].frames;
+    const struct profile_frames *new = &diff->profile[NEW].frames;
+    int64_t longer = sides_change(diff->ticks);
+    int64_t waiting = longer - sides_change(diff->run.busy);
+    if (diff->profile[NEW].stop.reason == PROFILE_STOP_IDLE) {
+        account_say(account, &account->causes,
+                    "Length: the base went idle after %s ticks, and the new run after %s",
+                    number_grouped(diff->ticks[BASE]).text, number_grouped(diff->ticks[NEW]).text);
+    } else if (diff->cut) {
+        if (base->listed_count && new->listed_count && base->listed->start != new->listed->start)
+            account_say(account, &account->causes, "Before the first frame: %s instructions",
+                        phrase_step((uint64_t[]){base->listed->start, new->listed->start}).text);
+    } else if (!diff->profile[NEW].filter && sides_sign(waiting) == sides_sign(longer) &&
+               sides_size(waiting) > diff->ticks[BASE] / 100) {
+        account_say(account, &account->causes, "Length: %s ticks, with %s of idle or sleep",
+                    phrase_step(diff->ticks).text, phrase_change(waiting).text);
+    }
+}
+
 void account_say_causes(struct account *account, const struct diff *diff)
 {
     if (!diff->cut)
         say_cause(account, &diff->run);
     if (diff->cut && diff->has_frames)
         say_frame_causes(account, diff);
-    else if (diff->frame.ranked_count)
+    else if (diff->flight[NEW] && diff->frame.ranked_count)
         say_frame(account, diff);
-    if (diff->profile[NEW].stop.reason == PROFILE_STOP_IDLE)
-        account_say(account, &account->causes,
-                    "Length: the base went idle after %s ticks, and the new run after %s",
-                    number_grouped(diff->ticks[BASE]).text, number_grouped(diff->ticks[NEW]).text);
+    say_lengths(account, diff);
 }

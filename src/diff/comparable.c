@@ -161,17 +161,37 @@ static uint64_t cost_of_lost_calls(const struct changes *changes)
 /* Firmware that waits for ever half way through its work looks idle as well. */
 static bool check_idle_stop(struct diff *diff)
 {
-    if (diff->ticks[NEW] >= diff->ticks[BASE])
+    uint64_t lost = diff->ticks[NEW] < diff->ticks[BASE] ? cost_of_lost_calls(&diff->run) : 0;
+    if (!lost)
         return true;
-    diff->skipped = cost_of_lost_calls(&diff->run);
-    if (diff->skipped <= diff->run.busy[BASE] / 100 || sides_change(diff->run.busy) >= 0)
+    diff->unearned += lost;
+    error_set(&diff->unearned_because,
+              "%s went idle after %s ticks, and %s after %s. The shorter run lacks calls "
+              "that cost the other %s instructions, so it may have done less work; end both "
+              "at one place with --stop-at or RA8_EMU_STOP_PC",
+              diff->path[BASE], number_grouped(diff->ticks[BASE]).text, diff->path[NEW],
+              number_grouped(diff->ticks[NEW]).text, number_grouped(lost).text);
+    if (lost <= diff->run.busy[BASE] / 100 || sides_change(diff->run.busy) >= 0)
         return true;
-    return error_set(&diff->reason,
-                     "%s went idle after %s ticks, and %s after %s. The shorter run lacks calls "
-                     "that cost the other %s instructions, so it may have done less work; end both "
-                     "at one place with --stop-at or RA8_EMU_STOP_PC",
-                     diff->path[BASE], number_grouped(diff->ticks[BASE]).text, diff->path[NEW],
-                     number_grouped(diff->ticks[NEW]).text, number_grouped(diff->skipped).text);
+    diff->reason = diff->unearned_because;
+    return false;
+}
+
+/* A wait that counts as idle in the new run only, by --idle or by how it compiles, hides growth. */
+static void note_newly_idle(struct diff *diff)
+{
+    const struct changes *run = &diff->run;
+    for (size_t rank = run->ranked_count; rank--;) {
+        uint32_t i = run->ranked[rank];
+        uint64_t idle = run->totals[NEW].functions[i].idle;
+        if (!idle || run->totals[BASE].functions[i].idle || run->functions[i].blame >= 0)
+            continue;
+        diff->unearned += sides_size(run->functions[i].blame);
+        error_set(&diff->unearned_because,
+                  "%s counts as idle in %s but not in %s, which hides growth elsewhere; give both "
+                  "runs the same --idle pattern for it",
+                  run->functions[i].label, diff->path[NEW], diff->path[BASE]);
+    }
 }
 
 bool diff_check_changes(struct diff *diff)
@@ -187,5 +207,6 @@ bool diff_check_changes(struct diff *diff)
     enum profile_stop_reason reason = diff->profile[NEW].stop.reason;
     if (reason == PROFILE_STOP_NONE && !sides_change(diff->ticks) && !sides_change(run->busy))
         diff->cut = run->ranked_count && run->functions[run->ranked[0]].blame;
+    note_newly_idle(diff);
     return reason != PROFILE_STOP_IDLE || check_idle_stop(diff);
 }

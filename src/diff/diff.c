@@ -13,8 +13,10 @@ static bool filter_both(struct diff *diff, const struct diff_options *options)
 {
     size_t count = options->filter_count;
     struct filter *copies = array_new(count, SIDES * sizeof *copies);
-    bool ok = copies || error_no_memory(&diff->reason);
-    for (size_t i = 0; ok && i < SIDES * count; i++)
+    if (!copies)
+        return error_no_memory(&diff->reason);
+    bool ok = true;
+    for (size_t i = 0; i < SIDES * count; i++)
         copies[i] = (struct filter){options->filters[i % count].action,
                                     options->filters[i % count].pattern, false};
     for (size_t side = 0; ok && side < SIDES; side++)
@@ -50,14 +52,8 @@ static void explain_doubt(struct diff *diff, const struct check *check)
 {
     uint64_t figure = check->figure[NEW];
     uint64_t margin = figure > check->ceiling ? figure - check->ceiling : check->ceiling - figure;
-    if (margin > check->doubt || (diff->skipped && !check->doubt)) {
-        error_set(&diff->reason,
-                  "%s went idle after %s ticks, and %s after %s. The shorter run lacks calls that "
-                  "cost the "
-                  "other %s instructions; end both at one place with "
-                  "--stop-at or RA8_EMU_STOP_PC",
-                  diff->path[BASE], number_grouped(diff->ticks[BASE]).text, diff->path[NEW],
-                  number_grouped(diff->ticks[NEW]).text, number_grouped(diff->skipped).text);
+    if (figure <= check->ceiling && margin >= check->doubt) {
+        diff->reason = diff->unearned_because;
         return;
     }
     error_set(&diff->reason,

@@ -62,9 +62,12 @@ struct diff {
 
     bool cut;              /* the runs were cut off, so only frames can be compared */
     uint64_t ticks[SIDES]; /* the runs' lengths */
-    uint64_t skipped;      /* in a shorter run ended by the idle stop: what its lost calls cost */
     uint64_t frames_axis;  /* the instructions on the core that has the new run's frames */
     struct changes run;
+
+    /* A fall in busy instructions that may be no saving, so no run may pass by it. */
+    uint64_t unearned;
+    struct error unearned_because;
 
     bool has_frames;
     struct profile_frames frames[SIDES]; /* figures only; of cut runs, over the frames in both */

@@ -50,7 +50,7 @@ static bool keep_common_frames(struct diff *diff)
 {
     struct profile_frames *frames = diff->frames;
     int longer = frames[NEW].count > frames[BASE].count ? NEW : BASE;
-    if (frames[longer].listed_count < frames[!longer].count)
+    if (frames[longer].listed_count < frames[!longer].count || diff->profile[NEW].merged_runs)
         return true;
     frames[longer].listed_count = (size_t)frames[!longer].count;
     return spread_listed_frames(&frames[longer]) || error_no_memory(&diff->reason);

@@ -47,13 +47,13 @@ static bool judge(struct trial *trial, struct check check, uint64_t base)
     check.doubt = doubt_about(trial->diff, rule);
 
     uint64_t figure = check.figure[NEW];
-    uint64_t skipped = rule->subject == SUBJECT_RUN && rule->figure == FIGURE_TOTAL &&
-                               rule->limit.kind != LIMIT_AT_MOST
-                           ? trial->diff->skipped
-                           : 0;
+    uint64_t unearned = rule->subject == SUBJECT_RUN && rule->figure == FIGURE_TOTAL &&
+                                rule->limit.kind != LIMIT_AT_MOST
+                            ? trial->diff->unearned
+                            : 0;
     if (figure > check.ceiling)
         check.verdict = figure - check.ceiling > check.doubt ? VERDICT_FAIL : VERDICT_CANNOT;
-    else if (check.ceiling - figure < check.doubt + skipped)
+    else if (check.ceiling - figure < check.doubt + unearned)
         check.verdict = VERDICT_CANNOT;
     if (check.verdict != VERDICT_PASS)
         return keep(trial->diff, &check);
@@ -313,18 +313,17 @@ const struct check *diff_gate(const struct diff *diff)
     return gate;
 }
 
-static bool apply_budget(struct diff *diff, const struct budget *budget)
+static bool apply_all(struct diff *diff, const struct name_index *names,
+                      const struct diff_options *options)
 {
-    struct name_index names = {0};
-    bool ok =
-        !budget->count || name_index_build(&names, &diff->run) || error_no_memory(&diff->reason);
-    for (size_t i = 0; ok && i < budget->count; i++) {
+    const struct budget *budget = &options->budget;
+    for (size_t i = 0; i < budget->count; i++) {
         struct rule *rule = &budget->rules[i];
-        ok =
-            !pattern_matches(rule->profiles, diff->name) || apply(diff, &names, rule, budget->path);
+        if (pattern_matches(rule->profiles, diff->name) && !apply(diff, names, rule, budget->path))
+            return false;
     }
-    name_index_free(&names);
-    return ok;
+    bool gated = options->gate == GATE_GIVEN || (options->gate == GATE_DEFAULT && !diff_gate(diff));
+    return !gated || apply(diff, names, &diff->gate, "");
 }
 
 bool diff_apply_rules(struct diff *diff, struct diff_options *options)
@@ -335,8 +334,9 @@ bool diff_apply_rules(struct diff *diff, struct diff_options *options)
     if (options->gate == GATE_GIVEN)
         diff->gate.limit = options->max_increase;
 
-    if (!apply_budget(diff, &options->budget))
-        return false;
-    bool gated = options->gate == GATE_GIVEN || (options->gate == GATE_DEFAULT && !diff_gate(diff));
-    return !gated || apply(diff, NULL, &diff->gate, NULL);
+    struct name_index names;
+    bool ok = name_index_build(&names, &diff->run) ? apply_all(diff, &names, options)
+                                                   : error_no_memory(&diff->reason);
+    name_index_free(&names);
+    return ok;
 }

@@ -273,7 +273,7 @@ void merge_free(struct merge *merge)
         map_free(&indices[i]->by_key);
     profile_free(&merge->sum);
     tree_free(&merge->tree);
-    merge_free_typicals(merge);
+    profile_free_flights(merge->typicals, merge->typical_count);
     free(merge->last_part);
     free(merge);
 }

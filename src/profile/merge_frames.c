@@ -15,13 +15,14 @@ static const char *obstacle(const struct merge *merge, const struct profile_fram
     return part->listed_count < part->count ? "a run does not list all its frames" : NULL;
 }
 
-static void take_flight(struct profile_flight *to, struct profile_flight *from, uint64_t shift,
-                        const struct merge_maps *maps)
+static struct profile_flight take_flight(struct profile_flight *from, uint64_t shift,
+                                         const struct merge_maps *maps)
 {
-    *to = *from;
-    to->number += shift;
-    to->context = merge_mapped(maps->contexts, to->context);
+    struct profile_flight taken = *from;
+    taken.number += shift;
+    taken.context = merge_mapped(maps->contexts, taken.context);
     *from = (struct profile_flight){0};
+    return taken;
 }
 
 bool merge_frames(struct merge *merge, struct profile_frames *part, const struct merge_maps *maps)
@@ -46,9 +47,9 @@ bool merge_frames(struct merge *merge, struct profile_frames *part, const struct
         return false;
     uint64_t shift = sum->listed_count - part->first_number;
     for (size_t i = 0; i < part->worst_count; i++)
-        take_flight(&sum->worst[sum->worst_count++], &part->worst[i], shift, maps);
+        sum->worst[sum->worst_count++] = take_flight(&part->worst[i], shift, maps);
     if (part->typical)
-        take_flight(&merge->typicals[merge->typical_count++], part->typical, shift, maps);
+        merge->typicals[merge->typical_count++] = take_flight(part->typical, shift, maps);
     for (size_t i = 0; i < part->listed_count; i++)
         sum->listed[sum->listed_count++] = part->listed[i];
     merge->worst_kept =
@@ -56,20 +57,6 @@ bool merge_frames(struct merge *merge, struct profile_frames *part, const struct
     sum->started += part->started;
     sum->ended_by_marker += part->ended_by_marker;
     return true;
-}
-
-static void free_flight(struct profile_flight *flight)
-{
-    free(flight->shares);
-    free(flight->timeline.spans);
-}
-
-void merge_free_typicals(struct merge *merge)
-{
-    while (merge->typical_count)
-        free_flight(&merge->typicals[--merge->typical_count]);
-    free(merge->typicals);
-    merge->typicals = NULL;
 }
 
 static int slowest_first(const void *first, const void *second)
@@ -85,23 +72,23 @@ static uint64_t distance(uint64_t a, uint64_t b)
     return a > b ? a - b : b - a;
 }
 
-static void keep_most_typical(struct merge *merge)
+static bool keep_most_typical(struct merge *merge)
 {
     struct profile_frames *sum = &merge->sum.frames;
-    struct profile_flight *typicals = merge->typicals;
-    for (; merge->typical_count > 1; merge->typical_count--) {
-        struct profile_flight other = typicals[merge->typical_count - 1];
-        bool nearer = distance(other.frame.ticks, sum->ticks.median) <
-                      distance(typicals->frame.ticks, sum->ticks.median);
-        free_flight(nearer ? typicals : &other);
-        if (nearer)
-            *typicals = other;
+    if (!merge->typical_count)
+        return true;
+    struct profile_flight *best = merge->typicals;
+    for (size_t i = 1; i < merge->typical_count; i++) {
+        if (distance(merge->typicals[i].frame.ticks, sum->ticks.median) <
+            distance(best->frame.ticks, sum->ticks.median))
+            best = &merge->typicals[i];
     }
-    if (merge->typical_count) {
-        sum->typical = typicals;
-        merge->typicals = NULL;
-        merge->typical_count = 0;
-    }
+    sum->typical = malloc(sizeof *sum->typical);
+    if (!sum->typical)
+        return false;
+    *sum->typical = *best;
+    *best = (struct profile_flight){0};
+    return true;
 }
 
 bool merge_finish_frames(struct merge *merge)
@@ -117,8 +104,10 @@ bool merge_finish_frames(struct merge *merge)
         return false;
     if (sum->worst_count)
         qsort(sum->worst, sum->worst_count, sizeof *sum->worst, slowest_first);
-    while (sum->worst_count > merge->worst_kept)
-        free_flight(&sum->worst[--sum->worst_count]);
-    keep_most_typical(merge);
-    return true;
+    while (sum->worst_count > merge->worst_kept) {
+        const struct profile_flight *last = &sum->worst[--sum->worst_count];
+        free(last->shares);
+        free(last->timeline.spans);
+    }
+    return keep_most_typical(merge);
 }

@@ -56,6 +56,5 @@ void merge_finish_code(struct merge *merge);
 /* Needs the part's flights to name the tree's nodes. */
 bool merge_frames(struct merge *merge, struct profile_frames *part, const struct merge_maps *maps);
 bool merge_finish_frames(struct merge *merge);
-void merge_free_typicals(struct merge *merge);
 
 #endif

@@ -23,9 +23,7 @@ static void a_rule_reads_the_same_however_it_is_saved(void **state)
         "\"function\",\"f(int, char) in IRQ 12\",\"total\",\"+50000\",\"# a remark\"\n",
         "function; f(int, char) in IRQ 12; total; +50'000;;\n",
         "function, f(int, char), in, IRQ 12, total, +50,000",
-        "function\xc2\xa0"
-        "f(int, char) in IRQ 12 total\xc2\xa0+50\xe2\x80\xaf"
-        "000",
+        "function\u00a0f(int, char) in IRQ 12 total\u00a0+50\u202f000",
     };
     (void)state;
     for (size_t i = 0; i < ARRAY_LENGTH(forms); i++) {

@@ -146,10 +146,10 @@ static void folders_are_compared_profile_by_profile(void **state)
     sketch_file("old/m0/app.emuprof.json", M ";only_here 10");
     sketch_file("new/m0/app.emuprof.json", M ";only_here 10");
     file_write_text("new/app.speedscope.json", "{}");
-    expect(RUN_EMUPROF("diff", "old", "new/"), 0, "of 2 profiles, 2 passed", "");
+    expect(RUN_EMUPROF("diff", "old", "new/"), 0, "2 of 2 profiles passed", "");
 
     file_write_text("budget", "function only_here total 10\n[m0/*]\nrun total 10\n");
-    expect(RUN_EMUPROF("diff", "old", "new", "--budget", "budget"), 0, "2 passed", "");
+    expect(RUN_EMUPROF("diff", "old", "new", "--budget", "budget"), 0, "2 of 2", "");
     file_write_text("budget", "function nowhere total 10\n");
     expect(RUN_EMUPROF("diff", "old", "new", "--budget", "budget"), 2, "", "budget:1: 'nowhere'");
 
@@ -162,7 +162,7 @@ static void folders_are_compared_profile_by_profile(void **state)
 
     assert_int_equal(remove("new/m0/app.emuprof.json"), 0);
     expect(RUN_EMUPROF("diff", "old", "new"), 2, "1 failed", "new/m0/app.emuprof.json is missing");
-    expect(RUN_EMUPROF("diff", "new", "old"), 2, "1 passed", "new/m0/app.emuprof.json is missing");
+    expect(RUN_EMUPROF("diff", "new", "old"), 2, "1 of 2", "new/m0/app.emuprof.json is missing");
     expect(RUN_EMUPROF("diff", "none", "none"), 2, "", "none holds no file");
 }
 

@@ -8,12 +8,14 @@
 #define NEW_PROFILE "new.emuprof.json"
 #define DIFF(...) RUN_EMUPROF("diff", BASE_PROFILE, NEW_PROFILE, __VA_ARGS__)
 
-#define PROFILE_BOTH(base, new, ...)                                                               \
-    do {                                                                                           \
-        free(OUTPUT_OF(EMUPROF_COMMAND, "run", base, "-o", "base", __VA_ARGS__));                  \
-        free(OUTPUT_OF(EMUPROF_COMMAND, "run", new, "-o", "new", __VA_ARGS__));                    \
-    } while (0)
+#define PROFILE_BOTH(base, new, ...) profile_both(base, new, (const char *[3]){__VA_ARGS__})
 #define TO_THE_END "--max-instructions=1000000"
+
+static void profile_both(const char *base, const char *new, const char *const options[3])
+{
+    free(OUTPUT_OF(EMUPROF_COMMAND, "run", base, "-o", "base", options[0], options[1], options[2]));
+    free(OUTPUT_OF(EMUPROF_COMMAND, "run", new, "-o", "new", options[0], options[1], options[2]));
+}
 
 static int64_t growth_under_qemu(const char *base, const char *new)
 {
@@ -115,14 +117,11 @@ static void a_changed_link_order(void **state)
 
 static void link_order_changes_nothing_without_symbols_or_under_lto(void **state)
 {
-    static const char *const pairs[][2] = {
-        {FIRMWARE("diff_stripped"), FIRMWARE("diff_stripped_relinked")},
-        {FIRMWARE("diff_lto"), FIRMWARE("diff_lto_relinked")}};
     (void)state;
-    for (size_t i = 0; i < 2; i++) {
-        PROFILE_BOTH(pairs[i][0], pairs[i][1], TO_THE_END);
-        expect(DIFF("--format=json"), 0, "\"functions\": []");
-    }
+    PROFILE_BOTH(FIRMWARE("diff_stripped"), FIRMWARE("diff_stripped_relinked"), TO_THE_END);
+    expect(DIFF("--format=json"), 0, "\"functions\": []");
+    PROFILE_BOTH(FIRMWARE("diff_lto"), FIRMWARE("diff_lto_relinked"), TO_THE_END);
+    expect(DIFF("--format=json"), 0, "\"functions\": []");
 }
 
 static void a_slower_handler(void **state)
@@ -184,6 +183,18 @@ static void a_window_of_frames_is_a_whole_piece_of_work(void **state)
     expect(DIFF("--format=text"), 2, "cut at the same instruction count");
 }
 
+static void a_merge_keeps_lines_and_slow_frames(void **state)
+{
+    (void)state;
+    PROFILE_BOTH(FIRMWARE("diff_ticking"), FIRMWARE("diff_slower_flush"), "--frame=step",
+                 "--frame-end=wait_for_tick");
+    free(OUTPUT_OF(EMUPROF_COMMAND, "merge", BASE_PROFILE, BASE_PROFILE, "-o", "twice"));
+    free(OUTPUT_OF(EMUPROF_COMMAND, "merge", BASE_PROFILE, NEW_PROFILE, "-o", "mixed"));
+    file_write_text("budget", "frame worst +99\nrun total +100");
+    expect(RUN_EMUPROF("diff", "twice", "mixed", "--budget=budget", "--inlines"), 1,
+           "(number 30 in the base, 80 in the new run)");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -198,6 +209,7 @@ int main(void)
         cmocka_unit_test(a_slowdown_hidden_by_an_idle_loop),
         cmocka_unit_test(endless_firmware),
         cmocka_unit_test(one_slow_frame),
+        cmocka_unit_test(a_merge_keeps_lines_and_slow_frames),
         cmocka_unit_test(a_window_of_frames_is_a_whole_piece_of_work),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);

@@ -143,6 +143,16 @@ static void a_shorter_run_is_not_a_faster_one(void **state)
     comparison_free(cheaper);
 }
 
+static void a_wait_that_turns_idle_hides_nothing(void **state)
+{
+    (void)state;
+    const char *base = M ";work 1000\n" M ";wait 500";
+    comparison_expect(comparison_new(base, M ";work 1100\n" M ";wait 400 idle"), NULL,
+                      VERDICT_CANNOT, "wait counts as idle in new.json but not in base.json");
+    comparison_expect(comparison_new(base, M ";work 1000\n" M ";wait 900 idle"), NULL, VERDICT_PASS,
+                      "Length: 1,500 → 1,900 ticks");
+}
+
 static struct comparison *filtered(struct filter *filter, const char *after)
 {
     struct comparison *comparison = comparison_new(M ";f 100\n" M ";log 100", after);
@@ -177,6 +187,7 @@ int main(void)
         cmocka_unit_test(a_host_that_cuts_runs_unannounced_is_found_out),
         cmocka_unit_test(doubt_counts_only_where_it_could_change_the_verdict),
         cmocka_unit_test(a_shorter_run_is_not_a_faster_one),
+        cmocka_unit_test(a_wait_that_turns_idle_hides_nothing),
         cmocka_unit_test(filters_narrow_both_sides),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -25,8 +25,7 @@ static bool try_merge(struct profile *sum, struct profile *parts, size_t count, 
 static void merge(struct profile *sum, struct profile *parts, size_t count)
 {
     struct error error;
-    if (!try_merge(sum, parts, count, &error))
-        fail_msg("%s", error.message);
+    require(try_merge(sum, parts, count, &error), "%s", error.message);
 }
 
 static uint64_t self_at(const struct profile *profile, const char *chain)

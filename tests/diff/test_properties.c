@@ -97,8 +97,8 @@ static void the_parts_sum_to_the_whole_change(void **state)
             strip(comparison->new);
         uint64_t before = busy_in(comparison->base);
         uint64_t after = busy_in(comparison->new);
-        assert_int_equal(comparison_judge(comparison, NULL),
-                         100 * after > 101 * before ? VERDICT_FAIL : VERDICT_PASS);
+        assert_int_equal(comparison_judge(comparison, NULL) == VERDICT_FAIL,
+                         100 * after > 101 * before);
         check_parts(&comparison->diff.run, (int64_t)(after - before));
         comparison_free(comparison);
         free(base);
@@ -130,12 +130,32 @@ static void one_added_instruction_is_found(void **state)
     }
 }
 
+/* The second function calls itself, and only the innermost call runs more than one instruction. */
+static void deepen(struct profile *profile, uint32_t depth, uint64_t self)
+{
+    profile->nodes = realloc(profile->nodes, (depth + 2) * sizeof *profile->nodes);
+    require(profile->nodes, "no memory");
+    for (uint32_t i = 2; i < depth + 2; i++)
+        profile->nodes[i] = (struct profile_node){i - 1, 1, 0, i <= depth ? 1 : self, 0, 1};
+    profile->node_count = depth + 2;
+}
+
+static void a_change_at_the_bottom_of_deep_recursion_is_found(void **state)
+{
+    (void)state;
+    struct comparison *comparison = comparison_new("[boot];main;walk 0", "[boot];main;walk 0");
+    deepen(comparison->base, 100000, 1);
+    deepen(comparison->new, 100000, 5001);
+    comparison_expect(comparison, NULL, VERDICT_FAIL, "+5,000 under [boot] main › walk ×100,000");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_profile_against_itself_is_no_change),
         cmocka_unit_test(the_parts_sum_to_the_whole_change),
         cmocka_unit_test(one_added_instruction_is_found),
+        cmocka_unit_test(a_change_at_the_bottom_of_deep_recursion_is_found),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

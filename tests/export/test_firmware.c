@@ -17,7 +17,8 @@ static int run_firmware(void **state)
 {
     struct error error;
     int result = scratch_enter(state);
-    free(OUTPUT_OF(EMUPROF_COMMAND, "run", FIRMWARE("demo"), "-o", "demo", "--stop-at=frame_done"));
+    const char *elf = FIRMWARE("demo");
+    free(OUTPUT_OF(EMUPROF_COMMAND, "run", elf, "-o", "demo", "--stop-at=frame_done"));
     require(profile_read(&profile, PROFILE, &error), "%s", error.message);
     names = names_new(&profile, NAMES_FULL);
     require(names && totals_compute(&totals, &profile), "no memory");
