@@ -23,7 +23,7 @@ __attribute__((noreturn)) static void out_of_memory(void)
 /* libdw does not check the small tables that it allocates, so it gets no work near the limit. */
 static bool has_headroom(void)
 {
-    const size_t headroom = 1 << 20;
+    const size_t headroom = 128 << 10;
     void *volatile block = malloc(headroom);
     bool has = block != NULL;
     free(block);
@@ -75,7 +75,11 @@ bool debug_next_unit(Dwarf *dwarf, Dwarf_Die *unit)
     for (Dwarf_CU *at = unit->cu; type != DW_UT_compile && type != DW_UT_skeleton;) {
         if (!has_headroom())
             out_of_memory();
-        if (dwarf_get_units(dwarf, at, &at, NULL, &type, unit, NULL) != 0)
+        errno = 0;
+        int result = dwarf_get_units(dwarf, at, &at, NULL, &type, unit, NULL);
+        if (result != 0 && errno == ENOMEM)
+            out_of_memory();
+        if (result != 0)
             return false;
     }
     return true;
