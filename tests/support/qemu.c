@@ -33,30 +33,55 @@ static struct command start(const char *path, bool riscv, int log)
         log);
 }
 
-/* A line reads "Trace 0: 0x7f00 [00800400/00000a3c/00000110/ff000201] main". */
+struct tally {
+    struct qemu_trace *trace;
+    struct map indices;
+    size_t capacity;
+};
+
+static void count(struct tally *tally, uint32_t address)
+{
+    struct qemu_trace *trace = tally->trace;
+    uint32_t index = map_get(&tally->indices, address);
+    if (index == MAP_ABSENT)
+        index = trace->address_count++;
+    require(ARRAY_RESERVE(trace->counts, tally->capacity, trace->address_count) && trace->counts &&
+                map_put(&tally->indices, address, index),
+            "out of memory");
+    trace->counts[index].address = address;
+    trace->counts[index].count++;
+    trace->total++;
+}
+
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+/*
+ * A line reads "Trace 0: 0x7f00 [00800400/00000a3c/00000110/ff000201] main". If an interrupt then
+ * comes before that instruction runs, the next line says "Stopped execution".
+ */
 static void read_log(FILE *log, uint32_t lowest, struct qemu_trace *trace)
 {
-    struct map indices = {0};
-    size_t capacity = 0;
+    struct tally tally = {.trace = trace};
+    bool pending = false;
+    uint32_t address = 0;
     char line[256];
     while (fgets(line, sizeof line, log)) {
         const char *slash = strchr(line, '/');
-        if (strncmp(line, "Trace ", strlen("Trace ")) != 0 || !slash)
-            continue;
-        uint32_t address = strtoul(slash + 1, NULL, 16);
-        if (address < lowest)
-            continue;
-        uint32_t index = map_get(&indices, address);
-        if (index == MAP_ABSENT)
-            index = trace->address_count++;
-        require(ARRAY_RESERVE(trace->counts, capacity, trace->address_count) && trace->counts &&
-                    map_put(&indices, address, index),
-                "out of memory");
-        trace->counts[index].address = address;
-        trace->counts[index].count++;
-        trace->total++;
+        if (starts_with(line, "Stopped execution")) {
+            pending = false;
+        } else if (starts_with(line, "Trace ") && slash) {
+            if (pending)
+                count(&tally, address);
+            address = strtoul(slash + 1, NULL, 16);
+            pending = address >= lowest;
+        }
     }
-    map_free(&indices);
+    if (pending)
+        count(&tally, address);
+    map_free(&tally.indices);
 }
 
 static int by_address(const void *a, const void *b)
@@ -68,7 +93,7 @@ static int by_address(const void *a, const void *b)
 /* The console shares standard error with QEMU's remark that the board has no network. */
 static char *without_warnings(const char *text)
 {
-    while (strncmp(text, "qemu-system", strlen("qemu-system")) == 0 && strchr(text, '\n'))
+    while (starts_with(text, "qemu-system") && strchr(text, '\n'))
         text = strchr(text, '\n') + 1;
     return strdup(text);
 }
