@@ -115,4 +115,12 @@ void command_tables(const struct settings *settings)
         print_commands(settings);
     if (table_is_chosen(settings, "diff") && workload_is_chosen(settings, "diff"))
         print_output("diff: Comparing and merging large profiles", ARGUMENTS(BENCH_DIFF));
+
+    static const struct workload billion = {"duktape", FIRMWARE("duktape_m4_O2"), 3200, NULL, 0};
+    if (table_is_chosen(settings, "page") && workload_is_chosen(settings, billion.name)) {
+        measure(&billion, settings->scale, VARIANT_EMUPROF, 0, true);
+        print_output("page: Duktape in Chromium, by wall time",
+                     ARGUMENTS("node", PROJECT_DIR "/tests/web/bench.js", EMUPROF_COMMAND,
+                               "out.emuprof.json"));
+    }
 }

@@ -23,6 +23,7 @@ static const struct {
     {"memory", "memory against the length of the run"},
     {"commands", "each subcommand and export against the size of its input"},
     {"diff", "comparing large profiles"},
+    {"page", "the page for a billion instructions, in Chromium"},
 };
 
 static int usage(FILE *out, int status)
