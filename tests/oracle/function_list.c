@@ -55,5 +55,5 @@ struct listed_function *function_holding(const struct function_list *list, uint3
         if (address - function->address < function->size || (function->size == 0 && i + 1 == after))
             return function;
     }
-    give_up("no function holds 0x%x", address);
+    return NULL;
 }

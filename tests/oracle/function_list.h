@@ -21,7 +21,7 @@ struct function_list {
 struct function_list function_list_read(const char *path);
 void function_list_free(struct function_list *list);
 
-/* Of the functions that hold the address, the last to start. One of size 0 reaches the next. */
+/* The last to start of those that hold the address, or NULL. One of size 0 reaches the next. */
 struct listed_function *function_holding(const struct function_list *list, uint32_t address);
 
 #endif

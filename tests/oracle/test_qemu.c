@@ -43,8 +43,11 @@ static void check_functions(const struct profile *profile, const struct qemu_tra
                             const char *path)
 {
     struct function_list list = function_list_read(path);
-    for (size_t i = 0; i < trace->address_count; i++)
-        function_holding(&list, trace->counts[i].address)->count += trace->counts[i].count;
+    uint64_t outside = 0;
+    for (size_t i = 0; i < trace->address_count; i++) {
+        struct listed_function *function = function_holding(&list, trace->counts[i].address);
+        *(function ? &function->count : &outside) += trace->counts[i].count;
+    }
 
     struct totals totals;
     assert_true(totals_compute(&totals, profile));
@@ -52,10 +55,13 @@ static void check_functions(const struct profile *profile, const struct qemu_tra
         const struct profile_function *ours = &profile->functions[i];
         const struct listed_function *theirs = function_holding(&list, ours->address);
         const char *symbol = ours->symbol ? ours->symbol : ours->name;
-        if (totals.functions[i].self != theirs->count || !has_name(&list, theirs, symbol))
+        if (!theirs)
+            outside -= totals.functions[i].self;
+        else if (totals.functions[i].self != theirs->count || !has_name(&list, theirs, symbol))
             fail_msg("the profile has %" PRIu64 " in %s; QEMU has %" PRIu64 " in %s",
                      totals.functions[i].self, symbol, theirs->count, theirs->name);
     }
+    assert_int_equal(outside, 0);
     assert_int_equal(totals.all, trace->total);
     assert_int_equal(totals_doubt_bound(profile), 0);
     totals_free(&totals);
