@@ -8,7 +8,7 @@ emuprof_test(output_faults test_output_faults.c FIRMWARE demo hello_m4f COMMAND)
 # Replacing malloc for the libraries too takes glibc.
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   add_library(starving_malloc OBJECT starving_malloc.c)
-  target_include_directories(starving_malloc PRIVATE ..)
+  target_include_directories(starving_malloc PRIVATE .. ${PROJECT_SOURCE_DIR}/src)
   add_executable(starved_command $<TARGET_OBJECTS:emuprof_cli>)
   add_executable(starved_host starved_host.c)
   target_link_libraries(starved_command PRIVATE starving_malloc emuprof_internal)
@@ -20,4 +20,9 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   add_dependencies(test_allocation_faults starved_command starved_host)
   target_compile_definitions(test_allocation_faults PRIVATE
     STARVED_COMMAND="$<TARGET_FILE:starved_command>" STARVED_HOST="$<TARGET_FILE:starved_host>")
+  if(NOT EMUPROF_SANITIZE)
+    add_test(NAME allocation_faults_every COMMAND test_allocation_faults library)
+    set_tests_properties(allocation_faults_every PROPERTIES
+      ENVIRONMENT STARVE_EVERY=1 LABELS hardening TIMEOUT 300)
+  endif()
 endif()

@@ -10,6 +10,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/map.h"
+
 /* These run before the sanitizers are ready. */
 #ifdef __clang__
 #define EARLY __attribute__((no_sanitize("address", "undefined", "coverage")))
@@ -26,7 +28,13 @@ __attribute__((weak)) void *__interceptor_malloc(size_t size);
 __attribute__((weak)) void *__interceptor_calloc(size_t count, size_t size);
 __attribute__((weak)) void *__interceptor_realloc(void *old, size_t size);
 
+enum {
+    CALLERS = 8,
+    CHAIN_SLOTS = 1 << 20
+};
+
 bool starving;
+static bool counts_every;
 static long countdown;
 static uintptr_t unicorn_start;
 static uintptr_t unicorn_size;
@@ -50,25 +58,44 @@ __attribute__((constructor)) static void start_counting(void)
     dl_iterate_phdr(find_unicorn, NULL);
     const char *number = getenv("STARVE_AT");
     countdown = number ? strtol(number, NULL, 10) : 0;
+    counts_every = getenv("STARVE_EVERY");
     starving = true;
 }
 
-/* The mark holds the callers, for addr2line. */
-static void leave_mark(void)
+/* Callers are told apart by their offsets in a page, which are the same on every run. */
+static bool is_new(void *const *callers, int count)
 {
-    void *callers[12];
+    static bool seen[CHAIN_SLOTS];
+    uint64_t hash = 0;
+    for (int i = 0; i < count; i++)
+        hash = map_scatter(hash ^ (uintptr_t)callers[i] % 4096);
+    bool was_seen = seen[hash % CHAIN_SLOTS];
+    seen[hash % CHAIN_SLOTS] = true;
+    return !was_seen;
+}
+
+/* The mark holds the callers, for addr2line. */
+static bool is_the_one(void)
+{
+    void *callers[CALLERS];
+    int count = backtrace(callers, CALLERS);
+    if ((!counts_every && !is_new(callers, count)) || --countdown > 0)
+        return false;
     int mark = creat(STARVED_MARK, 0666);
-    backtrace_symbols_fd(callers, backtrace(callers, sizeof callers / sizeof *callers), mark);
+    backtrace_symbols_fd(callers, count, mark);
     close(mark);
+    errno = ENOMEM;
+    return true;
 }
 
 EARLY static bool fails(const void *caller)
 {
-    if (!starving || (uintptr_t)caller - unicorn_start < unicorn_size || --countdown != 0)
+    if (!starving || countdown <= 0 || (uintptr_t)caller - unicorn_start < unicorn_size)
         return false;
-    leave_mark();
-    errno = ENOMEM;
-    return true;
+    starving = false; /* backtrace allocates */
+    bool failed = is_the_one();
+    starving = true;
+    return failed;
 }
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's names are reserved */

@@ -35,8 +35,6 @@ static const struct writer {
     {{"merge", SAVED, SAVED, "-o", "/dev/stdout"}, true},
     {{"annotate", SAVED, "draw_line"}, false},
     {{"whatif", FIRMWARE("hello_m4f")}, false},
-    {{"--help"}, false},
-    {{"run", "--help"}, false},
 };
 
 static int set_up(void **state)

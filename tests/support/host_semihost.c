@@ -58,6 +58,7 @@ uint32_t host_semihost(struct host *host, uint32_t operation, uint32_t argument)
         host->state = host_word(host, argument + 4) == 0 ? HOST_EXITED : HOST_FAILED;
         return 0;
     default:
-        give_up("%s: unknown semihosting call 0x%x", host->path, operation);
+        host->state = HOST_FAULTED;
+        return 0;
     }
 }
