@@ -18,9 +18,14 @@ enum remedy {
     REMEDIES
 };
 
+enum {
+    LONGEST_UNSHORTENED = 60
+};
+
 struct entry {
     char **name;
     const struct profile_function *function;
+    size_t stem_length; /* of the name without its qualifiers */
 };
 
 /* The path from its last folder on, which is the same wherever the firmware was built. */
@@ -59,6 +64,10 @@ static const char *qualifier(const struct profile *profile, const struct profile
 static bool remedy_helps(const struct profile *profile, const struct entry *alike, size_t count,
                          enum remedy remedy)
 {
+    for (size_t i = 0; remedy == UNSHORTENED && i < count; i++) {
+        if (strlen(alike[i].function->name) > LONGEST_UNSHORTENED)
+            return false;
+    }
     struct number first_room;
     struct number room;
     const char *first = qualifier(profile, alike[0].function, remedy, &first_room);
@@ -69,19 +78,20 @@ static bool remedy_helps(const struct profile *profile, const struct entry *alik
     return false;
 }
 
-static bool rename_entry(const struct profile *profile, const struct entry *entry,
-                         enum remedy remedy)
+static bool rename_entry(const struct profile *profile, struct entry *entry, enum remedy remedy)
 {
     struct number room;
     const char *text = qualifier(profile, entry->function, remedy, &room);
     if (!*text)
         return true;
     char *name;
-    if (remedy == UNSHORTENED)
+    if (remedy == UNSHORTENED) {
         name = strdup(text);
-    else
-        name =
-            text_format("%s (%s)", remedy == BY_PATH ? entry->function->name : *entry->name, text);
+        entry->stem_length = strlen(text);
+    } else {
+        size_t kept = remedy == BY_PATH ? entry->stem_length : strlen(*entry->name);
+        name = text_format("%.*s (%s)", (int)kept, *entry->name, text);
+    }
     if (!name)
         return false;
     free(*entry->name);
@@ -125,8 +135,8 @@ char **names_new(const struct profile *profile, enum names_style style)
     for (size_t i = 0; fine && i < profile->function_count; i++) {
         const char *name = profile->functions[i].name;
         names[i] = style == NAMES_SHORT ? names_shorten(name) : strdup(name);
-        entries[i] = (struct entry){&names[i], &profile->functions[i]};
         fine = names[i] != NULL;
+        entries[i] = (struct entry){&names[i], &profile->functions[i], fine ? strlen(names[i]) : 0};
     }
     bool any_alike = true;
     for (enum remedy remedy = 0; fine && any_alike && remedy < REMEDIES; remedy++)

@@ -6,7 +6,7 @@
 
 enum names_style {
     NAMES_FULL, /* "init", or "init (uart.c)" beside another init */
-    NAMES_SHORT /* as names_shorten, except where that would make two names alike */
+    NAMES_SHORT /* as names_shorten, but short overloads keep their parameters */
 };
 
 /* Parallels profile->functions, and ends with NULL. Gives NULL without memory. */

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/array.h"
 #include "profile/ranking.h"
@@ -74,11 +75,12 @@ static uint32_t next_to_open(const struct chooser *chooser)
     uint32_t best = PROFILE_NONE;
     for (uint32_t i = 0; i < phases->count; i++) {
         const struct phase *phase = &phases->items[i];
-        bool is_boot =
-            !phase->level &&
-            profile->contexts[profile->nodes[phase->node].context].kind == PROFILE_CONTEXT_BOOT;
-        if (phase->opened == PROFILE_NONE && phase->level + 1 < MOST_LEVELS &&
-            (is_boot || phase->busy >= phases->busy / LEAST_OPENED) &&
+        if (phase->opened != PROFILE_NONE || phase->node == PROFILE_NONE ||
+            phase->level + 1 == MOST_LEVELS)
+            continue;
+        uint32_t context = profile->nodes[phase->node].context;
+        bool is_boot = !phase->level && profile->contexts[context].kind == PROFILE_CONTEXT_BOOT;
+        if ((is_boot || phase->busy >= phases->busy / LEAST_OPENED) &&
             (best == PROFILE_NONE || phase->busy > phases->items[best].busy))
             best = i;
     }
@@ -93,11 +95,38 @@ static void choose(struct chooser *chooser, uint32_t core)
             consider(chooser, chooser->profile->contexts[i].root);
     }
     add_parts(chooser, PROFILE_NONE);
+    uint64_t rest = phases->busy;
+    for (size_t i = 0; i < phases->count; i++)
+        rest -= phases->items[i].busy;
+    chooser->parts[0] = (struct rank){rest, 0, PROFILE_NONE};
+    chooser->part_count = rest >= chooser->least;
+    add_parts(chooser, PROFILE_NONE);
+
     for (uint32_t next; (next = next_to_open(chooser)) != PROFILE_NONE;) {
         struct phase *phase = &phases->items[next];
         phase->opened = find_parts(chooser, phase->node);
+        if (!phase->level && !chooser->part_count && phase->opened != phase->node) {
+            /* A context with all its work in one place shows that place. */
+            consider(chooser, phase->opened);
+            phase->opened = phase->node;
+        }
         if (!phase->level || phases->count + chooser->part_count <= PHASES_MOST)
             add_parts(chooser, next);
+    }
+}
+
+/* Gives each node the innermost phase that holds it. */
+static void mark_owners(uint8_t *owner_plus_one, const struct phases *phases,
+                        const struct profile *profile, const struct totals *totals)
+{
+    for (size_t i = 0; i < phases->count; i++) {
+        if (phases->items[i].node == PROFILE_NONE)
+            memset(owner_plus_one, (int)i + 1, profile->node_count);
+    }
+    for (size_t i = 0; i < phases->count; i++) {
+        uint32_t top = phases->items[i].node;
+        if (top != PROFILE_NONE)
+            memset(owner_plus_one + top, (int)i + 1, totals->nodes[top].end - top);
     }
 }
 
@@ -186,11 +215,7 @@ bool phases_find(struct phases *phases, const struct profile *profile, const str
         .least = found.busy ? (found.busy - 1) / LEAST_SHOWN + 1 : 1,
     };
     choose(&chooser, core);
-    for (size_t i = 0; i < found.count; i++) {
-        uint32_t top = found.items[i].node;
-        for (uint32_t node = top; node < totals->nodes[top].end; node++)
-            owner_plus_one[node] = (uint8_t)(i + 1);
-    }
+    mark_owners(owner_plus_one, &found, profile, totals);
     follow_timeline(&found, &profile->cores[core].timeline, owner_plus_one, cell_count);
     free(owner_plus_one);
     pass_upwards(&found);

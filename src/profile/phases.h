@@ -10,7 +10,7 @@ enum {
 };
 
 struct phase {
-    uint32_t node;
+    uint32_t node;   /* PROFILE_NONE for all the contexts that have no phase of their own */
     uint32_t opened; /* the node whose children are listed below it, past any mere wrappers */
     uint32_t parent; /* a phase, or PROFILE_NONE */
     uint32_t level;

@@ -4,6 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
+
+enum {
+    LONGEST_NAME = 16 * 1024 /* some steps look ahead to the end, so a longer one is left alone */
+};
+
 static const char elided_arguments[] = "<…>";
 
 struct shortener {
@@ -52,14 +58,17 @@ static bool at_word_start(const struct shortener *s)
 /* An operator's name holds brackets and spaces that mean nothing else. */
 static size_t operator_length(const char *text)
 {
+    static const char *const longer_signs[] = {"()", "[]", "<=>", "<<", ">>", "->"};
     size_t length = strlen("operator");
     if (!starts_with(text, "operator") || is_word_character(text[length]))
         return 0;
-    if (starts_with(text + length, "()") || starts_with(text + length, "[]"))
-        return length + 2;
     if (text[length] == ' ')
         return length + strcspn(text + length, "(<");
-    return length + strspn(text + length, "<>=!+-*/%^&|~,");
+    for (size_t i = 0; i < ARRAY_LENGTH(longer_signs); i++) {
+        if (starts_with(text + length, longer_signs[i]))
+            return length + strlen(longer_signs[i]);
+    }
+    return length + (text[length] != '\0');
 }
 
 static bool is_rust_hash(const char *text)
@@ -72,7 +81,7 @@ static bool skip_parameters(struct shortener *s)
 {
     static const char *const qualifiers[] = {" const", " volatile", " &&", " &"};
     s->from = after_group(s->from, '(', ')');
-    for (size_t i = 0; s->from && i < sizeof qualifiers / sizeof *qualifiers; i++)
+    for (size_t i = 0; s->from && i < ARRAY_LENGTH(qualifiers); i++)
         s->from += starts_with(s->from, qualifiers[i]) ? strlen(qualifiers[i]) : 0;
     return s->from != NULL;
 }
@@ -92,15 +101,10 @@ static bool elide_arguments(struct shortener *s)
     return true;
 }
 
-/* What stands before a space is a return type, if a name with parameters is still to come. */
+/* Only a function template's name begins with a return type. */
 static bool ends_return_type(const struct shortener *s)
 {
-    bool after_template = s->to > s->start && s->to[-1] == '>';
-    const char *next = s->from + 1;
-    if (s->is_thunk || s->open_impls || *next == '<' || *next == '[')
-        return false;
-    const char *bracket = next + strcspn(next, "<(");
-    return *bracket == '<' || (*bracket == '(' && after_template);
+    return !s->is_thunk && !s->open_impls && s->from[1] != '<' && strstr(s->from, ">(");
 }
 
 /* Takes the next piece of the name. Gives false if its brackets do not match. */
@@ -138,7 +142,7 @@ char *names_shorten(const char *name)
 {
     /* No step lengthens the name: arguments are elided only when longer than what replaces them. */
     char *text = strdup(name);
-    if (!text || !strpbrk(name, "(<:"))
+    if (!text || !strpbrk(name, "(<:") || strlen(name) > LONGEST_NAME)
         return text;
     struct shortener s = {
         .from = name, .start = text, .to = text, .is_thunk = strstr(name, " thunk to ") != NULL};

@@ -37,6 +37,8 @@ static void add_bar(struct table *table, const struct phase *phase, size_t cell_
 /* Names the wrappers that were passed through only by the last of them. */
 static char *label_of(const struct sheet *sheet, const struct phase *phase, bool has_parts)
 {
+    if (phase->node == PROFILE_NONE)
+        return strdup("(other contexts)");
     const struct profile_node *nodes = sheet->profile->nodes;
     char *top = sheet_node_name(sheet, phase->node);
     const char *joint = "";

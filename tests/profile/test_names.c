@@ -26,6 +26,11 @@ static void long_names_keep_what_people_say(void **state)
         {"Log::operator<<(char const*)", "Log::operator<<"},
         {"bool operator< <int>(Box<int> const&)", "operator< <int>"},
         {"Fixed::operator unsigned int() const", "Fixed::operator unsigned int"},
+        {"Text<char> operator+<char, Traits<char> >(Text<char>&&)", "operator+<…>"},
+        {"auto run()::{lambda(auto:1)#1}::operator()<int>(int) const",
+         "run::{lambda#1}::operator()<int>"},
+        {"Big::operator>>=(int)", "Big::operator>>="},
+        {"Big::operator<=(Big const&) const", "Big::operator<="},
         {"name[abi:cxx11](int)", "name"},
         {"decode(char*) [clone .cold]", "decode [clone .cold]"},
         {"main::{lambda(int)#1}::operator()(int) const", "main::{lambda#1}::operator()"},
@@ -87,12 +92,18 @@ static void statics_are_told_apart_by_as_little_as_will_do(void **state)
     assert_names(&profile, NAMES_FULL, ARGUMENTS("tick (0x00000100)", "tick (0x00000200)"));
 }
 
-static void overloads_keep_their_parameters(void **state)
+static void overloads_keep_their_parameters_if_short(void **state)
 {
     (void)state;
     struct profile profile;
     sketch_profile(&profile, "[boot];put(int);put(char);get(int) 1\n");
     assert_names(&profile, NAMES_SHORT, ARGUMENTS("put(int)", "put(char)", "get"));
+
+    sketch_profile(&profile,
+                   "[boot];Queue<Message<Header, Payload>, Allocator<Message> >::pop(Message&);"
+                   "Queue<Event<Source, Timestamp>, Allocator<Event> >::pop(Event&) 1\n");
+    assert_names(&profile, NAMES_SHORT,
+                 ARGUMENTS("Queue<…>::pop (0x00000100)", "Queue<…>::pop (0x00000200)"));
 }
 
 int main(void)
@@ -101,7 +112,7 @@ int main(void)
         cmocka_unit_test(long_names_keep_what_people_say),
         cmocka_unit_test(shortening_never_lengthens_or_empties),
         cmocka_unit_test(statics_are_told_apart_by_as_little_as_will_do),
-        cmocka_unit_test(overloads_keep_their_parameters),
+        cmocka_unit_test(overloads_keep_their_parameters_if_short),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

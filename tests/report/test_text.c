@@ -108,6 +108,15 @@ static void the_timeline_opens_big_phases_past_their_wrappers(void **state)
                           "40.0% 400 1 inflate", "!load 1.1%"));
 }
 
+static void the_timeline_loses_no_context_and_names_lone_work(void **state)
+{
+    (void)state;
+    struct profile profile;
+    sketch_profile(&profile, "[boot];main 4\n[boot];main;spin;spin 980\n[a];f 8\n[b];f 8\n");
+    assert_says(&profile, summary,
+                ARGUMENTS("0 984 98.4% [boot]\n4 980 98.0% spin\n984 16 1.6% (other contexts)\n"));
+}
+
 static void a_bar_shows_when_its_phase_ran(void **state)
 {
     (void)state;
@@ -224,6 +233,7 @@ int main(void)
         cmocka_unit_test(every_table_ends_with_the_caveats_and_the_stop),
         cmocka_unit_test(each_subject_has_its_table),
         cmocka_unit_test(the_timeline_opens_big_phases_past_their_wrappers),
+        cmocka_unit_test(the_timeline_loses_no_context_and_names_lone_work),
         cmocka_unit_test(a_bar_shows_when_its_phase_ran),
         cmocka_unit_test(wall_time_rows_sum_to_a_hundred),
         cmocka_unit_test(missing_and_approximate_frames_are_said),
