@@ -4,10 +4,14 @@
 #include <getopt.h>
 #include <signal.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
+#include <jansson.h>
+
 #include "base/text.h"
+#include "profile/file.h"
 
 int cli_fail(const struct error *error)
 {
@@ -59,6 +63,29 @@ bool cli_number(const char *option, const char *text, uint64_t *number, struct e
 {
     return text_to_number(text, number) ||
            error_set(error, "%s takes a whole number, not '%s'", option, text);
+}
+
+static const char *path_being_read;
+
+/* After a failed allocation, jansson's parser may drop characters from a string, or crash. */
+static void *allocate_or_exit(size_t size)
+{
+    void *memory = malloc(size);
+    if (!memory) {
+        struct error error;
+        error_set(&error, "%s: out of memory", path_being_read);
+        exit(cli_fail(&error));
+    }
+    return memory;
+}
+
+bool cli_read_profile(struct profile *profile, const char *path, struct error *error)
+{
+    path_being_read = path;
+    json_set_alloc_funcs(allocate_or_exit, free);
+    bool fine = profile_read(profile, path, error);
+    json_set_alloc_funcs(malloc, free);
+    return fine;
 }
 
 bool cli_is_stdout(const char *path)

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/output_file.h"
 #include "cli/commands.h"
+#include "profile/profile.h"
 
 /* Prints the error, and gives STATUS_CANNOT. */
 int cli_fail(const struct error *error);
@@ -24,6 +25,9 @@ bool cli_choose(const char *option, const char *text, const char *const *choices
 
 /* Reads an option's whole number: decimal or 0x hex. */
 bool cli_number(const char *option, const char *text, uint64_t *number, struct error *error);
+
+/* As profile_read, but ends the program if memory runs out while the JSON is parsed. */
+bool cli_read_profile(struct profile *profile, const char *path, struct error *error);
 
 /* Whether the path of a -o option, which may be NULL, means standard output. */
 bool cli_is_stdout(const char *path);

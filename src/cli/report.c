@@ -201,7 +201,7 @@ static bool prepare(struct request *request, struct error *error)
 {
     struct profile *profile = &request->profile;
     struct filters *filters = &request->filters;
-    return profile_read(profile, request->path, error) && check_contents(request, error) &&
+    return cli_read_profile(profile, request->path, error) && check_contents(request, error) &&
            (!request->labels || relabel_profile(profile, request->labels, error)) &&
            filter_apply(profile, filters->items, filters->count, error) &&
            filter_check_matched(filters->items, filters->count, error) &&

@@ -247,6 +247,10 @@ static bool needs_lines(json_t *value)
 /* jansson indents everything or nothing, where a diff reads best with one record on each line. */
 static bool print_value(json_t *value, int indent, FILE *out)
 {
+    /* Most of a file is rows of numbers, which need none of jansson's slow search for escapes. */
+    const char *text = json_string_value(value);
+    if (text && !text[strspn(text, "0123456789 ,-")])
+        return fprintf(out, "\"%s\"", text) > 0;
     if (indent && !needs_lines(value))
         return json_dumpf(value, out, JSON_ENCODE_ANY) == 0;
     bool is_array = json_is_array(value);

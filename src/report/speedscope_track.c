@@ -16,12 +16,25 @@ enum {
     LEAST_DEPTH = 64
 };
 
+enum {
+    REMEMBERED_SAMPLES = 512
+};
+
+/* A timeline comes back to the same few chains, so the text of a short one is kept. */
+struct sample {
+    uint32_t node;
+    uint32_t length; /* 0 if nothing is kept */
+    char text[88];
+};
+
 struct printer {
     const struct track *track;
     uint32_t most_depth;
     uint32_t *shown; /* by node, from first_node: itself, or its caller just below most_depth */
     uint32_t *path;  /* nodes on their way to be opened */
+    struct sample *samples;
     FILE *out;
+    size_t flushes;
     char *at;
     char buffer[16 * 1024];
 };
@@ -120,9 +133,10 @@ static void flush(struct printer *printer)
 {
     fwrite(printer->buffer, 1, (size_t)(printer->at - printer->buffer), printer->out);
     printer->at = printer->buffer;
+    printer->flushes++;
 }
 
-/* Short text. Each call leaves room for a number after it. */
+/* Short text. Each call leaves room for a number or a kept sample after it. */
 static inline void put_text(struct printer *printer, const char *text)
 {
     if (printer->at > printer->buffer + sizeof printer->buffer - 128)
@@ -147,16 +161,34 @@ static size_t path_beyond(struct printer *printer, uint32_t node, uint32_t open)
     return count;
 }
 
+/* Follows a put_text, which has left room for a kept text. */
+static void put_sample(struct printer *printer, uint32_t node)
+{
+    struct sample *kept = &printer->samples[node % REMEMBERED_SAMPLES];
+    if (kept->length && kept->node == node) {
+        memcpy(printer->at, kept->text, sizeof kept->text);
+        printer->at += kept->length;
+        return;
+    }
+    const char *start = printer->at;
+    size_t flushes = printer->flushes;
+    size_t count = path_beyond(printer, node, PROFILE_NONE);
+    for (size_t left = count; left-- > 0;)
+        put_number(printer, left + 1 < count ? "," : "", frame_of(printer, printer->path[left]));
+    if (flushes == printer->flushes && (size_t)(printer->at - start) <= sizeof kept->text) {
+        kept->node = node;
+        kept->length = (uint32_t)(printer->at - start);
+        memcpy(kept->text, start, kept->length);
+    }
+}
+
 static void put_samples(struct printer *printer)
 {
     const struct track *track = printer->track;
     put_text(printer, "\"type\":\"sampled\",\"samples\":[");
     for (size_t i = 0; i < track->span_count; i++) {
         put_text(printer, i ? ",[" : "[");
-        size_t count = path_beyond(printer, shown_node(printer, &track->spans[i]), PROFILE_NONE);
-        for (size_t left = count; left-- > 0;)
-            put_number(printer, left + 1 < count ? "," : "",
-                       frame_of(printer, printer->path[left]));
+        put_sample(printer, shown_node(printer, &track->spans[i]));
         put_text(printer, "]");
     }
     put_text(printer, "],\n\"weights\":[");
@@ -199,9 +231,10 @@ bool track_print(const struct track *track, FILE *out)
         .track = track,
         .shown = array_new(node_count, sizeof *printer.shown),
         .path = array_new(node_count, sizeof *printer.path),
+        .samples = array_new(REMEMBERED_SAMPLES, sizeof *printer.samples),
         .out = out,
     };
-    bool fine = printer.shown && printer.path;
+    bool fine = printer.shown && printer.path && printer.samples;
     if (fine) {
         uint64_t length = 0;
         for (size_t i = 0; i < track->span_count; i++)
@@ -216,5 +249,6 @@ bool track_print(const struct track *track, FILE *out)
     }
     free(printer.shown);
     free(printer.path);
+    free(printer.samples);
     return fine;
 }
