@@ -92,7 +92,7 @@ struct machine {
 
     /* For experiments. */
     uint64_t worked_until; /* the tick at which code that is not idle last ran */
-    uint64_t free_since;   /* the instructions when the clock last moved */
+    uint64_t free_run;     /* instructions since the clock last moved */
     uint64_t last_clock_read;
     uint64_t reads_this_tick;
     bool wants_tick;

@@ -53,7 +53,10 @@ struct machine_result {
     char detail[512];
     uint64_t instructions;
     uint64_t ticks;
-    uint64_t working_ticks; /* in an experiment: ticks, less the wait before an idle stop */
+
+    /* Only in an experiment. */
+    uint64_t working_ticks;    /* ticks, less the wait before an idle stop */
+    uint64_t last_frame_ticks; /* or the mean of the last few, if they are very short */
 };
 
 /* Gives NULL with an error, whose message is empty if the profiler has already printed it. */

@@ -40,6 +40,7 @@ void machine_sleep(struct machine *machine, uint64_t ticks)
     emuprof_sleep(machine->profiler, ticks);
     machine->slept += ticks;
     machine->now += ticks;
+    machine->free_run = 0;
 }
 
 static void reset(struct machine *machine)
@@ -102,13 +103,19 @@ static void run_and_measure(struct machine *machine, uint64_t ticks)
 {
     uint64_t began = machine->now;
     emuprof_counts before = machine_counts(machine);
-    run(machine, least(ticks, MEASURING_SLICE));
+    ticks = least(ticks, MEASURING_SLICE);
+    run(machine, ticks);
     emuprof_counts after = machine_counts(machine);
     uint64_t idle = after.idle - before.idle;
     if (after.instructions - before.instructions > idle)
         machine->worked_until = machine->now - least(idle, machine->now - began);
-    if (machine->now != began)
-        machine->free_since = after.instructions;
+    if (after.frames > before.frames)
+        machine->result.last_frame_ticks =
+            (after.frame_ticks - before.frame_ticks) / (after.frames - before.frames);
+
+    /* Outside the profiler's window, all that is known is that something ran. */
+    uint64_t ran = after.instructions - before.instructions;
+    machine->free_run = machine->now != began ? 0 : machine->free_run + (ran ? ran : ticks);
 }
 
 /* Ends the run at a limit, or else gives the ticks that it may still take. */
@@ -123,7 +130,7 @@ static uint64_t allowance(struct machine *machine)
                      (unsigned long long)options->max_instructions);
     if (options->max_ticks && machine->now >= options->max_ticks)
         machine_stop(machine, EMUPROF_STOP_BUDGET, "it ran far longer than without the speed-up");
-    if (options->max_free_run && instructions - machine->free_since > options->max_free_run)
+    if (options->max_free_run && machine->free_run > options->max_free_run)
         machine_stop(machine, EMUPROF_STOP_BUDGET, "code that takes no time ran on without end");
     if (options->progress && instructions >= machine->next_progress) {
         machine->next_progress = instructions + PROGRESS_EVERY;

@@ -160,14 +160,13 @@ uint64_t spin_watch(struct machine *machine)
 {
     struct spin *spin = &machine->spin;
     uint64_t instructions = machine_instructions(machine);
-    bool is_frozen =
-        machine->options.is_experiment && instructions - machine->free_since >= LEAST_INTERVAL;
+    bool is_frozen = machine->free_run >= LEAST_INTERVAL;
     if (instructions < spin->next_look && !is_frozen)
         return spin->next_look - instructions;
 
     uint64_t interval = clamp(instructions / LOOKS_PER_DOUBLING, LEAST_INTERVAL, MOST_INTERVAL);
     spin->next_look = instructions + interval;
-    if (instructions > 0 && !machine->is_asleep)
+    if ((instructions > 0 || is_frozen) && !machine->is_asleep)
         look(machine, clamp(interval / INSTRUCTIONS_PER_STEP, LEAST_STEPS, MOST_STEPS));
     return interval;
 }

@@ -118,7 +118,7 @@ static void print_candidates(const struct whatif *whatif, FILE *out)
         const struct whatif_candidate *candidate = &whatif->candidates[i];
         print_element("<section><header><h2>", candidate->name, "</h2>", out);
         print_element("<p>", number_percent(candidate->self, whatif->instructions).text,
-                      " of all instructions</p></header>\n", out);
+                      " of the instructions</p></header>\n", out);
         for (size_t measure = 0; measure < whatif_measure_count(whatif); measure++) {
             fprintf(out, "<figure><figcaption>%s</figcaption>",
                     whatif_measure_title(whatif, measure));

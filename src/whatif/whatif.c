@@ -37,7 +37,6 @@ struct lab {
     struct error error;
 };
 
-/* The last frame's start is not known, so it is taken to be of the mean length. */
 static struct whatif_figures figures_of(struct machine *machine,
                                         const struct machine_result *result, bool has_frames)
 {
@@ -49,9 +48,8 @@ static struct whatif_figures figures_of(struct machine *machine,
     if (counts.frames == 0)
         return (struct whatif_figures){0};
     double latency = (double)counts.frame_ticks / (double)counts.frames;
-    double period = counts.frames == 1
-                        ? latency
-                        : ((double)counts.frames_span - latency) / (double)(counts.frames - 1);
+    double starts = (double)(counts.frames_span - result->last_frame_ticks);
+    double period = counts.frames == 1 ? latency : starts / (double)(counts.frames - 1);
     return (struct whatif_figures){counts.frames, latency, period};
 }
 
@@ -84,6 +82,9 @@ static bool run_baseline_into(struct lab *lab, const char *path, struct error *e
     struct whatif *whatif = lab->whatif;
     struct machine_options options = lab->machine;
     options.profiler.data_path = path;
+    /* What only boot runs is no candidate for faster frames. */
+    if (options.profiler.frame && !options.profiler.from)
+        options.profiler.from = "frame:0";
     struct machine *machine = machine_open(&options, error);
     if (!machine)
         return false;

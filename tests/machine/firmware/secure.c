@@ -1,0 +1,34 @@
+/* A secure image that calls a non-secure one, serves it, and calls it back. */
+#include <arm_cmse.h>
+#include <stdio.h>
+
+#include "firmware.h"
+
+#define NON_SECURE_TABLE 0x00200000
+#define GATEWAY 0x00180001 /* the SG veneer that the linker makes for secure_service */
+
+typedef int __attribute__((cmse_nonsecure_call)) non_secure_function(int);
+
+static NOINLINE int secret(int value)
+{
+    return value + 1000;
+}
+
+__attribute__((cmse_nonsecure_entry, used)) int secure_service(int value, int (*callback)(int))
+{
+    non_secure_function *function = cmse_nsfptr_create((non_secure_function *)callback);
+    return function(secret(value)) + 1;
+}
+
+int main(void)
+{
+    const uint32_t *table = (const uint32_t *)NON_SECURE_TABLE;
+    REGISTER(0xE002ED08) = NON_SECURE_TABLE;
+    __asm__ volatile("msr msp_ns, %0" ::"r"(table[0]));
+    non_secure_function *start = cmse_nsfptr_create((non_secure_function *)table[1]);
+    volatile int kept = 7;
+    int first = start(GATEWAY);
+    int second = start(GATEWAY);
+    printf("%d %d %d\n", first, second, kept);
+    return 0;
+}

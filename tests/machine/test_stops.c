@@ -1,0 +1,200 @@
+/* Every way for a run to end gives its reason, its exit status and a profile. */
+#include "base/array.h"
+#include "machine/outcome.h"
+
+static const char m4[] = FIRMWARE("machine_stops_m4");
+static const char m33[] = FIRMWARE("machine_stops_m33");
+static const char rv32[] = FIRMWARE("machine_stops_rv32");
+
+struct ending {
+    enum stop_case number;
+    enum profile_stop_reason reason;
+    const char *detail;
+    const char *console;
+};
+
+static const struct ending on_any_core[] = {
+    {CASE_EXITS, PROFILE_STOP_EXIT, "", "hello\n"},
+    {CASE_FAILS, PROFILE_STOP_FAILED, "status 3", ""},
+    {CASE_BREAKS, PROFILE_STOP_BREAKPOINT, "", ""},
+    {CASE_SPINS, PROFILE_STOP_IDLE, "hang is in an endless loop", ""},
+    {CASE_COUNTS_FOR_EVER, PROFILE_STOP_IDLE, "main is in an endless loop", ""},
+    {CASE_ASKS_FOR_EVER, PROFILE_STOP_IDLE, "is in an endless loop", ""},
+    {CASE_SLEEPS_FOR_EVER, PROFILE_STOP_IDLE, "main sleeps with nothing to wake it", ""},
+    {CASE_COUNTS_IN_MEMORY, PROFILE_STOP_EXIT, "", ""},
+    {CASE_READS_NOWHERE, PROFILE_STOP_FAULT, "0000000, which is not memory", ""},
+    {CASE_WRITES_FLASH, PROFILE_STOP_FAULT, "which is flash", ""},
+    {CASE_JUMPS_NOWHERE, PROFILE_STOP_FAULT, "0000000, where there is no code", ""},
+    {CASE_CALLS_NULL, PROFILE_STOP_FAULT, "null function pointer", ""},
+    {CASE_WALKS_OFF_RAM, PROFILE_STOP_FAULT, "a read of", ""},
+    {CASE_TRAPS, PROFILE_STOP_FAULT, ", the instruction that", ""},
+    {CASE_POLLS, PROFILE_STOP_STUCK,
+     "start_clocks keeps polling the peripheral register 0x40023800", ""},
+    {CASE_POLLS_AND_COUNTS, PROFILE_STOP_STUCK, "--mmio ADDRESS=VALUE", ""},
+    {CASE_POLLS_AND_BLINKS, PROFILE_STOP_STUCK, "register 0x40011000", ""},
+    {CASE_READS_BACK, PROFILE_STOP_EXIT, "", "1122aa44 1122 0\n"},
+};
+
+static const struct ending on_cortex_m[] = {
+    {CASE_OVERFLOWS, PROFILE_STOP_FAULT, "the stack has overflowed", ""},
+    {CASE_SPINS_IN_HANDLER, PROFILE_STOP_STUCK, "inside an exception handler, hang", ""},
+    {CASE_SPINS_MASKED, PROFILE_STOP_STUCK, "with a pending interrupt masked, hang", ""},
+    {CASE_MASKED_SVC, PROFILE_STOP_FAULT, "HardFault", ""},
+    {CASE_BAD_RETURN, PROFILE_STOP_FAULT, "0xfffffff5, which is no EXC_RETURN", ""},
+    {CASE_NO_VECTOR, PROFILE_STOP_FAULT, "exception 11 has no handler", ""},
+    {CASE_USES_CSEL, PROFILE_STOP_FAULT, "Unicorn lacks CSEL", ""},
+    {CASE_YIELDS_THEN_TRAPS, PROFILE_STOP_FAULT, "UDF", ""},
+    {CASE_RESETS_ONCE, PROFILE_STOP_EXIT, "",
+     "boot 0 systick 0 primask 0\nboot 1 systick 0 primask 0\n"},
+    {CASE_RESETS_FOR_EVER, PROFILE_STOP_STUCK, "resets itself again and again", ""},
+    {CASE_USES_ITM, PROFILE_STOP_EXIT, "", "itm!\n"},
+};
+
+static void expect_endings(const char *firmware, const struct ending *endings, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        struct outcome outcome = OUTCOME(endings[i].number, firmware);
+        outcome_expect(&outcome, endings[i].reason, endings[i].detail);
+        assert_string_equal(outcome.command.out, endings[i].console);
+        outcome_free(&outcome);
+    }
+}
+
+static void endings_on_armv7m(void **state)
+{
+    (void)state;
+    static const struct ending bit_band = {CASE_USES_BIT_BAND, PROFILE_STOP_EXIT, "", "210 1 0\n"};
+    expect_endings(m4, on_any_core, ARRAY_LENGTH(on_any_core));
+    expect_endings(m4, on_cortex_m, ARRAY_LENGTH(on_cortex_m));
+    expect_endings(m4, &bit_band, 1);
+}
+
+static void endings_on_armv8m_away_from_address_zero(void **state)
+{
+    (void)state;
+    expect_endings(m33, on_any_core, ARRAY_LENGTH(on_any_core));
+    expect_endings(m33, on_cortex_m, ARRAY_LENGTH(on_cortex_m));
+}
+
+static void endings_on_rv32(void **state)
+{
+    (void)state;
+    expect_endings(rv32, on_any_core, ARRAY_LENGTH(on_any_core));
+}
+
+static void a_fault_has_its_address_and_chain(void **state)
+{
+    (void)state;
+    struct outcome outcome = OUTCOME(CASE_READS_NOWHERE, m4);
+    const struct profile *profile = &outcome.profile;
+    const struct profile_node *node = &profile->nodes[profile->stop.node];
+    assert_string_equal(profile->functions[node->function].name, "peek");
+    assert_string_equal(profile->functions[profile->nodes[node->parent].function].name, "main");
+    assert_int_equal(profile->stop.address, profile->functions[node->function].address);
+    assert_contains(outcome.command.err, "0x70000000");
+    outcome_free(&outcome);
+}
+
+static void the_remedies_for_a_fault_work(void **state)
+{
+    (void)state;
+    struct outcome outcome = OUTCOME(CASE_READS_NOWHERE, m4, "--ram", "0x70000000:64K");
+    outcome_expect(&outcome, PROFILE_STOP_EXIT, "");
+    outcome_free(&outcome);
+    outcome = OUTCOME(CASE_READS_NOWHERE, m4, "--mmio", "0x70000000=9");
+    outcome_expect(&outcome, PROFILE_STOP_FAILED, "status 9");
+    outcome_free(&outcome);
+    outcome = OUTCOME(CASE_WRITES_FLASH, m4, "--ram", "0:1M");
+    outcome_expect(&outcome, PROFILE_STOP_EXIT, "");
+    outcome_free(&outcome);
+}
+
+static void pins_end_polls_and_are_listed(void **state)
+{
+    (void)state;
+    struct outcome outcome =
+        OUTCOME(CASE_POLLS, m4, "--mmio=0x40023802=0x202", "--mmio=0x40023808=4");
+    outcome_expect(&outcome, PROFILE_STOP_STUCK, "0x40023808, which reads 0x00000004; give --mmio");
+    outcome_free(&outcome);
+    outcome = OUTCOME(CASE_POLLS, m4, "--mmio=0x40023802=0x202", "--mmio=0x40023808=12",
+                      "--mmio=0x40011000=0", "--mmio=0x50000000=1");
+    assert_string_equal(outcome.command.out, "control 2020000 status 0\n");
+    assert_contains(outcome.command.err, "0x40023808 was pinned to 0x0000000c");
+    assert_true(outcome_has_note(&outcome, "0x50000000 was pinned to 0x00000001, and never read"));
+    outcome_free(&outcome);
+}
+
+static void released_polls_change_as_little_as_they_can(void **state)
+{
+    (void)state;
+    struct outcome outcome = OUTCOME(CASE_POLLS, m4, "--release-polls");
+    assert_string_equal(outcome.command.out, "control 3030000 status 1\n");
+    assert_true(outcome_has_note(&outcome, "0x40023800 was changed to release a poll in start_cl"));
+    assert_true(outcome_has_note(&outcome, "0x40023808"));
+    assert_true(outcome_has_note(&outcome, "0x40011000"));
+    outcome_free(&outcome);
+
+    for (int number = CASE_POLLS; number <= CASE_POLLS_AND_GIVES_UP; number++) {
+        outcome = OUTCOME(number, rv32, "--release-polls");
+        outcome_expect(&outcome, PROFILE_STOP_EXIT, "");
+        outcome_free(&outcome);
+    }
+}
+
+static void a_poll_that_timed_out_is_named(void **state)
+{
+    (void)state;
+    struct outcome outcome = OUTCOME(CASE_POLLS_AND_GIVES_UP, m4);
+    outcome_expect(&outcome, PROFILE_STOP_FAILED, "status 5");
+    assert_true(
+        outcome_has_note(&outcome, "wait_briefly polled the peripheral register 0x40011000"));
+    outcome_free(&outcome);
+}
+
+static void semihosting_reaches_nothing_of_the_host(void **state)
+{
+    (void)state;
+    file_write_text("kept", "");
+    struct outcome outcome = OUTCOME(CASE_WANTS_FILES, m4);
+    assert_string_equal(outcome.command.out, "-1 -1 -1\n");
+    assert_true(file_exists("kept"));
+    assert_false(file_exists("made"));
+    assert_true(outcome_has_note(&outcome, "no access to host files"));
+    outcome_free(&outcome);
+}
+
+static void the_budget_and_the_stop_address_end_a_run(void **state)
+{
+    (void)state;
+    struct outcome outcome = OUTCOME(CASE_WORKS_FOR_EVER, m4, "--max-instructions", "100000");
+    outcome_expect(&outcome, PROFILE_STOP_BUDGET, "");
+    assert_in_range(outcome.totals.all, 100000, 100020);
+    outcome_free(&outcome);
+
+    outcome = OUTCOME(CASE_WORKS_FOR_EVER, m4, "--stop-at", "count_to");
+    outcome_expect(&outcome, PROFILE_STOP_ADDRESS, "");
+    assert_string_equal(outcome.command.out, "working\n");
+    assert_int_equal(outcome_function(&outcome, "count_to").self, 0);
+    outcome_free(&outcome);
+
+    outcome = OUTCOME(CASE_EXITS, m4, "--stop-at", "count_to");
+    assert_true(outcome_has_note(&outcome, "before it reached --stop-at"));
+    outcome_free(&outcome);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(endings_on_armv7m),
+        cmocka_unit_test(endings_on_armv8m_away_from_address_zero),
+        cmocka_unit_test(endings_on_rv32),
+        cmocka_unit_test(a_fault_has_its_address_and_chain),
+        cmocka_unit_test(the_remedies_for_a_fault_work),
+        cmocka_unit_test(pins_end_polls_and_are_listed),
+        cmocka_unit_test(released_polls_change_as_little_as_they_can),
+        cmocka_unit_test(a_poll_that_timed_out_is_named),
+        cmocka_unit_test(semihosting_reaches_nothing_of_the_host),
+        cmocka_unit_test(the_budget_and_the_stop_address_end_a_run),
+    };
+    return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);
+}
