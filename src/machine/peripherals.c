@@ -9,11 +9,7 @@
 enum {
     MAX_REGISTERS = 1 << 20, /* more than any chip has: the firmware is using it as memory */
     POLL_GAP = 1000,         /* ticks between two reads of one poll, with room for an interrupt */
-    POLL_READS = 64,         /* so many make it a poll */
-    STUCK_READS = 1 << 22,   /* and so many a stuck one, even if its loop counts them */
-    READS_PER_TRY = 4,       /* so that code just after the loop sees the value that ended it */
-    FIELD_TRIES = 8 * 32,    /* each odd four-bit pattern, at each bit */
-    MAX_TRIES = 4096
+    STUCK_READS = 1 << 22    /* so many make a stuck poll, even if its loop counts them */
 };
 
 static struct peripheral *find(struct machine *machine, uint32_t address)
@@ -42,18 +38,6 @@ static void store(struct peripherals *all, struct peripheral *reg, uint32_t valu
     reg->value = value;
 }
 
-/* The least change comes first: each bit, then wider fields, then everything, then anything. */
-static uint32_t variation(uint32_t base, uint32_t index)
-{
-    if (index < FIELD_TRIES)
-        return base ^ (index / 32 * 2 + 1) << index % 32;
-    const uint32_t wholes[] = {~base, UINT32_MAX, 0};
-    index -= FIELD_TRIES;
-    if (index < ARRAY_LENGTH(wholes))
-        return wholes[index];
-    return (uint32_t)map_scatter(index);
-}
-
 static bool can_release(const struct machine *machine, const struct peripheral *reg)
 {
     return machine->options.release_polls && !reg->is_pinned && !reg->is_hopeless;
@@ -61,11 +45,20 @@ static bool can_release(const struct machine *machine, const struct peripheral *
 
 static void try_next_value(struct peripherals *all, struct peripheral *reg)
 {
-    if (reg->tries == 0)
-        reg->base = reg->value;
+    uint32_t value = reg->value;
+    all->releasing = (uint32_t)(reg - all->items);
     reg->was_released = true;
-    reg->is_hopeless = reg->tries == MAX_TRIES;
-    store(all, reg, reg->is_hopeless ? reg->base : variation(reg->base, reg->tries++));
+    reg->is_hopeless = !release_try(&reg->release, &value);
+    store(all, reg, value);
+}
+
+/* A loop often reads a control register too, which is best left alone. */
+static bool must_wait_its_turn(const struct peripherals *all, const struct peripheral *reg)
+{
+    const struct peripheral *other =
+        all->releasing == MAP_ABSENT ? reg : &all->items[all->releasing];
+    return other != reg && release_is_early(&other->release) &&
+           reg->read_at - other->read_at <= MOST_PER_ROUND;
 }
 
 static void follow_streak(struct machine *machine, struct peripheral *reg)
@@ -74,7 +67,11 @@ static void follow_streak(struct machine *machine, struct peripheral *reg)
     uint64_t now = machine_ticks(machine);
     bool goes_on = now - reg->last_read <= POLL_GAP && reg->changes == all->changes;
     if (!goes_on && reg->streak >= POLL_READS)
-        reg->tries = 0;
+        reg->release.tries = 0;
+    if (!goes_on)
+        memset(reg->release.repeats, 0, sizeof reg->release.repeats);
+    else if (reg->streak < POLL_READS)
+        release_observe(&reg->release, (uint16_t)(now - reg->last_read));
     reg->streak = goes_on ? reg->streak + 1 : 1;
     reg->last_read = now;
     reg->changes = all->changes;
@@ -84,9 +81,7 @@ static uint32_t read_unknown(struct machine *machine, struct peripheral *reg)
 {
     struct peripherals *all = &machine->peripherals;
     uint32_t index = (uint32_t)(reg - all->items);
-    all->reads++;
-    all->last_read = index;
-    reg->was_read = true;
+    reg->read_at = ++all->reads;
     follow_streak(machine, reg);
 
     if (reg->streak == POLL_READS)
@@ -97,9 +92,10 @@ static uint32_t read_unknown(struct machine *machine, struct peripheral *reg)
         all->unplaced = index;
         machine_attend(machine);
     }
-    if (can_release(machine, reg) && reg->streak >= POLL_READS && reg->streak % READS_PER_TRY == 0)
+    if (can_release(machine, reg) && release_is_due(&reg->release, reg->streak - 1) &&
+        !must_wait_its_turn(all, reg))
         try_next_value(all, reg);
-    return reg->value;
+    return release_answer(&reg->release, reg->streak - 1, reg->value);
 }
 
 static uint32_t read_word(struct machine *machine, uint32_t address)
@@ -145,7 +141,9 @@ static void on_write(uc_engine *uc, uint64_t offset, unsigned size, uint64_t dat
     struct peripheral *reg = find(machine, address & ~3U);
     if (reg && !reg->is_pinned && (reg->value & mask) != value) {
         machine->peripherals.changes++;
+        reg->changed_at = machine->peripherals.reads + 1;
         store(&machine->peripherals, reg, merge_bits(reg->value, value, mask));
+        spin_notice_write(machine);
     }
 }
 
@@ -169,7 +167,7 @@ static bool pin(struct machine *machine, const struct machine_pin *pin, struct e
 bool peripherals_open(struct machine *machine, struct error *error)
 {
     struct peripherals *all = &machine->peripherals;
-    all->last_read = all->last_polled = all->unplaced = all->condemned = MAP_ABSENT;
+    all->last_polled = all->releasing = all->unplaced = all->condemned = MAP_ABSENT;
     all->windows = array_new(machine->memory.region_count, sizeof *all->windows);
     if (!all->windows)
         return error_no_memory(error);
@@ -206,6 +204,7 @@ bool peripherals_copy(struct peripherals *to, const struct peripherals *from)
             return false;
     }
     to->changes = from->changes;
+    to->reads = from->reads;
     return true;
 }
 
@@ -243,12 +242,26 @@ void peripherals_after_run(struct machine *machine)
 
 void peripherals_condemn(struct machine *machine, uint32_t address)
 {
-    machine->peripherals.condemned = map_get(&machine->peripherals.by_address, address);
+    struct peripherals *all = &machine->peripherals;
+    uint32_t index = map_get(&all->by_address, address);
+    /* A quick poll is released as it goes. */
+    if (index == MAP_ABSENT || !can_release(machine, &all->items[index]) ||
+        all->items[index].streak <= MOST_PER_ROUND)
+        all->condemned = index;
 }
 
-uint32_t peripherals_last_address(const struct peripherals *peripherals)
+bool peripherals_polled(const struct peripherals *peripherals, uint64_t reads, uint32_t *address)
 {
-    return peripherals->items[peripherals->last_read].address;
+    const struct peripheral *found = NULL;
+    for (size_t i = 0; i < peripherals->count; i++) {
+        const struct peripheral *reg = &peripherals->items[i];
+        if (reg->read_at > reads && reg->changed_at <= reads &&
+            (!found || reg->streak > found->streak))
+            found = reg;
+    }
+    if (found)
+        *address = found->address;
+    return found != NULL;
 }
 
 /* A poll with a timeout ends in the firmware's own error handler, far from its cause. */
@@ -276,7 +289,7 @@ void peripherals_report(struct machine *machine)
         const struct peripheral *reg = &all->items[i];
         if (reg->is_pinned)
             machine_note(machine, "Register 0x%08x was pinned to 0x%08x%s.", (unsigned)reg->address,
-                         (unsigned)reg->value, reg->was_read ? "" : ", and never read");
+                         (unsigned)reg->value, reg->read_at ? "" : ", and never read");
         if (reg->was_released && !reg->is_hopeless)
             machine_note(machine, "Register 0x%08x was changed to release a poll in %s.",
                          (unsigned)reg->address, machine_place(machine, reg->reader).text);

@@ -4,20 +4,21 @@
 
 #include "base/map.h"
 #include "machine/machine.h"
+#include "machine/release.h"
 
 struct peripheral {
     uint32_t address;
     uint32_t value;
     bool is_pinned;
-    bool was_read;
     bool was_released;
     bool is_hopeless; /* no value that was tried ended its loop */
 
     uint64_t streak; /* reads in quick succession, with no change to any register between them */
     uint64_t last_read;
     uint64_t changes; /* of all registers, at that read */
-    uint32_t base;    /* the value that the tries are variations of */
-    uint32_t tries;
+    uint64_t read_at; /* this and the next are counts of all reads */
+    uint64_t changed_at;
+    struct release release;
     uint32_t reader; /* where the first loop that polled it was */
     bool has_reader;
 };
@@ -38,10 +39,10 @@ struct peripherals {
     uint64_t digest;  /* of all values */
     uint64_t changes; /* writes that changed one */
     uint64_t reads;
-    uint32_t last_read; /* an index, as are the next three; MAP_ABSENT for none */
-    uint32_t last_polled;
-    uint32_t unplaced;  /* its reader is to be noted when this run ends */
-    uint32_t condemned; /* its next read ends the run as stuck */
+    uint32_t last_polled; /* an index, as are the next three; MAP_ABSENT for none */
+    uint32_t releasing;   /* the last whose value was moved on */
+    uint32_t unplaced;    /* its reader is to be noted when this run ends */
+    uint32_t condemned;   /* its next read ends the run as stuck */
 };
 
 /* Maps the device regions, and pins registers. */
@@ -54,8 +55,8 @@ void peripherals_after_run(struct machine *machine);
 /* A loop is known to poll this address for ever: releases it, or ends the run inside it. */
 void peripherals_condemn(struct machine *machine, uint32_t address);
 
-/* The register read most recently. */
-uint32_t peripherals_last_address(const struct peripherals *peripherals);
+/* Finds the register most polled, and not changed, since there were so many reads. */
+bool peripherals_polled(const struct peripherals *peripherals, uint64_t reads, uint32_t *address);
 
 /* Notes each register that was pinned or released, or whose poll may have led to a failure. */
 void peripherals_report(struct machine *machine);

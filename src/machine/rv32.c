@@ -46,6 +46,11 @@ static bool is_in_machine_mode(struct machine *machine, uint32_t mepc)
     return machine_get(machine, UC_RISCV_REG_MEPC) == mepc;
 }
 
+static bool has_handler(const struct machine *machine)
+{
+    return machine_get(machine, UC_RISCV_REG_MTVEC) != 0;
+}
+
 static void enter(struct machine *machine, uint32_t cause, uint32_t value)
 {
     struct rv32 *rv32 = machine->state;
@@ -55,7 +60,7 @@ static void enter(struct machine *machine, uint32_t cause, uint32_t value)
                      "a trap from user or supervisor mode; only machine mode is supported");
         return;
     }
-    if (mtvec == 0 && machine->until == 0) {
+    if (!has_handler(machine)) {
         machine_stop(machine, EMUPROF_STOP_FAULT, "%s with no trap handler in mtvec",
                      cause & CAUSE_INTERRUPT ? "an interrupt" : "an ecall");
         return;
@@ -107,20 +112,34 @@ static void break_point(struct machine *machine)
     machine->pc += 4;
 }
 
-static void illegal_instruction(struct machine *machine)
+/* It goes to the firmware's handler if there is one, which may well end the run far from here. */
+static void raise_fault(struct machine *machine, uint32_t cause, uint32_t value, const char *what)
 {
-    uint32_t instruction = rv32_instruction(machine, machine->pc);
+    struct rv32 *rv32 = machine->state;
+    if (!has_handler(machine)) {
+        machine_stop(machine, EMUPROF_STOP_FAULT, "%s", what);
+        return;
+    }
+    if (!rv32->has_faulted)
+        machine_note(machine, "The trap handler was first entered for a fault at 0x%08x in %s: %s.",
+                     (unsigned)machine->pc, machine_place(machine, machine->pc).text, what);
+    rv32->has_faulted = true;
+    enter(machine, cause, value);
+}
+
+static void illegal_instruction(struct machine *machine, uint32_t instruction)
+{
+    char what[96] = "unimp, the instruction that is always illegal";
+    bool is_unimp = instruction == 0 || instruction == UNIMP;
     bool is_csr = (instruction & 0x7f) == 0x73 && instruction & 0x3000;
-    if (instruction == 0 || instruction == UNIMP)
-        machine_stop(machine, EMUPROF_STOP_FAULT, "unimp, the instruction that is always illegal");
-    else if (is_csr)
-        machine_stop(machine, EMUPROF_STOP_FAULT,
-                     "Unicorn lacks the CSR 0x%03x, or refuses it here",
-                     (unsigned)(instruction >> 20));
-    else
-        machine_stop(machine, EMUPROF_STOP_FAULT,
-                     "an illegal instruction, 0x%04x; Unicorn has RV32IMAFDC and no more",
-                     (unsigned)instruction);
+    if (!is_unimp && is_csr)
+        snprintf(what, sizeof what, "Unicorn lacks the CSR 0x%03x, or refuses it here",
+                 (unsigned)(instruction >> 20));
+    else if (!is_unimp)
+        snprintf(what, sizeof what,
+                 "an illegal instruction, 0x%04x; Unicorn has RV32IMAFDC and no more",
+                 (unsigned)instruction);
+    raise_fault(machine, CAUSE_ILLEGAL_INSTRUCTION, instruction, what);
 }
 
 static void trap(struct machine *machine, uc_err status)
@@ -137,10 +156,9 @@ static void trap(struct machine *machine, uc_err status)
     else if (machine->trap == NO_TRAP)
         machine_fault(machine, status);
     else if (machine->trap != CAUSE_ILLEGAL_INSTRUCTION)
-        machine_stop(machine, EMUPROF_STOP_FAULT, "a misaligned or forbidden access, mcause %d",
-                     machine->trap);
+        raise_fault(machine, (uint32_t)machine->trap, 0, "a misaligned or forbidden access");
     else if (!rv32_read_counter(machine))
-        illegal_instruction(machine);
+        illegal_instruction(machine, instruction);
 }
 
 static bool read_register(struct machine *machine, uint32_t address, uint32_t *value)

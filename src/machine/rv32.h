@@ -7,6 +7,7 @@
 struct rv32 {
     struct clint clint;
     bool has_trapped;
+    bool has_faulted;
 };
 
 /*

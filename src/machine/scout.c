@@ -17,8 +17,8 @@ struct scout {
     uint64_t period;
     uint64_t last_cost;
     uint64_t round; /* of the loop that this period was found waiting in, or 0 */
+    uint64_t reads; /* of peripherals, before its last round */
     bool has_work;
-    struct outlook outlook;
 };
 
 /* The first period only shows what ticking looks like. */
@@ -48,9 +48,7 @@ static void revisit(struct scout *scout, struct visit *visit, uint32_t address)
                          machine->peripherals.reads};
     if (here.digest == visit->digest && here.tick != visit->tick) {
         scout->round = here.tick - visit->tick;
-        scout->outlook.is_polling = here.reads != visit->reads;
-        if (scout->outlook.is_polling)
-            scout->outlook.polled = peripherals_last_address(&machine->peripherals);
+        scout->reads = visit->reads;
         machine_attend(machine);
     }
     *visit = here;
@@ -117,7 +115,10 @@ struct outlook scout_ahead(struct machine *machine, uint64_t periods)
                                                    (void *)on_block, &scout, 1, 0);
     for (uint64_t i = 0; i < periods && !scout.has_work; i++)
         try_period(&scout);
+    struct outlook outlook = {.work = scout.has_work ? scout.period : NEVER};
+    outlook.is_polling =
+        !scout.has_work && scout.round != 0 &&
+        peripherals_polled(&scout.machine->peripherals, scout.reads, &outlook.polled);
     machine_close(scout.machine);
-    scout.outlook.work = scout.has_work ? scout.period : NEVER;
-    return scout.outlook;
+    return outlook;
 }

@@ -9,6 +9,8 @@ enum {
     MOST_INTERVAL = 1 << 21,
     INSTRUCTIONS_PER_STEP = 8192,
     LEAST_STEPS = 24,
+    SAMPLE_GAP = 4096, /* in ticks */
+    FIRST_ANCHOR = 4,
     MOST_STEPS = MOST_INTERVAL / INSTRUCTIONS_PER_STEP
 };
 
@@ -133,6 +135,16 @@ static bool has_no_way_out(struct machine *machine)
     return machine->core->ends_in_jump(machine, machine_instructions(machine) - instructions);
 }
 
+/* The state has come round again since there were so many reads of peripherals. */
+static void end_cycle(struct machine *machine, uint64_t reads)
+{
+    uint32_t address;
+    if (peripherals_polled(&machine->peripherals, reads, &address))
+        peripherals_condemn(machine, address);
+    else
+        spin_end_for_good(machine, endless);
+}
+
 static void look(struct machine *machine, size_t steps)
 {
     uint64_t began = machine->now;
@@ -149,16 +161,46 @@ static void look(struct machine *machine, size_t steps)
         if (has_no_way_out(machine))
             spin_end_for_good(machine, endless);
     } else if (repeats_in_full(machine, length)) {
-        if (machine->peripherals.reads != reads)
-            peripherals_condemn(machine, peripherals_last_address(&machine->peripherals));
-        else
-            spin_end_for_good(machine, endless);
+        end_cycle(machine, reads);
+    }
+}
+
+void spin_notice_write(struct machine *machine)
+{
+    uint64_t now = machine_ticks(machine);
+    if (now >= machine->spin.next_sample && machine->core->next_interrupt(machine) == NEVER) {
+        machine->spin.next_sample = now + SAMPLE_GAP;
+        machine->spin.has_sample = true;
+        machine_attend(machine);
+    }
+}
+
+/* Brent's method: the anchor moves up at each power of two. */
+static void take_sample(struct machine *machine)
+{
+    struct spin *spin = &machine->spin;
+    uint64_t digest = spin_digest(machine, machine->pc);
+    spin->has_sample = false;
+    if (digest == spin->anchor) {
+        spin->anchor = 0;
+        if (whole_digest(machine) == spin->whole_anchor) {
+            end_cycle(machine, spin->anchor_reads);
+            spin->samples = 0;
+        }
+    }
+    spin->samples++;
+    if (spin->samples >= FIRST_ANCHOR && (spin->samples & (spin->samples - 1)) == 0) {
+        spin->anchor = digest;
+        spin->whole_anchor = whole_digest(machine);
+        spin->anchor_reads = machine->peripherals.reads;
     }
 }
 
 uint64_t spin_watch(struct machine *machine)
 {
     struct spin *spin = &machine->spin;
+    if (spin->has_sample)
+        take_sample(machine);
     uint64_t instructions = machine_instructions(machine);
     bool is_frozen = machine->free_run >= LEAST_INTERVAL;
     if (instructions < spin->next_look && !is_frozen)

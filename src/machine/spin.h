@@ -9,10 +9,21 @@ struct spin {
     uint64_t next_look; /* in instructions */
     bool is_spinning;   /* at the last look, waiting for an interrupt */
     struct map proven;  /* addresses in loops that were seen to change no memory */
+
+    /* A long cycle shows in the state after writes to peripherals, compared with an early one. */
+    uint64_t next_sample; /* the first tick at which such a write counts */
+    bool has_sample;
+    uint64_t samples;
+    uint64_t anchor;       /* of the registers; 0 once it has been tried */
+    uint64_t whole_anchor; /* of everything */
+    uint64_t anchor_reads;
 };
 
 /* Looks for a loop if it is time to, and gives the ticks until it next will be. */
 uint64_t spin_watch(struct machine *machine);
+
+/* A peripheral register has just been changed. */
+void spin_notice_write(struct machine *machine);
 
 /* Of all that a loop can change, other than RAM. */
 uint64_t spin_digest(const struct machine *machine, uint32_t pc);

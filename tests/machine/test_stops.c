@@ -20,6 +20,9 @@ static const struct ending on_any_core[] = {
     {CASE_SPINS, PROFILE_STOP_IDLE, "hang is in an endless loop", ""},
     {CASE_COUNTS_FOR_EVER, PROFILE_STOP_IDLE, "main is in an endless loop", ""},
     {CASE_ASKS_FOR_EVER, PROFILE_STOP_IDLE, "is in an endless loop", ""},
+    {CASE_BLINKS_FOR_EVER, PROFILE_STOP_IDLE, "main is in an endless loop", ""},
+    {CASE_BLINKS_SLOWLY_FOR_EVER, PROFILE_STOP_IDLE, "is in an endless loop", ""},
+    {CASE_BLINKS_AND_COUNTS, PROFILE_STOP_EXIT, "", ""},
     {CASE_SLEEPS_FOR_EVER, PROFILE_STOP_IDLE, "main sleeps with nothing to wake it", ""},
     {CASE_COUNTS_IN_MEMORY, PROFILE_STOP_EXIT, "", ""},
     {CASE_READS_NOWHERE, PROFILE_STOP_FAULT, "0000000, which is not memory", ""},
@@ -32,6 +35,8 @@ static const struct ending on_any_core[] = {
      "start_clocks keeps polling the peripheral register 0x40023800", ""},
     {CASE_POLLS_AND_COUNTS, PROFILE_STOP_STUCK, "--mmio ADDRESS=VALUE", ""},
     {CASE_POLLS_AND_BLINKS, PROFILE_STOP_STUCK, "register 0x40011000", ""},
+    {CASE_POLLS_AND_BLINKS_SLOWLY, PROFILE_STOP_STUCK, "register 0x40011000", ""},
+    {CASE_POLLS_FOR_ERRORS_TOO, PROFILE_STOP_STUCK, "register 0x40011000", ""},
     {CASE_READS_BACK, PROFILE_STOP_EXIT, "", "1122aa44 1122 0\n"},
 };
 

@@ -61,6 +61,13 @@ static NOINLINE int count_to(uint32_t limit)
     return is_done;
 }
 
+static NOINLINE void blink(void)
+{
+    PORT ^= 1;
+    for (int i = 0; i < 3000; i++)
+        __asm__ volatile("");
+}
+
 static NOINLINE int recurse(int depth)
 {
     volatile char room[512];
@@ -83,6 +90,16 @@ static NOINLINE void start_clocks(void)
     while (STATUS & 0x80)
         ;
     printf("control %lx status %lx\n", CLOCK_CONTROL, STATUS);
+}
+
+/* The error flag is a lower bit than the ready flag, and PORT says whether to look at it. */
+static NOINLINE void wait_or_fail(void)
+{
+    PORT = 4;
+    while (!(STATUS & 0x80)) {
+        if (PORT != 4 || STATUS & 8)
+            exit_with(6);
+    }
 }
 
 static NOINLINE void wait_briefly(void)
@@ -189,6 +206,16 @@ int main(void)
         while (!has_job())
             ;
         break;
+    case CASE_BLINKS_FOR_EVER:
+        for (;;)
+            PORT ^= 1;
+    case CASE_BLINKS_SLOWLY_FOR_EVER:
+        for (;;)
+            blink();
+    case CASE_BLINKS_AND_COUNTS:
+        while (!count_to(300))
+            blink();
+        break;
     case CASE_SLEEPS_FOR_EVER:
         __asm__ volatile("wfi");
         return 1;
@@ -240,6 +267,13 @@ int main(void)
     case CASE_POLLS_AND_BLINKS:
         while (!(STATUS & 4))
             PORT ^= 1;
+        break;
+    case CASE_POLLS_AND_BLINKS_SLOWLY:
+        while (!(STATUS & 1u << 20))
+            blink();
+        break;
+    case CASE_POLLS_FOR_ERRORS_TOO:
+        wait_or_fail();
         break;
     case CASE_POLLS_AND_GIVES_UP:
         wait_briefly();

@@ -20,7 +20,7 @@ static void serve(const char *how)
 {
     uint32_t cause = READ(mcause);
     printf(" (%s %lx status=%lx pending=%lx)", how, cause, READ(mstatus) & 0x1888, READ(mip));
-    if (cause == 11)
+    if (cause == 11 || cause == 2)
         DO(csrw, mepc, READ(mepc) + 4);
     else if (cause == 0x80000003)
         MSIP = 0;
@@ -47,6 +47,7 @@ __attribute__((naked, aligned(64))) void table(void)
 static void raise_all(void)
 {
     __asm__ volatile("ecall" ::: "memory");
+    __asm__ volatile(CSR("csrr zero, 0x7c0")::: "memory");
     MSIP = 1;
     MTIMECMP = 0;
     DO(csrs, mstatus, 8);
