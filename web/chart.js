@@ -72,6 +72,8 @@ export class Chart {
         this.#lastScene = scene;
         this.caption.textContent = scene.caption;
         this.element.classList.toggle("lanes", this.hasLanes);
+        const longest = scene.headings.reduce((most, { name }) => Math.max(most, name.length), 0);
+        this.element.style.setProperty("--headings", `${clamp(76 + 7 * longest, 124, 240)}px`);
         this.viewport.restore(scene.extent);
         this.redraw();
     }

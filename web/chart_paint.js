@@ -1,9 +1,9 @@
 // Paints one frame of a chart: boxes, labels, the range, the ruler, lane headings, the scrollbar.
-import { amount, axisMark, roundStep } from "./format.js";
+import { amount, axisMark, grouped, roundStep } from "./format.js";
 
 const LABEL_PADDING = 4;
 const NARROWEST_LABELLED = 24;
-const RULER_SPACING = 110;
+const RULER_SPACING = 44;
 const BAND_HEIGHT = 9;
 
 /** @typedef {import("./chart.js").Chart} Painted */
@@ -89,7 +89,8 @@ function paintRuler(chart, zoom) {
     const { surface, plot, scene, page } = chart;
     const { css } = page.palette;
     const scale = plot.width / (zoom.to - zoom.from);
-    const step = roundStep(RULER_SPACING / scale);
+    const widest = surface.pen.measureText(grouped(zoom.to)).width;
+    const step = roundStep((widest + RULER_SPACING) / scale);
     const unit = page.data.unit === "microseconds" ? " µs" : "";
     surface.rectangle(css.panel, 0, 0, surface.width, plot.top);
     surface.rectangle(css.line, 0, plot.top - 1, surface.width, 1);
@@ -145,10 +146,10 @@ function paintHeadings(chart, zoom) {
         // The name stays in sight for as long as some of its lane does.
         const middle =
             Math.min(Math.max(y, plot.top), bottom - plot.rowHeight) + plot.rowHeight / 2;
-        const figure = plot.left > 130 ? surface.pen.measureText(heading.figure).width + 8 : 0;
+        const figure = plot.left > 110 ? surface.pen.measureText(heading.figure()).width + 8 : 0;
         surface.label(css.muted, heading.open ? "▾" : "▸", 7, middle);
         surface.label(css.text, heading.name, 20, middle, plot.left - figure - 24);
-        if (figure) surface.label(css.muted, heading.figure, plot.left - figure, middle);
+        if (figure) surface.label(css.muted, heading.figure(), plot.left - figure, middle);
     }
 }
 

@@ -193,6 +193,7 @@ function comparisonViews(page) {
 /** @param {ComparisonData} data */
 export function showComparison(data) {
     const page = new Page(data);
+    document.body.className = "comparison";
     const { total, baseTotal } = data.nodes;
     const [headline, ...sentences] = data.summary;
     new Shell(page, {

@@ -28,7 +28,10 @@ export class FrameStrip {
         canvas.onpointermove = (event) => this.#hover(this.surface.point(event));
         canvas.onpointerleave = hideTip;
         const buttons = this.#buttons();
-        const bar = make("div.summary", [this.#summary(), make("span.worst", buttons)]);
+        const bar = make("div.summary", [
+            this.#summary(),
+            make("span.worst", [make("span.quiet", "open"), ...buttons]),
+        ]);
         fill(part("frames"), [bar, this.ticks.length > 0 && canvas]);
         page.listen(() => this.surface.request());
     }

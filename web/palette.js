@@ -8,7 +8,7 @@ const HUES = 24;
 /** Lightness and chroma of the boxes. The theme's text is readable on all of them. */
 const SHADES = {
     light: ["0.87 0.075", "0.81 0.095"],
-    dark: ["0.41 0.065", "0.47 0.08"],
+    dark: ["0.44 0.085", "0.495 0.1"],
 };
 
 /**

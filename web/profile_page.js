@@ -129,6 +129,11 @@ export class ProfilePage extends Page {
         else if (this.frame) this.closeFrame();
     }
 
+    get scopeName() {
+        if (this.scope.whole) return "run";
+        return this.get("range") ? "range" : "frame";
+    }
+
     /** @returns {Scope} */
     get scope() {
         const { data, tree, hidesIdle } = this;

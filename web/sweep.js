@@ -2,6 +2,9 @@
 // many spans there are and however deep their chains go.
 import { bisect, scatter } from "./arrays.js";
 
+/** In cells. */
+const LONG_PAUSE = 4;
+
 /** @typedef {import("./track.js").Lane} SweptLane */
 
 /**
@@ -15,15 +18,19 @@ import { bisect, scatter } from "./arrays.js";
  */
 
 /**
- * A span at least a cell wide is a piece of its own. Narrower ones share a piece with the rest of
- * their cell, and one is picked by weight, at a scattered place so that a loop cannot alias.
+ * A span at least a cell wide is a piece of its own. So is one beside a long pause, because it shows
+ * where the thread waited. The rest of a cell's spans share a piece, and one is picked by weight, at
+ * a scattered place so that a loop cannot alias.
  * One piece beyond each side lets a preempted call be drawn across the edge.
  * @param {SweptLane} lane
  * @param {Sight} sight
  */
 export function piecesOf(lane, { from, to, cell }) {
     const { before, count } = lane;
-    const isWide = (/** @type {number} */ i) => before[i + 1] - before[i] >= cell;
+    const pausesAt = (/** @type {number} */ i) =>
+        i > 0 && i < count && lane.start(i) - lane.end(i - 1) >= LONG_PAUSE * cell;
+    const standsAlone = (/** @type {number} */ i) =>
+        before[i + 1] - before[i] >= cell || pausesAt(i) || pausesAt(i + 1);
     const left = Math.floor(from / cell) * cell;
     /** @type {Piece[]} */
     const pieces = [];
@@ -32,11 +39,11 @@ export function piecesOf(lane, { from, to, cell }) {
         const start = lane.start(first);
         let end = first + 1;
         let sample = first;
-        if (!isWide(first) && start >= left) {
+        if (!standsAlone(first) && start >= left) {
             const index = Math.floor(start / cell);
             const cellEnd = (index + 1) * cell;
             end = bisect(end, Math.min(count, first + cell), (i) => lane.start(i) >= cellEnd);
-            if (isWide(end - 1)) end--;
+            if (standsAlone(end - 1)) end--;
             const pick = before[first] + scatter(index) * (before[end] - before[first]);
             sample = bisect(first, end - 1, (i) => before[i + 1] > pick);
         }
@@ -48,39 +55,49 @@ export function piecesOf(lane, { from, to, cell }) {
 }
 
 /**
- * Stacks the pieces' chains into boxes for the depths from `least` to `most`.
+ * Stacks the pieces' chains into boxes for the depths from `least` to `most`. Calls of one function
+ * that follow each other share a box while each is narrower than `apart`.
  * @param {import("./tree.js").CallTree} tree
  * @param {SweptLane} lane
  * @param {Piece[]} pieces
- * @param {{least: number, most: number, longestPause: number}} limits A longer pause ends a call.
+ * @param {{least: number, most: number, apart: number, longestPause: number}} limits
  * @param {(node: number, piece: Piece) => LaneBox} open Makes a box and keeps it.
  */
-export function stackPieces(tree, lane, pieces, { least, most, longestPause }, open) {
+export function stackPieces(tree, lane, pieces, { least, most, apart, longestPause }, open) {
     /** @type {LaneBox[]} The unfinished box at each depth, from `least` down. */
     const stack = [];
-    /** @type {Piece | null} */
-    let previous = null;
-    const closeTo = (/** @type {number} */ height) => {
-        while (previous && stack.length > height) {
+    /** @type {number[]} Where the latest call in each of them began. */
+    const began = [];
+    const closeTo = (/** @type {number} */ height, /** @type {Piece} */ last) => {
+        while (stack.length > height) {
             const box = /** @type {LaneBox} */ (stack.pop());
-            box.to = previous.to;
-            box.last = previous.sample;
+            box.to = last.to;
+            box.last = last.sample;
         }
     };
     /** @type {number[]} */
     const entered = [];
+    let [previous] = pieces;
     for (const piece of pieces) {
-        if (previous && lane.pauseBefore(piece.first) > longestPause) closeTo(0);
+        if (lane.pauseBefore(piece.first) > longestPause) closeTo(0, previous);
+        const ended = Math.max(lane.sharedFrom(previous.sample, piece.sample) + 1 - least, 0);
+        for (let level = ended; level < stack.length; level++) {
+            if (previous.to - began[level] >= apart) closeTo(level, previous);
+            began[level] = piece.from;
+        }
         let node = tree.cutAt(lane.node(piece.sample), most);
         let level = tree.depth[node] - least;
         for (; level >= 0 && stack[level]?.node !== node; level--, node = tree.parent[node]) {
             entered.push(node);
         }
-        closeTo(Math.max(level + 1, 0));
-        while (entered.length > 0) stack.push(open(/** @type {number} */ (entered.pop()), piece));
+        closeTo(Math.max(level + 1, 0), previous);
+        while (entered.length > 0) {
+            began[stack.length] = piece.from;
+            stack.push(open(/** @type {number} */ (entered.pop()), piece));
+        }
         previous = piece;
     }
-    closeTo(0);
+    closeTo(0, previous);
 }
 
 /**

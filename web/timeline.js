@@ -8,7 +8,10 @@ import { measureBox, piecesOf, stackPieces } from "./sweep.js";
 /** With more lanes than this, only the few busiest start open. */
 const MOST_OPEN_LANES = 12;
 const OPEN_AMONG_MANY = 3;
-const BAND_LEVELS = 6;
+const BAND_LEVELS = 4;
+
+/** A call at least this many cells wide gets a box of its own. */
+const CELLS_APART = 6;
 
 /** @typedef {import("./sweep.js").LaneBox} TimelineBox */
 /** @typedef {Heading & {lane: import("./track.js").Lane}} LaneRows */
@@ -39,7 +42,7 @@ function arrangeLanes(page) {
             rows,
             row: nextRow - rows,
             name: contexts.name[lane.context],
-            figure: percent(lane.before[lane.count], lane.track.extent),
+            figure: () => percent(page.scope.total[contexts.root[lane.context]], page.scope.sum),
             toggle: () => page.set({ lanes: flipped ? others : [...others, lane.context] }),
         };
     });
@@ -127,11 +130,7 @@ export class TimelineScene {
             const idle = lane.idleBefore[end] - lane.idleBefore[first];
             const busy = lane.before[end] - lane.before[first] - idle;
             const level = Math.ceil((BAND_LEVELS * busy) / Math.max(to - from, cell / 2));
-            let colour = blend(
-                page,
-                band,
-                0.4 + (0.6 * Math.min(level, BAND_LEVELS)) / BAND_LEVELS,
-            );
+            let colour = blend(page, band, 0.5 + Math.min(level / BAND_LEVELS, 1) / 2);
             if (busy === 0 || name) colour = quiet;
             if (!open && litNodes[lane.node(sample)] >= 0) colour = accent;
             if (box?.colour === colour && from - box.to < cell / 2) {
@@ -156,6 +155,7 @@ export class TimelineScene {
         const limits = {
             least: Math.max(sight.firstRow - top, 1),
             most: sight.lastRow - top,
+            apart: CELLS_APART * sight.cell,
             longestPause: this.#resumes(lane) ? Infinity : sight.cell / 2,
         };
         stackPieces(tree, lane, pieces, limits, (node, { from, to, sample }) => {
@@ -236,7 +236,7 @@ export class TimelineScene {
         if (sums.idle > 0) rows.push(["Idle", figure(sums.idle)]);
         if (sums.others > 0) rows.push(["Other contexts", figure(sums.others)]);
         rows.push(["Starts at", about + grouped(sums.from - this.origin)]);
-        const [total, where] = [scope.functions.total[fn], scope.whole ? "run" : "selection"];
+        const [total, where] = [scope.functions.total[fn], this.page.scopeName];
         if (fn >= 0) {
             rows.push([`In the ${where}`, `${grouped(total)} (${percent(total, scope.sum)})`]);
         }

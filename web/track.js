@@ -7,9 +7,9 @@ export class Lane {
      * @param {Track} track
      * @param {number} context
      * @param {Int32Array} spans
-     * @param {Int32Array} depths Of the tree's nodes.
+     * @param {import("./tree.js").CallTree} tree
      */
-    constructor(track, context, spans, depths) {
+    constructor(track, context, spans, tree) {
         this.track = track;
         this.context = context;
         this.spans = spans;
@@ -18,11 +18,14 @@ export class Lane {
         /** The lane's weight before each span, and the idle part of that. */
         this.before = new Float64Array(this.count + 1);
         this.idleBefore = new Float64Array(this.count + 1);
+        /** How many calls of each span go on from the one before it. */
+        this.shared = new Int32Array(this.count);
         for (let i = 0; i < this.count; i++) {
             const weight = this.end(i) - this.start(i);
             this.before[i + 1] = this.before[i] + weight;
             this.idleBefore[i + 1] = this.idleBefore[i] + (track.idle[spans[i]] ? weight : 0);
-            this.depth = Math.max(this.depth, depths[this.node(i)]);
+            this.depth = Math.max(this.depth, tree.depth[this.node(i)]);
+            if (i > 0) this.shared[i] = tree.sharedDepth(this.node(i - 1), this.node(i));
         }
     }
 
@@ -39,6 +42,17 @@ export class Lane {
     /** @param {number} i */
     node(i) {
         return this.track.node[this.spans[i]];
+    }
+
+    /**
+     * How many calls go on all the way from one span to a later one.
+     * @param {number} first
+     * @param {number} last
+     */
+    sharedFrom(first, last) {
+        let least = this.depth;
+        for (let i = first + 1; i <= last; i++) least = Math.min(least, this.shared[i]);
+        return least;
     }
 
     /**
@@ -90,7 +104,7 @@ export class Track {
             lists[context][--sizes[context]] = i;
         }
         return lists.flatMap((spans, context) =>
-            spans.length ? [new Lane(this, context, spans, tree.depth)] : [],
+            spans.length ? [new Lane(this, context, spans, tree)] : [],
         );
     }
 

@@ -2,6 +2,9 @@
 // a run of indices and nothing here recurses.
 import { bisect } from "./arrays.js";
 
+/** Up to this many callers away, a walk is quicker than a search. */
+const NEARBY = 32;
+
 export class CallTree {
     /** @param {PageData} data */
     constructor(data) {
@@ -48,6 +51,19 @@ export class CallTree {
         if (this.depth[node] <= depth) return node;
         const level = this.levels[depth];
         return level[bisect(0, level.length, (i) => level[i] > node) - 1];
+    }
+
+    /**
+     * The depth of the deepest node that holds both, which are in one context.
+     * @param {number} node
+     * @param {number} other
+     */
+    sharedDepth(node, other) {
+        for (let step = 0; step < NEARBY; step++, node = this.parent[node]) {
+            if (this.holds(node, other)) return this.depth[node];
+        }
+        const parts = (/** @type {number} */ depth) => !this.holds(this.cutAt(node, depth), other);
+        return bisect(0, this.depth[node] + 1, parts) - 1;
     }
 
     /**

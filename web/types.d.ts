@@ -203,7 +203,7 @@ interface Heading {
     row: number;
     rows: number;
     name: string;
-    figure: string;
+    figure(): string;
     open: boolean;
     toggle(): void;
 }

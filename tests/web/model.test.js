@@ -60,7 +60,13 @@ function boxesOf(tree, lane, sight, least, most) {
     const boxes = [];
     const open = (node, { from, sample }) =>
         boxes[boxes.push({ lane, node, from, first: sample }) - 1];
-    stackPieces(tree, lane, piecesOf(lane, sight), { least, most, longestPause: Infinity }, open);
+    stackPieces(
+        tree,
+        lane,
+        piecesOf(lane, sight),
+        { least, most, apart: 3 * sight.cell, longestPause: Infinity },
+        open,
+    );
     return boxes;
 }
 
@@ -165,4 +171,13 @@ test("zoomed out, pieces are few and lose no span, and a box's figures are still
             }
         }
     });
+});
+
+test("two chains share the calls that they have in common, however far apart they end", () => {
+    const parent = Array.from({ length: 300 }, (_, node) => (node === 200 ? 120 : node - 1));
+    const tree = new CallTree({ nodes: { parent, fn: parent }, contexts: { root: [0] } });
+    assert.equal(tree.sharedDepth(199, 299), 120);
+    assert.equal(tree.sharedDepth(299, 121), 120);
+    assert.equal(tree.sharedDepth(199, 7), 7);
+    assert.equal(tree.sharedDepth(7, 199), 7);
 });

@@ -215,8 +215,8 @@ class Driver {
     }
 }
 
-/** At this width, a timeline with lanes and no panel has 1,000 pixels. */
-export const ROUND_WIDTH = { viewport: { width: 1184, height: 700 } };
+/** At this width, the timeline of "rtos" without the panel has 1,000 pixels. */
+export const ROUND_WIDTH = { viewport: { width: 1125, height: 700 } };
 
 export async function openFile(file, fragment = "", options = {}) {
     const url = pathToFileURL(join(folder, file)).href;

@@ -99,7 +99,7 @@ test("a zoom that glides ends where it was going", async () => {
     const user = await openTimeline("", { reducedMotion: "no-preference" });
     await user.click(0.6, FILTER + 1, 2);
     await user.page.waitForFunction(() =>
-        document.querySelector(".boxes").labels.some(({ text, x }) => text === "560" && x === 289),
+        document.querySelector(".boxes").labels.some(({ text, x }) => text === "560" && x === 230),
     );
     assert.deepEqual(await user.zoom(), [550, 650, 0]);
 });
