@@ -28,8 +28,6 @@ export class Chart {
     dragging = false;
     /** @type {Box | null} The box to describe after a key has moved to it. */
     #announced = null;
-    /** @type {Scene | null} */
-    #lastScene = null;
 
     /**
      * @param {import("./page.js").Page} page
@@ -66,10 +64,10 @@ export class Chart {
 
     update() {
         const { scene } = this;
-        if (scene !== this.#lastScene || (this.page.selected < 0 && !this.#announced)) {
-            this.cursor = null;
-        }
-        this.#lastScene = scene;
+        const { selected, found } = this.page;
+        this.page.cached(`${this.key}.cursor`, [scene, selected, found], () => {
+            this.cursor = this.#announced = null;
+        });
         this.caption.textContent = scene.caption;
         this.element.classList.toggle("lanes", this.hasLanes);
         const longest = scene.headings.reduce((most, { name }) => Math.max(most, name.length), 0);
@@ -157,7 +155,7 @@ export class Chart {
 
     /** @param {Box} box */
     inspect(box) {
-        return this.page.cached("inspected", [box], () => this.scene.inspect(box));
+        return this.page.cached("inspected", [box, this.scene], () => this.scene.inspect(box));
     }
 
     /**
@@ -201,8 +199,8 @@ export class Chart {
 
     /** @param {Box | undefined} box */
     choose(box) {
-        this.cursor = box ? this.inspect(box).place : null;
         this.page.select(box?.fn ?? -1);
+        this.cursor = box ? this.inspect(box).place : null;
     }
 
     /**
@@ -210,8 +208,8 @@ export class Chart {
      * @param {Box} box
      */
     pointAt(box) {
-        this.#announced = box;
         this.choose(box);
+        this.#announced = box;
         this.viewport.move({ top: this.#topShowing(box.row) });
     }
 
@@ -237,7 +235,7 @@ export class Chart {
         const width = size < shown / 50 ? size * 8 : size > shown ? size * 1.2 : shown;
         const stays = width === shown && place.from >= zoom.from && place.to <= zoom.to;
         const from = stays ? zoom.from : (place.from + place.to - width) / 2;
-        this.#lastScene = this.scene;
+
         this.cursor = place;
         this.viewport.move({ from, to: from + width, top: this.#topShowing(place.row) }, true);
     }

@@ -61,9 +61,11 @@ function paintBoxes(chart, zoom) {
         if (!box.name || box.to - box.from < least) continue;
         const { x, y, width } = chart.locate(box, zoom);
         const dimmed = found && box.fn >= 0 && !found[box.fn];
-        const colour = dimmed ? css.muted : isSelected(box) ? css.page : css.text;
+        const colour = isSelected(box) ? css.page : dimmed ? css.muted : css.text;
         const room = width - 2 * LABEL_PADDING;
-        surface.label(colour, box.name, x + LABEL_PADDING, y + plot.rowHeight / 2, room);
+        const full = box.remark && `${box.name}  ${box.remark}`;
+        const text = full && surface.measure(full, room) <= room ? full : box.name;
+        surface.label(colour, text, x + LABEL_PADDING, y + plot.rowHeight / 2, room);
     }
     return picture.boxes;
 }
@@ -89,7 +91,7 @@ function paintRuler(chart, zoom) {
     const { surface, plot, scene, page } = chart;
     const { css } = page.palette;
     const scale = plot.width / (zoom.to - zoom.from);
-    const widest = surface.pen.measureText(grouped(zoom.to)).width;
+    const widest = surface.measure(grouped(zoom.to));
     const step = roundStep((widest + RULER_SPACING) / scale);
     const unit = page.data.unit === "microseconds" ? " µs" : "";
     surface.rectangle(css.panel, 0, 0, surface.width, plot.top);
@@ -99,7 +101,7 @@ function paintRuler(chart, zoom) {
         const x = plot.left + (mark + scene.origin - zoom.from) * scale;
         const text = axisMark(mark, step) + unit;
         surface.rectangle(css.muted, x, 7, 1, plot.top - 8, 0.6);
-        if (x + 5 + surface.pen.measureText(text).width < surface.width) {
+        if (x + 5 + surface.measure(text) < surface.width) {
             surface.label(css.muted, text, x + 5, plot.top / 2 + 1);
         }
     }
@@ -125,7 +127,7 @@ function paintRange(chart, zoom) {
     for (const edge of [x, x + width - 1])
         surface.rectangle(css.accent, edge, 0, 1, surface.height);
     const text = amount(range.to - range.from, page.data.unit);
-    const spare = width - surface.pen.measureText(text).width;
+    const spare = width - surface.measure(text);
     if (spare > 8) surface.label(css.page, text, x + spare / 2, plot.top / 2 + 1);
 }
 
@@ -146,7 +148,7 @@ function paintHeadings(chart, zoom) {
         // The name stays in sight for as long as some of its lane does.
         const middle =
             Math.min(Math.max(y, plot.top), bottom - plot.rowHeight) + plot.rowHeight / 2;
-        const figure = plot.left > 110 ? surface.pen.measureText(heading.figure()).width + 8 : 0;
+        const figure = plot.left > 110 ? surface.measure(heading.figure()) + 8 : 0;
         surface.label(css.muted, heading.open ? "▾" : "▸", 7, middle);
         surface.label(css.text, heading.name, 20, middle, plot.left - figure - 24);
         if (figure) surface.label(css.muted, heading.figure(), plot.left - figure, middle);

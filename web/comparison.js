@@ -62,8 +62,7 @@ function changeChart(page, key, title, width, caption) {
     /** @type {import("./flame.js").FlameStyle} */
     const style = {
         caption: `${caption} Red grew, blue shrank and grey is the same. Idle is left out.`,
-        label: ({ node }) =>
-            tree.label(node) + (total[node] === baseTotal[node] ? "" : `  (${status(node)})`),
+        remark: ({ node }) => (total[node] === baseTotal[node] ? "" : `(${status(node)})`),
         colour: ({ node }, palette) => changeColour(baseTotal[node], total[node], palette),
         figures: ({ node }) => [
             [
@@ -197,7 +196,7 @@ export function showComparison(data) {
     const { total, baseTotal } = data.nodes;
     const [headline, ...sentences] = data.summary;
     new Shell(page, {
-        title: data.runs.join(" → "),
+        title: data.runs.map((run) => run.replace(/\.emuprof\.json$/, "")).join(" → "),
         facts: [
             make(data.verdict === "pass" ? "strong.good" : "strong.bad", VERDICTS[data.verdict]),
             make("span", headline),

@@ -1,7 +1,10 @@
 // A flame graph's scene: a tree of branches, each as wide as its weight.
 import { bisect } from "./arrays.js";
 import { BottomUpTree, MOST_CALLERS, TopDownTree } from "./branches.js";
-import { amount, grouped, percent } from "./format.js";
+import { amount, baseName, grouped, percent } from "./format.js";
+
+/** How deep the minimap looks for lit functions. */
+const MARKED_ROWS = 64;
 
 /** @typedef {import("./branches.js").Branch} FlameBranch */
 
@@ -13,7 +16,7 @@ import { amount, grouped, percent } from "./format.js";
 /**
  * @typedef {object} FlameStyle
  * @property {string} caption
- * @property {(branch: FlameBranch) => string} label
+ * @property {(branch: FlameBranch) => string} [remark]
  * @property {(branch: FlameBranch, palette: import("./palette.js").Palette) => number} colour
  * @property {(branch: FlameBranch) => string[][]} figures
  */
@@ -58,7 +61,8 @@ export class FlameScene {
                         from: branch.from,
                         to: endOf(crumbs ? children.length - 1 : i),
                         fn: crumbs > 1 ? -1 : tree.fn[branch.node],
-                        name: crumbs > 1 ? "" : this.style.label(branch),
+                        name: crumbs > 1 ? "" : tree.label(branch.node),
+                        remark: this.style.remark?.(branch),
                         colour:
                             crumbs > 1 ? palette.packed.quiet : this.style.colour(branch, palette),
                         branch,
@@ -77,16 +81,12 @@ export class FlameScene {
      * @param {number} mostRows
      */
     overview(cell, mostRows) {
-        const rows = Math.min(this.rows, mostRows);
-        const picture = this.picture({
-            from: 0,
-            to: this.extent,
-            cell,
-            firstRow: 0,
-            lastRow: rows - 1,
-        });
         const { lit } = this.page;
-        return { ...picture, rows, marks: picture.boxes.filter((box) => lit[box.fn]) };
+        const rows = Math.min(this.rows, mostRows);
+        const lastRow = (lit.includes(1) ? MARKED_ROWS : rows) - 1;
+        const { boxes } = this.picture({ from: 0, to: this.extent, cell, firstRow: 0, lastRow });
+        const marks = boxes.filter((box) => lit[box.fn]);
+        return { boxes: boxes.filter((box) => box.row < rows), veils: [], rows, marks };
     }
 
     /** @param {FlameBox} box */
@@ -98,7 +98,11 @@ export class FlameScene {
         const tip =
             crumbs > 1
                 ? { title: `${grouped(crumbs)} more`, rows: together, note: "Zoom in to see them." }
-                : { title, subtitle: this.page.path(fn), rows: this.style.figures(branch) };
+                : {
+                      title,
+                      subtitle: baseName(this.page.path(fn)),
+                      rows: this.style.figures(branch),
+                  };
         return { tip, place: box };
     }
 
@@ -140,7 +144,7 @@ export function profileFlame(page, bottomUp) {
     const sampled = `Estimated from one sample for each ${amount(scope.resolution, data.unit)}.`;
     return new FlameScene(page, branches, {
         caption: about ? `${layout} ${sampled}` : layout,
-        label: ({ node }) => tree.label(node),
+
         colour: ({ node, idle, weight }, { functions, packed }) =>
             idle === weight || tree.fn[node] < 0 ? packed.quiet : functions[tree.fn[node]],
         figures,

@@ -2,9 +2,9 @@
 import { bisect } from "./arrays.js";
 
 /**
- * `self` is the line's own, and `total` adds the code that was inlined at it. `inlined` names the
- * function that the line belongs to, if that is not the one asked for.
- * @typedef {{file: number, line: number, inlined: string | null, self: number, total: number}} Line
+ * `self` is the line's own, and `total` adds the code that was inlined at it. `inlined` is the
+ * name of the function that the line belongs to, or -1 for the one asked for.
+ * @typedef {{file: number, line: number, inlined: number, self: number, total: number}} Line
  */
 
 /**

@@ -9,7 +9,8 @@ import { neighbours } from "./scope.js";
 import { showLine } from "./source_view.js";
 
 const MOST_HOTTEST = 40;
-const MOST_NEIGHBOURS = 12;
+const MOST_NEIGHBOURS = 200;
+const OPEN_NEIGHBOURS = 8;
 const MOST_LINES = 5;
 
 /** @typedef {import("./profile_page.js").ProfilePage} PanelPage */
@@ -36,16 +37,16 @@ export function functionHeading(page, fn, remark) {
 /**
  * @param {PanelPage} page
  * @param {string} title
- * @param {Numbers} self
+ * @param {Numbers} weights
  * @param {number} sum
  */
-function hottestSection(page, title, self, sum) {
-    const order = heaviestFirst(self).slice(0, MOST_HOTTEST);
+function hottestSection(page, title, weights, sum) {
+    const order = heaviestFirst(weights).slice(0, MOST_HOTTEST);
     const rows = order.map((fn) => {
-        const figures = [grouped(self[fn]), percent(self[fn], sum)];
-        return rankedRow(functionName(page, fn), figures, self[fn] / sum, () => page.select(fn));
+        const figures = [grouped(weights[fn]), percent(weights[fn], sum)];
+        return rankedRow(functionName(page, fn), figures, weights[fn] / sum, () => page.select(fn));
     });
-    return section(title, rows.length > 0 ? rows : make("p.quiet", "Nothing ran here."));
+    return section(title, rows.length > 0 ? rows : make("p.quiet", "None ran here."));
 }
 
 /**
@@ -65,9 +66,15 @@ function neighbourSection(page, fn, side) {
             other < 0 ? null : () => page.select(other),
         );
     });
-    const rest = all.length - rows.length;
-    const more = rest > 0 && make("p.quiet", `and ${grouped(rest)} more`);
-    return rows.length > 0 && section(side === "callers" ? "Callers" : "Callees", [...rows, more]);
+    const unlisted = all.length - rows.length;
+    const rest = rows.splice(OPEN_NEIGHBOURS);
+    const more = make("details", [
+        make("summary", `${grouped(rest.length + unlisted)} more`),
+        ...rest,
+        unlisted > 0 && make("p.quiet", `and ${grouped(unlisted)} lighter still`),
+    ]);
+    const title = side === "callers" ? "Callers" : "Callees";
+    return rows.length > 0 && section(title, [...rows, rest.length > 0 && more]);
 }
 
 /**
@@ -98,11 +105,11 @@ function costSection(page, fn) {
  * @param {number} fn
  */
 function linesSection(page, fn) {
-    const { files, functions } = page.data;
+    const { files, functions, inlinedNames } = page.data;
     const lines = linesOf(page.data, fn).filter((line) => line.self > 0);
     const rows = lines.slice(0, MOST_LINES).map((line) => {
         const place = `${baseName(files.path[line.file])}:${line.line} `;
-        const name = make("span.name", [place, make("span.quiet", line.inlined)]);
+        const name = make("span.name", [place, make("span.quiet", inlinedNames[line.inlined])]);
         const figures = [grouped(line.self), percent(line.self, functions.self[fn])];
         return rankedRow(name, figures, line.self / functions.self[fn], () =>
             showLine(page, fn, line),
@@ -182,16 +189,19 @@ function scopeDetails(page) {
 
 /** @param {PanelPage} page */
 export function profilePanel(page) {
-    const { selected, scope, data } = page;
+    const { selected, found, scope, data } = page;
     const context =
         page.get("view") === "contexts" ? data.contexts.name.indexOf(page.get("context")) : -1;
     if (selected >= 0) return [...functionDetails(page, selected), ...scopeDetails(page)];
     if (context >= 0) return contextDetails(page, context);
-    const hottest = hottestSection(
-        page,
-        "Hottest functions, by self",
-        scope.functions.self,
-        scope.sum,
-    );
+    const { self, total } = scope.functions;
+    const hottest = found
+        ? hottestSection(
+              page,
+              "Found functions, by total",
+              total.map((sum, fn) => sum * found[fn]),
+              scope.sum,
+          )
+        : hottestSection(page, "Hottest functions, by self", self, scope.sum);
     return [...scopeDetails(page), hottest];
 }

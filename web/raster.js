@@ -5,7 +5,6 @@ import { blend } from "./palette.js";
 const VEIL_STRENGTH = 0.78;
 /** A selected box has an inverted label, which has to stay readable. */
 const SELECTED_VEIL_STRENGTH = 0.35;
-const DIMMING = 0.82;
 
 /** Narrower boxes, in CSS pixels, keep their last pixel and so do not vanish into their gaps. */
 const LEAST_WIDTH_WITH_GAP = 4;
@@ -21,7 +20,7 @@ export class Raster {
     }
 
     /**
-     * A search dims what it does not find.
+     * A search gives one colour to what it finds, and greys the rest.
      * @param {Picture} picture
      * @param {Omit<Sight, "cell">} sight
      * @param {number} width In the screen's pixels.
@@ -29,7 +28,8 @@ export class Raster {
      */
     render({ boxes, veils }, { from, to, firstRow, lastRow }, width, gap) {
         const { found, palette } = this.page;
-        const { page: background, text: selection } = palette.packed;
+        const { page: background, text: selection, quiet, match } = palette.packed;
+        const dim = blend(quiet, background, 0.3);
         const pixels = this.#resize(width, lastRow - firstRow + 1).fill(background);
         const scale = width / (to - from);
         const column = (/** @type {number} */ at) =>
@@ -41,8 +41,8 @@ export class Raster {
             const left = Math.min(column(box.from), width - 1);
             let right = Math.max(column(box.to), left + 1);
             if (box.name && right - left >= gap * LEAST_WIDTH_WITH_GAP && box.to < to) right -= gap;
-            const dimmed = found && box.fn >= 0 && !found[box.fn];
-            const colour = dimmed ? blend(box.colour, background, DIMMING) : box.colour;
+            let { colour } = box;
+            if (found && box.fn >= 0 && colour !== selection) colour = found[box.fn] ? match : dim;
             // Most boxes are a pixel or two wide, where a loop beats a call of fill.
             for (let at = line + left; at < line + right; at++) pixels[at] = colour;
         }

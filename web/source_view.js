@@ -25,13 +25,13 @@ export function showLine(page, fn, { file, line }) {
  * @param {SourceLine[]} lines
  */
 function inlineTree(page, fn, lines) {
-    const { inlines, functions } = page.data;
+    const { inlines, inlinedNames, functions } = page.data;
     const rows = inlinesOf(page.data, fn).map((row) => {
         const [depth, total] = [inlines.depth[row], inlines.total[row]];
-        const text = depth ? inlines.name[row] : functions.label[fn];
+        const text = inlinedNames[inlines.inlined[row]] ?? functions.label[fn];
         const name = make("span.name", text, { title: text });
         name.style.paddingLeft = `${16 * depth}px`;
-        const hottest = lines.find((line) => line.inlined === (depth ? text : null));
+        const hottest = lines.find((line) => line.inlined === inlines.inlined[row]);
         const figures = [
             grouped(inlines.self[row]),
             grouped(total),
@@ -65,24 +65,27 @@ function linesToShow(lines, lineCount) {
  * @param {SourceLine[]} lines All of one file.
  */
 function fileListing(page, fn, lines) {
-    const { files, functions } = page.data;
+    const { files, functions, inlinedNames } = page.data;
     const { file } = lines[0];
     const text = page.cached(`text.${file}`, [], () => files.text[file]?.split(/\r?\n/));
     const byNumber = new Map(lines.map((line) => [line.line, line]));
     const whole = functions.self[fn];
     const rows = linesToShow(lines, text?.length ?? 0).map((number, i, numbers) => {
-        const { self = 0, total = 0, inlined = "" } = byNumber.get(number) ?? {};
+        const { self = 0, total = 0, inlined = -1 } = byNumber.get(number) ?? {};
         const row = make(total ? "tr" : "tr.unrun", [
             make(
                 "td",
                 self > 0 &&
-                    meter([grouped(self), make("span.share", percent(self, whole))], self / whole),
+                    meter(
+                        [`${grouped(self)} `, make("span.share", percent(self, whole))],
+                        self / whole,
+                    ),
             ),
             make("td.quiet", total > self && grouped(total)),
             make("td.quiet", String(number)),
             text
                 ? make("td.code", text[number - 1])
-                : make("td.text", inlined ?? functions.label[fn]),
+                : make("td.text", inlinedNames[inlined] ?? functions.label[fn]),
         ]);
         row.dataset.line = `${file}_${number}`;
         row.classList.toggle("after-gap", Boolean(text) && number > numbers[i - 1] + 1);
@@ -112,7 +115,7 @@ function sourceOf(page, fn) {
             "This page holds no source text. To add it, write the page with --source.",
     ];
     const isHome = (/** @type {SourceLine[]} */ group) =>
-        Number(group.some((line) => !line.inlined));
+        Number(group.some((line) => line.inlined < 0));
     const groups = [...Map.groupBy(lines, (line) => line.file).values()];
     return [
         make("h2", functionName(page, fn)),

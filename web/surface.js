@@ -2,6 +2,7 @@
 import { make } from "./dom.js";
 
 const ELLIPSIS = "…";
+const FEWEST_CHARACTERS = 3;
 
 /** @typedef {{move?: (point: Point) => void, drop?: () => void, click?: () => void}} Drag */
 
@@ -100,6 +101,37 @@ export class Surface {
     }
 
     /**
+     * The text's width. Measuring stops once that is past `limit`.
+     * @param {string} text
+     */
+    measure(text, limit = Infinity) {
+        let width = 0;
+        for (const character of text) {
+            width += this.#widthOf(character);
+            if (width > limit) break;
+        }
+        return width;
+    }
+
+    /**
+     * Takes out the middle, since names often share a prefix and differ at the end.
+     * @param {string} text
+     * @param {number} room
+     */
+    #shorten(text, room) {
+        const characters = [...text];
+        let [head, tail] = ["", ""];
+        let left = room - this.#widthOf(ELLIPSIS);
+        for (let i = 0; ; i++) {
+            const character = characters.at(i % 2 ? -(i + 1) / 2 : i / 2) ?? "";
+            left -= this.#widthOf(character);
+            if (left < 0) return i < FEWEST_CHARACTERS ? "" : head + ELLIPSIS + tail;
+            if (i % 2) tail = character + tail;
+            else head += character;
+        }
+    }
+
+    /**
      * Draws as much of the text as fits, with an ellipsis for the rest.
      * @param {string} colour
      * @param {string} text
@@ -108,17 +140,9 @@ export class Surface {
      * @param {number} room
      */
     label(colour, text, x, y, room = Infinity) {
-        const roomIfCut = room - this.#widthOf(ELLIPSIS);
-        let used = 0;
-        let kept = 0;
-        for (const character of text) {
-            used += this.#widthOf(character);
-            if (used > room) break;
-            if (used <= roomIfCut) kept += character.length;
-        }
-        if (used > room && kept < 2) return;
+        const fitted = this.measure(text, room) > room ? this.#shorten(text, room) : text;
         this.pen.fillStyle = colour;
-        this.pen.fillText(used > room ? text.slice(0, kept) + ELLIPSIS : text, x, this.snap(y));
+        if (fitted) this.pen.fillText(fitted, x, this.snap(y));
     }
 
     /**

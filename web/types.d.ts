@@ -94,11 +94,13 @@ interface ProfileData extends PageData {
     };
     masked: { node: Indices; start: Numbers; instructions: Numbers; times: Numbers };
     files: { path: string[]; text: (string | null)[] };
-    locations: { file: Indices; line: Numbers; caller: Indices; inlined: (string | null)[] };
+    locations: { file: Indices; line: Numbers; caller: Indices; inlined: Indices };
     /** A `location` beyond the table is none. */
     sites: { fn: Numbers; location: Numbers; count: Numbers };
+    /** What `inlined` indexes, in both tables. */
+    inlinedNames: string[];
     inlines: {
-        name: string[];
+        inlined: Indices;
         fn: Numbers;
         parent: Indices;
         depth: Numbers;
@@ -173,6 +175,8 @@ interface Box extends Interval {
     row: number;
     fn: number;
     name: string;
+    /** Follows the name where all of both fit. */
+    remark?: string;
     colour: number;
 }
 

@@ -3,9 +3,9 @@
 
 #include <stdlib.h>
 
-#include "profile/inlines.h"
 #include "profile/names.h"
 #include "profile/words.h"
+#include "report/html_code.h"
 #include "report/html_time.h"
 
 static const struct html_column node_columns[] = {
@@ -58,37 +58,6 @@ static const struct html_column masked_columns[] = {
     {0},
 };
 
-static const struct html_column file_columns[] = {
-    HTML_COLUMN("path", STRINGS, profile_file, path),
-    HTML_COLUMN("text", STRINGS, profile_file, text),
-    {0},
-};
-
-static const struct html_column location_columns[] = {
-    HTML_COLUMN("file", INDICES, profile_location, file),
-    HTML_COLUMN("line", STEPS, profile_location, line),
-    HTML_COLUMN("caller", INDICES, profile_location, caller),
-    HTML_COLUMN("inlined", STRINGS, profile_location, inlined),
-    {0},
-};
-
-static const struct html_column site_columns[] = {
-    HTML_COLUMN("fn", STEPS, profile_site, function),
-    HTML_COLUMN("location", STEPS, profile_site, location),
-    HTML_COLUMN("count", STEPS, profile_site, count),
-    {0},
-};
-
-static const struct html_column inline_columns[] = {
-    HTML_COLUMN("name", STRINGS, inline_node, name),
-    HTML_COLUMN("fn", STEPS, inline_node, function),
-    HTML_COLUMN("parent", INDICES, inline_node, parent),
-    HTML_COLUMN("depth", NUMBERS, inline_node, depth),
-    HTML_COLUMN("self", NUMBERS, inline_node, self),
-    HTML_COLUMN("total", NUMBERS, inline_node, total),
-    {0},
-};
-
 static json_t *pack_functions(struct html_pack *pack, const struct profile *profile,
                               const struct totals *totals, char *const *labels)
 {
@@ -110,28 +79,11 @@ static json_t *pack_contexts(struct html_pack *pack, const struct profile *profi
     return html_set(table, "kind", kinds);
 }
 
-static json_t *add_code(struct html_pack *pack, json_t *data, const struct profile *profile)
-{
-    struct inlines inlines;
-    bool computed = inlines_compute(&inlines, profile);
-    data =
-        html_set(data, "inlines",
-                 computed ? html_table(pack, inline_columns, inlines.nodes, inlines.count) : NULL);
-    inlines_free(&inlines);
-    data = html_set(data, "files",
-                    html_table(pack, file_columns, profile->files, profile->file_count));
-    data =
-        html_set(data, "locations",
-                 html_table(pack, location_columns, profile->locations, profile->location_count));
-    return html_set(data, "sites",
-                    html_table(pack, site_columns, profile->sites, profile->site_count));
-}
-
 static json_t *pack_stop(const struct profile *profile)
 {
     char *words = words_stop_in_full(profile);
     json_t *stop =
-        json_pack("{s:s,s:b}", "words", words, "bad", profile->stop.reason >= PROFILE_STOP_FAILED);
+        json_pack("{s:s,s:b}", "words", words, "bad", words_stop_is_bad(profile->stop.reason));
     free(words);
     return html_set(stop, "node", html_index(profile->stop.node));
 }
@@ -167,7 +119,7 @@ static json_t *pack_profile(struct html_pack *pack, const struct profile *profil
                     html_table(pack, masked_columns, profile->masked, profile->masked_count));
     data = html_set(data, "cores", html_cores(pack, profile, totals));
     data = html_set(data, "frames", html_frames(pack, profile, labels));
-    return add_code(pack, data, profile);
+    return html_add_code(pack, data, profile);
 }
 
 bool report_html(const struct profile *profile, FILE *out, struct error *error)

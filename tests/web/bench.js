@@ -20,7 +20,7 @@ if (!profile) {
 }
 
 const quantile = (times, fraction) =>
-    times.toSorted((a, b) => a - b)[Math.ceil(fraction * times.length) - 1];
+    [...times].sort((a, b) => a - b)[Math.ceil(fraction * times.length) - 1];
 
 /** Runs in the page. Both viewers name the document once they have read the profile. */
 function timeFirstDrawing() {

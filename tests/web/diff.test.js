@@ -39,11 +39,11 @@ test("each other flame graph leaves out what has no width there", async () => {
     const names = async (key) => {
         await user.press(key);
         const third = (await user.labels()).filter(({ y }) => y > 62 && y < 81);
-        return third.sort((a, b) => a.x - b.x).map(({ text }) => text.slice(0, 3));
+        return third.sort((a, b) => a.x - b.x).map(({ text }) => text.slice(0, 2));
     };
-    assert.deepEqual(await names("2"), ["slo", "dro", "fas", "fre"]);
-    assert.deepEqual((await names("3")).sort(), ["dro", "fas", "slo", "ste"]);
-    assert.deepEqual(await names("4"), ["ste", "slo", "fas", "fre"]);
+    assert.deepEqual(await names("2"), ["sl", "dr", "fa", "fr"]);
+    assert.deepEqual((await names("3")).sort(), ["dr", "fa", "sl", "st"]);
+    assert.deepEqual(await names("4"), ["st", "sl", "fa", "fr"]);
 });
 
 test("the table ranks functions by their part in the change", async () => {

@@ -29,8 +29,9 @@ after(async () => {
 });
 
 /** Gives the command's standard output. */
-export function emuprof(args, status = 0) {
-    const options = { cwd: folder, encoding: "utf8", maxBuffer: 1 << 28 };
+export function emuprof(args, status = 0, variables = {}) {
+    const env = { ...process.env, ...variables };
+    const options = { env, cwd: folder, encoding: "utf8", maxBuffer: 1 << 28 };
     const result = spawnSync(process.env.EMUPROF, args, options);
     assert.equal(result.status, status, result.stderr);
     return result.stdout;
@@ -41,8 +42,8 @@ export function report(name, ...args) {
 }
 
 /** The rows of a CSV report, as objects. */
-export function csvRows(name, by) {
-    const [titles, ...rows] = report(name, "--format", "csv", "--by", by)
+export function csvRows(name, by, ...args) {
+    const [titles, ...rows] = report(name, "--format", "csv", "--by", by, ...args)
         .trim()
         .split(/\r?\n/)
         .map((line) => [...line.matchAll(/(?:^|,)(?:"((?:[^"]|"")*)"|([^,]*))/g)])

@@ -30,7 +30,7 @@ test("a label that does not fit is cut with an ellipsis, inside its box", async 
         (label) => label.text[0] === "w" && label.y > 81 && label.x < 9,
     );
     const [right] = await user.point(0.1, 3);
-    assert.match(text, /^w+…$/);
+    assert.match(text, /^w+…w+$/);
     assert.ok(x + width <= right && x + width > right - 20);
     assert.ok(labels.every((label) => !label.squashed));
 });

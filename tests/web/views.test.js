@@ -135,7 +135,7 @@ test("the worst call and a masked stretch lead to their place in the timeline", 
 test("contexts have their share, their runs and their deepest stack", async () => {
     const user = await open("rtos", "view=contexts");
     const rows = await user.table();
-    assert.deepEqual(rows[0].toSpliced(3, 1), ["worker thread", "550", "55.0%", "", "", "136"]);
+    assert.deepEqual(rows[0], ["worker thread", "550", "55.0%", "2", "", "", "136"]);
     assert.deepEqual(rows.find(([name]) => name === "SysTick exception").slice(1), [
         "100",
         "10.0%",
