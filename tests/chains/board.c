@@ -1,0 +1,288 @@
+#include "chains/board.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "api/handle.h"
+#include "base/array.h"
+#include "profile/file.h"
+#include "support/exceptions.h"
+#include "support/support.h"
+
+#define LOWEST_EXC_RETURN 0xffffff00U
+#define FNC_RETURN 0xfefffffeU
+#define NOWHERE 0xffffffffU
+
+enum {
+    INTERRUPT_SVC = 2,
+    RETURN_PROCESS_STACK = 1 << 2,
+    RETURN_THREAD = 1 << 3,
+    RETURN_NO_FP_STATE = 1 << 4,
+    RETURN_NO_CALLEE_STATE = 1 << 5,
+    CONTROL_PROCESS_STACK = 1 << 1,
+    XPSR_NUMBER = 0x1ff,
+    XPSR_PADDED = 1 << 9,
+    XPSR_THUMB = 1 << 24,
+    MOST_NESTED = 8,
+    MOST_STEPS = 1000000
+};
+
+static const int frame_registers[] = {UC_ARM_REG_R0, UC_ARM_REG_R1,  UC_ARM_REG_R2,
+                                      UC_ARM_REG_R3, UC_ARM_REG_R12, UC_ARM_REG_LR,
+                                      UC_ARM_REG_PC, UC_ARM_REG_XPSR};
+
+struct board {
+    struct host host;
+    const struct board_plan *plan;
+    const struct cue *cue; /* the next */
+    uint32_t passed;
+    uint32_t active[MOST_NESTED];
+    size_t active_count;
+};
+
+static uint32_t callee_bytes(uint32_t exc_return)
+{
+    return exc_return & RETURN_NO_CALLEE_STATE ? 0 : 40;
+}
+
+static uint32_t frame_bytes(uint32_t exc_return)
+{
+    return callee_bytes(exc_return) + 32 + (exc_return & RETURN_NO_FP_STATE ? 0 : 72);
+}
+
+static void begin_handler(struct board *board, uint32_t number, uint32_t exc_return)
+{
+    struct host *host = &board->host;
+    require(board->active_count < MOST_NESTED, "exceptions nest too deeply");
+    board->active[board->active_count++] = number;
+    if (board->plan->manner == MANNER_ANNOUNCES)
+        emuprof_exception(host->prof, number);
+    host_set_register(host, UC_ARM_REG_XPSR, XPSR_THUMB);
+    if (board->plan->manner == MANNER_SETS_IPSR)
+        host_set_register(host, UC_ARM_REG_IPSR, number);
+    host_set_register(host, UC_ARM_REG_LR, exc_return);
+}
+
+static uint32_t vector(const struct board *board, uint32_t number)
+{
+    return host_word(&board->host, 4 * number) & ~1U;
+}
+
+/* Gives the handler's address. */
+static uint32_t enter(struct board *board, uint32_t number)
+{
+    struct host *host = &board->host;
+    uint32_t control = host_register(host, UC_ARM_REG_CONTROL);
+    uint32_t exc_return = (board->plan->exc_return ? board->plan->exc_return : 0xfffffff1) |
+                          (board->active_count ? 0 : RETURN_THREAD) |
+                          (control & CONTROL_PROCESS_STACK ? RETURN_PROCESS_STACK : 0);
+    uint32_t sp = host_register(host, UC_ARM_REG_SP);
+    uint32_t frame = (sp - frame_bytes(exc_return)) & ~7U;
+    for (size_t i = 0; i < ARRAY_LENGTH(frame_registers); i++) {
+        bool pads = frame_registers[i] == UC_ARM_REG_XPSR && sp % 8;
+        host_set_word(host, frame + callee_bytes(exc_return) + 4 * i,
+                      host_register(host, frame_registers[i]) | (pads ? XPSR_PADDED : 0));
+    }
+    host_set_register(host, UC_ARM_REG_SP, frame);
+    host_set_register(host, UC_ARM_REG_CONTROL, control & ~CONTROL_PROCESS_STACK);
+    begin_handler(board, number, exc_return);
+    return vector(board, number);
+}
+
+static uint32_t unstack(struct host *host, uint32_t exc_return)
+{
+    host_set_register(host, UC_ARM_REG_IPSR, 0);
+    host_set_register(host, UC_ARM_REG_CONTROL,
+                      exc_return & RETURN_PROCESS_STACK ? CONTROL_PROCESS_STACK : 0);
+    uint32_t frame = host_register(host, UC_ARM_REG_SP);
+    uint32_t words = frame + callee_bytes(exc_return);
+    for (size_t i = 0; frame_registers[i] != UC_ARM_REG_PC; i++)
+        host_set_register(host, frame_registers[i], host_word(host, words + 4 * i));
+
+    uint32_t xpsr = host_word(host, words + 28);
+    host_set_register(host, UC_ARM_REG_SP,
+                      frame + frame_bytes(exc_return) + (xpsr & XPSR_PADDED ? 4 : 0));
+    host_set_register(host, UC_ARM_REG_XPSR, xpsr & ~XPSR_PADDED);
+    host_set_register(host, UC_ARM_REG_IPSR, xpsr & XPSR_NUMBER);
+    return host_word(host, words + 24) & ~1U;
+}
+
+static const struct cue *next_cue(const struct board *board)
+{
+    return board->cue < board->plan->cues + board->plan->cue_count ? board->cue : NULL;
+}
+
+static bool chains_next(const struct board *board)
+{
+    return next_cue(board) && strcmp(board->cue->label, "return") == 0;
+}
+
+static uint32_t number_in(const struct cue *cue)
+{
+    return (uint32_t)strtoul(cue->argument, NULL, 0);
+}
+
+/* Gives where the core goes on. */
+static uint32_t leave(struct board *board)
+{
+    uint32_t exc_return = host_pc(&board->host) | 1;
+    require(board->active_count > 0, "a return from no exception");
+    if (board->active[--board->active_count] == board->plan->periodic || !chains_next(board))
+        return unstack(&board->host, exc_return);
+    uint32_t number = number_in(board->cue++);
+    begin_handler(board, number, exc_return);
+    return vector(board, number);
+}
+
+/* Unicorn leaves this to the host: the return from non-secure code that BLXNS called. */
+static uint32_t return_to_secure(struct host *host)
+{
+    uint32_t sp = host_register(host, UC_ARM_REG_SP);
+    host_set_register(host, UC_ARM_REG_SP, sp + 8);
+    return host_word(host, sp) & ~1U;
+}
+
+static bool serve(struct host *host, uint32_t interrupt)
+{
+    struct board *board = host->user;
+    if (interrupt == INTERRUPT_SVC)
+        host_set_pc(host, enter(board, EXCEPTION_SVC));
+    else if (host_pc(host) >= LOWEST_EXC_RETURN)
+        host_set_pc(host, leave(board));
+    else if (host_pc(host) == FNC_RETURN)
+        host_set_pc(host, return_to_secure(host));
+    else
+        return false;
+    return true;
+}
+
+/* Between runs, a host writes PC without the profiler. */
+static void go_to(struct board *board, uint32_t address)
+{
+    host_set_register(&board->host, UC_ARM_REG_PC, address | 1);
+}
+
+static void reset(struct board *board)
+{
+    struct host *host = &board->host;
+    if (board->plan->manner == MANNER_ANNOUNCES)
+        emuprof_reset(host->prof);
+    board->active_count = 0;
+    host_set_register(host, UC_ARM_REG_IPSR, 0);
+    host_set_register(host, UC_ARM_REG_CONTROL, 0);
+    host_set_register(host, UC_ARM_REG_SP, host_word(host, 0));
+    host_set_register(host, UC_ARM_REG_LR, NOWHERE);
+    go_to(board, vector(board, 1));
+}
+
+static uint32_t cue_address(const struct board *board)
+{
+    const struct cue *cue = board->cue;
+    while (cue < board->plan->cues + board->plan->cue_count && strcmp(cue->label, "return") == 0)
+        cue++;
+    return cue < board->plan->cues + board->plan->cue_count ? host_symbol(&board->host, cue->label)
+                                                            : NOWHERE;
+}
+
+static bool is_in_periodic(const struct board *board)
+{
+    for (size_t i = 0; i < board->active_count; i++) {
+        if (board->active[i] == board->plan->periodic)
+            return true;
+    }
+    return false;
+}
+
+static void run_slice(struct board *board, uint32_t until, size_t count)
+{
+    struct host *host = &board->host;
+    uint32_t begin = host_pc(host) | 1;
+    if (until != NOWHERE) /* `until` does not stop code that was translated without it */
+        uc_ctl_remove_cache(host->uc, (uint64_t)until, (uint64_t)until + 2);
+    host->error = board->plan->wrapped ? emuprof_emu_start(host->prof, begin, until, 0, count)
+                                       : uc_emu_start(host->uc, begin, until, 0, count);
+
+    /* Outside handler mode, Unicorn may take a special return for a bad fetch. */
+    if (host_pc(host) >= LOWEST_EXC_RETURN)
+        go_to(board, leave(board));
+    else if (host_pc(host) == FNC_RETURN)
+        go_to(board, return_to_secure(host));
+    else if (host->error != UC_ERR_OK)
+        host->state = HOST_FAULTED;
+}
+
+static void pass(struct board *board, const struct cue *cue)
+{
+    run_slice(board, NOWHERE, 1);
+    if (++board->passed < number_in(cue))
+        board->cue = cue;
+    else
+        board->passed = 0;
+}
+
+static void act(struct board *board, const struct cue *cue)
+{
+    if (strcmp(cue->action, "raise") == 0)
+        go_to(board, enter(board, number_in(cue)));
+    else if (strcmp(cue->action, "reset") == 0)
+        reset(board);
+    else if (strcmp(cue->action, "name") == 0)
+        emuprof_name_thread(board->host.prof, cue->argument);
+    else if (strcmp(cue->action, "sleep") == 0)
+        emuprof_sleep(board->host.prof, number_in(cue));
+    else if (strcmp(cue->action, "pass") == 0)
+        pass(board, cue);
+    else
+        give_up("no such action: %s", cue->action);
+}
+
+const char *board_describe(const struct board_plan *plan)
+{
+    static const char *const manners[] = {"sets IPSR", "leaves IPSR", "announces"};
+    static char text[128];
+    snprintf(text, sizeof text, "%s capture, slices of %zu, a host that %s, periodic exception %u",
+             plan->wrapped ? "block" : "code", plan->slice, manners[plan->manner], plan->periodic);
+    return text;
+}
+
+struct profile checked_profile(const struct host *host, const char *run)
+{
+    struct profile profile = {0};
+    struct error error;
+    require(handle_profile(host->prof, &profile), "out of memory");
+    if (!profile_check(&profile, &error))
+        fail_msg("%s: %s", run, error.message);
+    for (int kind = 0; kind < PROFILE_DOUBT_KINDS; kind++) {
+        if (profile.doubts[kind].events)
+            fail_msg("%s: doubt %d at 0x%x", run, kind, profile.doubts[kind].first_address);
+    }
+    return profile;
+}
+
+struct profile board_profile(const struct board_plan *plan)
+{
+    struct board board = {.plan = plan, .cue = plan->cues};
+    struct host *host = &board.host;
+    host_open(host, plan->firmware);
+    host->path = plan->symbols ? plan->symbols : plan->firmware;
+    host->on_interrupt = serve;
+    host->user = &board;
+    host_profile(host, &plan->options, plan->wrapped);
+
+    for (int steps = 0; host->state == HOST_RUNNING && steps < MOST_STEPS; steps++) {
+        while (host_pc(host) == cue_address(&board))
+            act(&board, board.cue++);
+        bool was_in_periodic = is_in_periodic(&board);
+        run_slice(&board, cue_address(&board), plan->slice);
+        if (plan->periodic && !was_in_periodic && host->state == HOST_RUNNING &&
+            !is_in_periodic(&board))
+            go_to(&board, enter(&board, plan->periodic));
+    }
+    if (host->state != HOST_EXITED || next_cue(&board))
+        fail_msg("%s: state %d at 0x%x (%s, interrupt %u)", board_describe(plan), host->state,
+                 host_pc(host), uc_strerror(host->error), host->interrupt);
+
+    struct profile profile = checked_profile(host, board_describe(plan));
+    host_close(host);
+    return profile;
+}
