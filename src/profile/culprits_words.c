@@ -41,25 +41,30 @@ static char *path_sentence(const struct profile *profile, char *const *names,
     return sentence;
 }
 
-/* Other contexts run in every frame of most firmware, so they are named only if they ran longer. */
+/* Other contexts run in every frame of most firmware, so one is named only if it ran longer. */
+static bool ran_longer(const struct intruder *other, uint64_t least)
+{
+    return other->instructions > other->typical_instructions + least;
+}
+
 static bool add_wait(struct sentences *sentences, const struct profile *profile, char *const *names,
                      const struct culprits *culprits, uint64_t least)
 {
-    bool ran_longer = false;
-    for (size_t i = 0; i < culprits->other_count; i++) {
-        const struct intruder *other = &culprits->others[i];
-        ran_longer |= other->instructions > other->typical_instructions + least;
-    }
+    bool any = false;
+    for (size_t i = 0; i < culprits->other_count; i++)
+        any |= ran_longer(&culprits->others[i], least);
     bool fine = true;
-    if (ran_longer && culprits->wait_node != PROFILE_NONE) {
+    if (any && culprits->wait_node != PROFILE_NONE) {
         char *chain = chain_text_within(profile, names, culprits->wait_node, CHAIN_WIDTH);
         fine = chain &&
                sentences_add(sentences, text_format("Its thread waited for %s instructions in %s.",
                                                     number_grouped(culprits->waited).text, chain));
         free(chain);
     }
-    for (size_t i = 0; fine && ran_longer && i < culprits->other_count; i++) {
+    for (size_t i = 0; fine && i < culprits->other_count; i++) {
         const struct intruder *other = &culprits->others[i];
+        if (!ran_longer(other, least))
+            continue;
         fine = sentences_add(sentences,
                              text_format("[%s] ran %s in this frame, and %s in the typical one.",
                                          profile->contexts[other->context].name,

@@ -166,6 +166,13 @@ bool words_scope(struct sentences *sentences, const struct profile *profile)
     return add_folding(sentences, profile);
 }
 
+static bool add_unreached(struct sentences *sentences, const char *marker, const char *where)
+{
+    return sentences_add(sentences, text_format("The frame marker %s was never reached%s. If the "
+                                                "compiler inlined it, mark it noinline.",
+                                                marker, where));
+}
+
 bool words_frames(struct sentences *sentences, const struct profile *profile)
 {
     const struct profile_frames *frames = &profile->frames;
@@ -173,12 +180,11 @@ bool words_frames(struct sentences *sentences, const struct profile *profile)
         return true;
     if (!frames->started && !frames->start_marker)
         return sentences_add(sentences, text_format("The host never started a frame."));
-    if (!frames->started || (frames->end_marker && !frames->ended_by_marker))
-        return sentences_add(
-            sentences, text_format("The frame marker %s was never reached%s. If the "
-                                   "compiler inlined it, mark it noinline.",
-                                   frames->started ? frames->end_marker : frames->start_marker,
-                                   frames->started ? " inside a frame" : ""));
+    if (!frames->started)
+        return add_unreached(sentences, frames->start_marker,
+                             profile->window ? " in the window" : "");
+    if (frames->end_marker && !frames->ended_by_marker)
+        return add_unreached(sentences, frames->end_marker, " inside a frame");
     if (!frames->count)
         return sentences_add(sentences, text_format("A frame began, but none ended."));
     if (frames->listed_count && frames->listed_count < frames->count)

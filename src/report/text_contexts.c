@@ -65,7 +65,7 @@ static void print_shares(struct sheet *sheet, const struct rank *ranks, size_t c
         add_context(sheet, &table, ranks[i].index);
     if (sheet->totals.idle)
         add_idle(sheet, &table);
-    sheet_heading(sheet, "Threads and handlers", "");
+    sheet_heading(sheet, "Threads and handlers", sheet->totals.idle ? "idle has its own row" : "");
     sheet_print(sheet, &table);
     sheet_say_more(sheet, count - rows, "--by thread");
 }

@@ -90,8 +90,7 @@ static void a_wait_is_named_with_who_ran_meanwhile(void **state)
     assert_explained(slow,
                      ARGUMENTS("5,000 more in [log] flush, which the typical frame does not run.",
                                "Its thread waited for 5,000 instructions in [ui] loop › lock.",
-                               "[log] ran 5,000 in this frame, and 0 in the typical one.",
-                               "[SysTick] ran 20 in this frame, and 20 in the typical one."));
+                               "[log] ran 5,000 in this frame, and 0 in the typical one."));
 }
 
 int main(void)

@@ -71,8 +71,10 @@ static void shortening_never_lengthens_or_empties(void **state)
 static void assert_names(struct profile *profile, enum names_style style, const char *const *wanted)
 {
     char **names = names_new(profile, style);
-    for (size_t i = 0; i < profile->function_count; i++)
-        assert_string_equal(names[i], wanted[i]);
+    char **name = names;
+    while (*wanted)
+        assert_string_equal(*name++, *wanted++);
+    assert_null(*name);
     names_free(names);
     profile_free(profile);
 }
