@@ -135,8 +135,9 @@ function functionDetails(page, fn) {
     const { self, total, calls } = scope.functions;
     const facts = [
         page.path(fn) && baseName(page.path(fn)) + (line[fn] ? `:${line[fn]}` : ""),
-        size[fn] > 0 &&
-            `${counted(size[fn], "byte")} at 0x${address[fn].toString(16).padStart(8, "0")}`,
+        size[fn] > 0 && counted(size[fn], "byte"),
+        // A baseline keeps no addresses.
+        address[fn] > 0 && `0x${address[fn].toString(16).padStart(8, "0")}`,
     ];
     const figures = [
         ["Self", grouped(self[fn]), percent(self[fn], scope.sum)],

@@ -83,7 +83,7 @@ export class Shell {
         const hadFocus = panel.contains(document.activeElement);
         panel.hidden = page.get("panel") === "off";
         part("toggle-panel").ariaPressed = String(!panel.hidden);
-        if (!panel.hidden) fill(panel, content.panel());
+        fill(panel, panel.hidden ? [] : content.panel());
         page.cached(
             "panelSubject",
             [page.selected, page.get("frame")],

@@ -127,7 +127,9 @@ json_t *html_table(struct html_pack *pack, const struct html_column *columns, co
 static int append_bytes(const char *bytes, size_t size, void *subject)
 {
     struct html_pack *pack = subject;
-    if (!ARRAY_RESERVE(pack->bytes, pack->capacity, pack->size + size))
+    /* jansson carries on after a failure inside a key, so the failure has to last. */
+    pack->failed |= !ARRAY_RESERVE(pack->bytes, pack->capacity, pack->size + size);
+    if (pack->failed)
         return -1;
     memcpy(pack->bytes + pack->size, bytes, size);
     pack->size += size;

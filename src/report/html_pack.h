@@ -20,6 +20,7 @@ struct html_pack {
     uint8_t *bytes;
     size_t size;
     size_t capacity;
+    bool failed;
 };
 
 enum html_coding {
