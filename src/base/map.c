@@ -8,14 +8,6 @@ struct map_slot {
     uint32_t value_plus_one; /* 0 in an empty slot */
 };
 
-uint64_t map_scatter(uint64_t number)
-{
-    const uint64_t golden_ratio = 0x9e3779b97f4a7c15U;
-    number = (number ^ number >> 32) * golden_ratio;
-    number = (number ^ number >> 29) * golden_ratio;
-    return number ^ number >> 32;
-}
-
 static uint64_t key_of(const struct map_slot *slot)
 {
     return map_pair(slot->key_high, slot->key_low);

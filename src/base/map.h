@@ -20,7 +20,13 @@ static inline uint64_t map_pair(uint32_t high, uint32_t low)
 }
 
 /* Scatters the bits of a number, the same way on every run. */
-uint64_t map_scatter(uint64_t number);
+static inline uint64_t map_scatter(uint64_t number)
+{
+    const uint64_t golden_ratio = 0x9e3779b97f4a7c15U;
+    number = (number ^ number >> 32) * golden_ratio;
+    number = (number ^ number >> 29) * golden_ratio;
+    return number ^ number >> 32;
+}
 
 uint32_t map_get(const struct map *map, uint64_t key);
 

@@ -13,7 +13,7 @@ static bool is_stack_as_expected(const struct follower *follower, const struct b
 {
     return block->shape.stack == STACK_BY_CONSTANT &&
            core_read(follower->uc, follower->core->sp) ==
-               follower->at.sp + (uint32_t)block->stack_delta;
+               follower->at.sp + (uint32_t)block->shape.before.delta;
 }
 
 /* An indirect branch can go anywhere, so it hides an exception unless its target is known. */
@@ -133,7 +133,7 @@ static void infer_from_cursor(struct follower *follower, struct block *block, ui
     if (returns && follower_may_be_replaced(follower) && cursor != block->shape.last) {
         follower_cut_block(follower, block, cursor, event->sp);
     } else if (goal == NO_ADDRESS ||
-        (block->shape.exit.flow == FLOW_TRAP && cursor == block->shape.last)) {
+               (block->shape.exit.flow == FLOW_TRAP && cursor == block->shape.last)) {
         pass_cursor(follower, block, event->sp);
     } else if (is_cut_at(follower, block, goal)) {
         follower_cut_block(follower, block, goal, event->sp);

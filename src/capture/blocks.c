@@ -26,7 +26,8 @@ bool blocks_init(struct blocks *blocks, uc_engine *uc, const struct isa *isa,
 {
     *blocks = (struct blocks){.uc = uc, .isa = isa, .recorder = recorder, .fence = NO_ADDRESS};
     struct block *none = &blocks->none;
-    *none = (struct block){.key = NO_KEY, .quiet = {none, none}, .target = none};
+    *none =
+        (struct block){.key = NO_KEY, .quiet = {none, none}, .exit = exit_slowly, .target = none};
     blocks->slots = calloc(BLOCK_SLOTS, sizeof(struct block *));
     return blocks->slots != NULL;
 }
@@ -109,7 +110,7 @@ static void set_aside(struct blocks *blocks, struct block *block)
     block->key = NO_KEY;
     block->dropped = true;
     block->quiet[0] = block->quiet[1] = block->target = &blocks->none;
-    block->quick = QUICK_NONE;
+    block->exit = exit_slowly;
     block->next = blocks->dropped;
     blocks->dropped = block;
 }
@@ -128,11 +129,13 @@ static struct block *make(struct blocks *blocks, const struct code *code, uint8_
         return NULL;
     }
     *block = (struct block){.quiet = {&blocks->none, &blocks->none},
+                            .exit = exit_slowly,
                             .target = &blocks->none,
                             .end = code->address + shape.size,
                             .function = place.function,
-                            .stack_delta = shape.before.delta,
-                            .stack_lowest = shape.before.lowest,
+                            .stack_delta = (int16_t)shape.before.delta,
+                            .stack_lowest = (int16_t)shape.before.lowest,
+                            .jumps_far = shape.exit.reaches_far,
                             .count = (uint16_t)shape.count,
                             .is_entry = place.is_entry,
                             .certain = shape.last_certain,

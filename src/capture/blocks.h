@@ -11,33 +11,32 @@
 #define BLOCK_TO_BRANCH 0xffffU
 #define BLOCK_SLOTS (1U << 19)
 
-/* How the hook may follow a block's branch by itself. */
-enum quick_exit {
-    QUICK_NONE,
-    QUICK_CALL,
-    QUICK_RETURN,
-    QUICK_TAIL_CALL,
-    QUICK_INDIRECT_CALL,
-    QUICK_INDIRECT_JUMP,
-    QUICK_SPLIT,
-    QUICK_SPIN
-};
+struct follower;
+
+/* Follows a block's exit to the block with this key. `caller` is what called the block hook. */
+typedef void block_exit(const void *caller, uint64_t address, uint64_t key,
+                        struct follower *follower);
+
+/* The general way, which every block starts with. */
+block_exit exit_slowly;
 
 /* Its storage is never freed while the cache lives, so a stale pointer fails the key's test. */
 struct block {
     uint64_t key;
     uint64_t runs;
     struct block *quiet[2]; /* successors that change no chain: by its branch, and at its end */
-    struct block *target;   /* where a direct quick exit goes */
+    block_exit *exit;       /* for any other */
+    struct block *target;   /* where that expects to go */
     uint32_t end;
     uint32_t function;
-    int32_t stack_delta;
-    int32_t stack_lowest;
+    int16_t stack_delta;
+    int16_t stack_lowest;
     uint16_t count;
-    uint8_t quick;
     bool is_entry;
-    uint32_t certain; /* shape.last_certain */
+    bool jumps_far;
 
+    /* All above fills one cache line, and is all that the block hook reads. */
+    uint32_t certain; /* shape.last_certain */
     struct place place;
     struct shape shape;
     uint8_t guards;

@@ -85,8 +85,8 @@ static bool is_frame_new(struct follower *follower, const struct core_frame *fra
         !(ran = blocks_part(&follower->blocks, ran, ran->place.address, pc, ran->guards)))
         return false;
     return ran->shape.stack != STACK_BY_CONSTANT ||
-           frame->sp == at->sp + (uint32_t)ran->stack_delta ||
-           frame->sp == at->sp + (uint32_t)at->block->stack_delta;
+           frame->sp == at->sp + (uint32_t)ran->shape.before.delta ||
+           frame->sp == at->sp + (uint32_t)at->block->shape.before.delta;
 }
 
 /* The core, or its host, does not show whether a handler is running. */

@@ -138,49 +138,6 @@ void follower_reach_stop(struct follower *follower)
     follower->stop_address = NO_ADDRESS;
 }
 
-static bool is_plain(const struct block *block)
-{
-    const struct shape *shape = &block->shape;
-    return !block->dropped && !block->discount && !shape->masks && !shape->guards_left &&
-           shape->stack == STACK_BY_CONSTANT && shape->last <= block->place.last &&
-           shape->exit.flow != FLOW_TRAP && shape->exit.flow != FLOW_BREAK;
-}
-
-static enum quick_exit direct_exit(const struct follower *follower, const struct block *last,
-                                   const struct block *next)
-{
-    enum flow flow = last->shape.exit.flow;
-    if (next->function == last->function && flow != FLOW_CALL)
-        return flow == FLOW_JUMP ? QUICK_SPIN : QUICK_SPLIT;
-    const struct function *function = &follower->recorder.functions.items[next->function];
-    if (!next->is_entry || (function->roles & ~ROLE_HANDLER) || function->is_local_label)
-        return QUICK_NONE;
-    return flow == FLOW_CALL ? QUICK_CALL : QUICK_TAIL_CALL;
-}
-
-/* Lets the hook follow this edge by itself from now on. */
-static void learn_edge(const struct follower *follower, struct block *last, struct block *next)
-{
-    const struct instruction *exit = &last->shape.exit;
-    uint32_t address = next->place.address;
-    if (!is_plain(last) || next->guards || !block_can_reach(last, address))
-        return;
-
-    bool falls = address == last->end && (exit->conditional || exit->flow == FLOW_BARRIER);
-    bool jumps = exit->flow == FLOW_JUMP && !last->spin;
-    if (next->function == last->function && exit->flow != FLOW_NEXT && (falls || jumps)) {
-        last->quiet[address == last->end] = next;
-    } else if (exit->flow == FLOW_RETURN) {
-        last->quick = QUICK_RETURN;
-    } else if (exit->flow == FLOW_INDIRECT_CALL || exit->flow == FLOW_INDIRECT_JUMP) {
-        last->quick = exit->flow == FLOW_INDIRECT_CALL ? QUICK_INDIRECT_CALL : QUICK_INDIRECT_JUMP;
-    } else if (flow_is_direct(exit->flow) ? address == exit->target
-                                          : next->function == last->function) {
-        last->quick = direct_exit(follower, last, next);
-        last->target = next;
-    }
-}
-
 void follower_begin_block(struct follower *follower, struct block *block)
 {
     struct position *at = &follower->at;
@@ -188,7 +145,7 @@ void follower_begin_block(struct follower *follower, struct block *block)
         at->link = follower->core->look(follower->uc).link & ~1U;
     at->block = block;
     at->cursor = block->place.address;
-    at->cursor_end = follower->by_instruction ? block->end : 0;
+    at->cursor_end = block->end;
 }
 
 static struct block *next_block(struct follower *follower, uint32_t address, uint32_t size)
@@ -261,7 +218,7 @@ void follower_step(struct follower *follower, uint32_t address, uint32_t size)
     if (next && !next->guards)
         *blocks_slot(&follower->blocks, address) = next;
     if (next && ordinary && last != &follower->blocks.none)
-        learn_edge(follower, last, next);
+        follower_learn_edge(follower, last, next);
     if (follower->blocks.dropped && follower->runs <= 1) /* a nested run keeps its caller's block */
         blocks_recycle(&follower->blocks);
     follower_set_limit(follower);

@@ -124,6 +124,14 @@ void follower_on_code(uc_engine *uc, uint64_t address, uint32_t size, void *foll
 void follower_note_translation(struct follower *follower, const uc_tb *translated);
 void follower_note_caller(struct follower *follower, uint32_t address, const void *caller);
 
+block_exit exit_by_call, exit_by_tail_call, exit_by_return, exit_by_indirect_call,
+    exit_by_indirect_jump, exit_without_branch, exit_by_spinning, exit_in_next_function;
+
+/* ---- edges.c ---- */
+
+/* The core has gone from one block to the next by the first's own exit. */
+void follower_learn_edge(struct follower *follower, struct block *last, struct block *next);
+
 /* ---- follower.c ---- */
 
 /* The general path of both hooks. `size` may be BLOCK_TO_BRANCH. */

@@ -1,4 +1,7 @@
-/* The hooks, which decide the cost of profiling. They deal with edges that are known to be plain.
+/*
+ * The hooks, which decide the cost of profiling. They follow the edges that follower_step has
+ * found to be plain, and leave the rest to it. Each kind of exit has a small function of its own,
+ * reached by a jump, so that none pays for another's registers.
  */
 #include "capture/follower.h"
 #include "record/quick.h"
@@ -14,82 +17,19 @@ ALWAYS_INLINE bool has_room(const struct follower *follower, const struct block 
            follower->at.sp + (uint32_t)last->stack_lowest >= recorder->stack_floor;
 }
 
-ALWAYS_INLINE void advance(struct follower *follower, struct block *last, struct block *next,
-                           uint64_t address, bool by_instruction)
+ALWAYS_INLINE void pass(struct follower *follower, struct block *last, struct block *next)
 {
     follower->recorder.now += last->count;
     follower->at.sp += (uint32_t)last->stack_delta;
     follower->at.block = next;
     last->runs++;
-    if (by_instruction) {
-        follower->at.cursor = (uint32_t)address;
-        follower->at.cursor_end = next->end;
-    }
 }
 
-ALWAYS_INLINE bool try_call(struct follower *follower, struct block *last, struct block *next,
-                            uint64_t address, bool by_instruction)
+ALWAYS_INLINE void advance(struct follower *follower, struct block *last, struct block *next)
 {
-    uint32_t node = quick_callee(&follower->recorder, next->function);
-    if (!LIKELY(node != NO_NODE))
-        return false;
-    advance(follower, last, next, address, by_instruction);
-    quick_call(&follower->recorder, node, next->function, last->end, follower->at.sp, 0);
-    return true;
-}
-
-ALWAYS_INLINE bool try_tail_call(struct follower *follower, struct block *last, struct block *next,
-                                 uint64_t address, bool by_instruction)
-{
-    struct recorder *recorder = &follower->recorder;
-    const struct activation *top = recorder->top;
-    for (const struct activation *earlier = top; earlier->function != next->function; earlier--) {
-        if (earlier->flags & ACTIVATION_TAIL)
-            continue;
-        uint32_t node = quick_callee(recorder, next->function);
-        if (node == NO_NODE || follower->at.sp + (uint32_t)last->stack_delta != top->sp ||
-            address == top->return_address)
-            return false;
-        advance(follower, last, next, address, by_instruction);
-        quick_call(recorder, node, next->function, top->return_address, top->sp, ACTIVATION_TAIL);
-        return true;
-    }
-    return false;
-}
-
-ALWAYS_INLINE bool try_return(struct follower *follower, struct block *last, struct block *next,
-                              uint64_t address, bool by_instruction)
-{
-    struct activation *caller = quick_caller(&follower->recorder, (uint32_t)address, next->function,
-                                             follower->at.sp + (uint32_t)last->stack_delta);
-    if (!LIKELY(caller))
-        return false;
-    advance(follower, last, next, address, by_instruction);
-    quick_return(&follower->recorder, caller);
-    return true;
-}
-
-/* An exception taken just after an indirect branch would look like that branch's target. */
-ALWAYS_INLINE bool is_trusted_entry(const struct follower *follower, const struct block *next,
-                                    bool by_instruction)
-{
-    const struct function *function = &follower->recorder.functions.items[next->function];
-    return next->is_entry && function->seen_indirectly && !function->roles &&
-           (!by_instruction || core_read(follower->uc, follower->core->sp) ==
-                                   follower->at.sp + (uint32_t)follower->at.block->stack_delta);
-}
-
-ALWAYS_INLINE bool try_indirect_jump(struct follower *follower, struct block *last,
-                                     struct block *next, uint64_t address, bool by_instruction)
-{
-    if (next->function == last->function && !next->is_entry && !follower->recorder.move.kind &&
-        !last->shape.exit.reaches_far) {
-        advance(follower, last, next, address, by_instruction);
-        return true;
-    }
-    return follower->recorder.context->kind != PROFILE_CONTEXT_EXCEPTION &&
-           is_trusted_entry(follower, next, by_instruction) &&
-           try_tail_call(follower, last, next, address, by_instruction);
+    pass(follower, last, next);
+    follower->at.cursor = (uint32_t)next->key;
+    follower->at.cursor_end = next->end;
 }
 
 /* Unicorn calls a hook straight from each block's code, unless there are others of its kind. */
@@ -101,94 +41,196 @@ void follower_note_caller(struct follower *follower, uint32_t address, const voi
     follower->caller_address = address;
 }
 
-ALWAYS_INLINE bool try_rare_exit(struct follower *follower, uint64_t address, uint64_t key,
-                                 bool by_instruction)
+__attribute__((noinline)) void exit_slowly(const void *caller, uint64_t address, uint64_t key,
+                                           struct follower *follower)
 {
-    struct block *last = follower->at.block;
-    struct block *next = last->quick < QUICK_INDIRECT_CALL || last->quick >= QUICK_SPLIT
-                             ? last->target
-                             : *blocks_slot(&follower->blocks, address);
-    if (!next || next->key != key || !has_room(follower, last))
-        return false;
-    switch (last->quick) {
-    case QUICK_TAIL_CALL:
-        return try_tail_call(follower, last, next, address, by_instruction);
-    case QUICK_INDIRECT_CALL:
-        return is_trusted_entry(follower, next, by_instruction) &&
-               try_call(follower, last, next, address, by_instruction);
-    case QUICK_INDIRECT_JUMP:
-        return try_indirect_jump(follower, last, next, address, by_instruction);
-    case QUICK_SPLIT:
-        advance(follower, last, next, address, by_instruction);
-        follower_note_straight(follower, last);
-        return true;
-    case QUICK_SPIN:
-        advance(follower, last, next, address, by_instruction);
-        record_spin(&follower->recorder, last->shape.last, last->spin);
-        return true;
-    default:
-        return false;
-    }
-}
-
-ALWAYS_INLINE bool try_call_or_return(struct follower *follower, uint64_t address, uint64_t key,
-                                      bool by_instruction)
-{
-    struct block *last = follower->at.block;
-    if (last->quick == QUICK_RETURN) {
-        struct block *next = *blocks_slot(&follower->blocks, address);
-        return LIKELY(next && next->key == key && has_room(follower, last)) &&
-               try_return(follower, last, next, address, by_instruction);
-    }
-    return last->quick == QUICK_CALL &&
-           LIKELY(last->target->key == key && has_room(follower, last)) &&
-           try_call(follower, last, last->target, address, by_instruction);
-}
-
-ALWAYS_INLINE bool try_quiet(struct follower *follower, uint64_t address, uint64_t key,
-                             bool by_instruction)
-{
-    struct block *last = follower->at.block;
-    struct block *next = last->quiet[(uint32_t)address == last->end];
-    if (!LIKELY(next->key == key && has_room(follower, last)))
-        return false;
-    advance(follower, last, next, address, by_instruction);
-    return true;
-}
-
-/* Each tier is a function of its own, so that the commoner ones need no stack frame. */
-
-static __attribute__((noinline)) void block_rare(struct follower *follower, uint64_t address,
-                                                 uint64_t key, const void *caller)
-{
-    if (try_rare_exit(follower, address, key, false))
-        return;
-    follower_note_caller(follower, (uint32_t)address, caller);
+    if (caller)
+        follower_note_caller(follower, (uint32_t)address, caller);
     follower_step(follower, (uint32_t)address, (uint32_t)(key >> 32));
 }
 
-static __attribute__((noinline)) void block_branch(struct follower *follower, uint64_t address,
-                                                   uint64_t key, const void *caller)
+ALWAYS_INLINE struct block *known_block(const struct follower *follower, uint64_t address,
+                                        uint64_t key)
 {
-    if (!try_call_or_return(follower, address, key, false))
-        block_rare(follower, address, key, caller);
+    struct block *next = *blocks_slot(&follower->blocks, address);
+    return LIKELY(next && next->key == key) ? next : NULL;
 }
 
-void follower_on_block(uc_engine *uc, uint64_t address, uint32_t size, void *follower)
+ALWAYS_INLINE bool try_call(struct follower *follower, struct block *last, struct block *next)
+{
+    uint32_t node = quick_callee(&follower->recorder, next->function);
+    if (!LIKELY(node != NO_NODE && has_room(follower, last)))
+        return false;
+    advance(follower, last, next);
+    quick_call(&follower->recorder, node, next->function, last->end, follower->at.sp, 0);
+    return true;
+}
+
+/* A cycle of tail calls, or one that leaves frames behind, is for the general path. */
+ALWAYS_INLINE bool try_tail_call(struct follower *follower, struct block *last, struct block *next)
+{
+    struct recorder *recorder = &follower->recorder;
+    const struct activation *top = recorder->top;
+    const struct activation *earlier = top;
+    while (earlier->function != next->function && (earlier->flags & ACTIVATION_TAIL))
+        earlier--;
+    uint32_t node = quick_callee(recorder, next->function);
+    if (earlier->function == next->function || node == NO_NODE || !has_room(follower, last) ||
+        follower->at.sp + (uint32_t)last->stack_delta > top->sp ||
+        (uint32_t)next->key == top->return_address)
+        return false;
+    advance(follower, last, next);
+    quick_call(recorder, node, next->function, top->return_address, top->sp, ACTIVATION_TAIL);
+    return true;
+}
+
+/* An exception taken just after an indirect branch would look like that branch's target. */
+ALWAYS_INLINE bool is_trusted_entry(const struct follower *follower, const struct block *next)
+{
+    const struct function *function = &follower->recorder.functions.items[next->function];
+    return next->is_entry && function->seen_indirectly && !function->roles &&
+           (!follower->by_instruction ||
+            core_read(follower->uc, follower->core->sp) ==
+                follower->at.sp + (uint32_t)follower->at.block->stack_delta);
+}
+
+void exit_by_call(const void *caller, uint64_t address, uint64_t key, struct follower *follower)
+{
+    struct block *last = follower->at.block;
+    if (!LIKELY(last->target->key == key) || !try_call(follower, last, last->target))
+        exit_slowly(caller, address, key, follower);
+}
+
+void exit_by_tail_call(const void *caller, uint64_t address, uint64_t key,
+                       struct follower *follower)
+{
+    struct block *last = follower->at.block;
+    if (last->target->key != key || !try_tail_call(follower, last, last->target))
+        exit_slowly(caller, address, key, follower);
+}
+
+void exit_by_return(const void *caller, uint64_t address, uint64_t key, struct follower *follower)
+{
+    struct block *last = follower->at.block;
+    struct block *next = known_block(follower, address, key);
+    struct activation *resumed =
+        next ? quick_caller(&follower->recorder, (uint32_t)address, next->function) : NULL;
+    if (LIKELY(resumed && has_room(follower, last))) {
+        advance(follower, last, next);
+        quick_return(&follower->recorder, resumed);
+    } else {
+        exit_slowly(caller, address, key, follower);
+    }
+}
+
+void exit_by_indirect_call(const void *caller, uint64_t address, uint64_t key,
+                           struct follower *follower)
+{
+    struct block *next = known_block(follower, address, key);
+    if (!next || !is_trusted_entry(follower, next) || !try_call(follower, follower->at.block, next))
+        exit_slowly(caller, address, key, follower);
+}
+
+static __attribute__((noinline)) void exit_by_indirect_tail_call(const void *caller,
+                                                                 uint64_t address, uint64_t key,
+                                                                 struct follower *follower)
+{
+    struct block *next = known_block(follower, address, key);
+    if (!next || follower->recorder.context->kind == PROFILE_CONTEXT_EXCEPTION ||
+        !is_trusted_entry(follower, next) || !try_tail_call(follower, follower->at.block, next))
+        exit_slowly(caller, address, key, follower);
+}
+
+void exit_by_indirect_jump(const void *caller, uint64_t address, uint64_t key,
+                           struct follower *follower)
+{
+    struct block *last = follower->at.block;
+    struct block *next = known_block(follower, address, key);
+    if (next && next->function == last->function && !next->is_entry && !last->jumps_far &&
+        !follower->recorder.move.kind && has_room(follower, last))
+        advance(follower, last, next);
+    else
+        exit_by_indirect_tail_call(caller, address, key, follower);
+}
+
+ALWAYS_INLINE bool try_target(struct follower *follower, struct block *last, uint64_t key)
+{
+    if (last->target->key != key || !has_room(follower, last))
+        return false;
+    advance(follower, last, last->target);
+    return true;
+}
+
+void exit_without_branch(const void *caller, uint64_t address, uint64_t key,
+                         struct follower *follower)
+{
+    struct block *last = follower->at.block;
+    if (try_target(follower, last, key))
+        follower_note_straight(follower, last);
+    else
+        exit_slowly(caller, address, key, follower);
+}
+
+void exit_by_spinning(const void *caller, uint64_t address, uint64_t key, struct follower *follower)
+{
+    struct block *last = follower->at.block;
+    if (try_target(follower, last, key))
+        record_spin(&follower->recorder, last->shape.last, last->spin);
+    else
+        exit_slowly(caller, address, key, follower);
+}
+
+/* The successor that changes no chain, or NULL. */
+ALWAYS_INLINE struct block *quiet_successor(const struct follower *follower, uint64_t address,
+                                            uint64_t key)
+{
+    const struct block *last = follower->at.block;
+    struct block *next = last->quiet[(uint32_t)address == last->end];
+    return LIKELY(next->key == key && has_room(follower, last)) ? next : NULL;
+}
+
+ALWAYS_INLINE void follow_with_cursor(const void *caller, uint64_t address, uint64_t key,
+                                      struct follower *follower)
+{
+    struct block *next = quiet_successor(follower, address, key);
+    if (next)
+        advance(follower, follower->at.block, next);
+    else
+        follower->at.block->exit(caller, address, key, follower);
+}
+
+/* The block runs from one function into the next: a tail call, and then the second part's exit. */
+void exit_in_next_function(const void *caller, uint64_t address, uint64_t key,
+                           struct follower *follower)
+{
+    const struct block *last = follower->at.block;
+    struct block *head = last->target;
+    struct block *rest = head->target;
+    uint32_t cursor = follower->at.cursor;
+    bool ran_through = (uint32_t)address == last->end ||
+                       (uint32_t)address == last->shape.exit.target ||
+                       (uint32_t)address == follower->recorder.top->return_address;
+    if (ran_through && head->key == block_key(last->place.address, head->shape.size, 0) &&
+        rest->key == block_key(head->end, last->end - head->end, 0) &&
+        try_tail_call(follower, head, rest)) {
+        follower_note_straight(follower, head);
+        follower->at.cursor = cursor;
+        follow_with_cursor(caller, address, key, follower);
+    } else {
+        exit_slowly(caller, address, key, follower);
+    }
+}
+
+void follower_on_block(uc_engine *uc, uint64_t address, uint32_t size, void *user)
 {
     (void)uc;
+    struct follower *follower = user;
     uint64_t key = block_key(address, size, 0);
-    if (!try_quiet(follower, address, key, false))
-        block_branch(follower, address, key, __builtin_return_address(0));
-}
-
-static __attribute__((noinline)) void code_branch(struct follower *follower, uint64_t address)
-{
-    uint64_t key = block_key(address, BLOCK_TO_BRANCH, 0);
-    if (follower->at.cursor < follower->at.block->certain ||
-        !(try_call_or_return(follower, address, key, true) ||
-          try_rare_exit(follower, address, key, true)))
-        follower_step(follower, (uint32_t)address, BLOCK_TO_BRANCH);
+    struct block *next = quiet_successor(follower, address, key);
+    if (next)
+        pass(follower, follower->at.block, next);
+    else
+        follower->at.block->exit(__builtin_return_address(0), address, key, follower);
 }
 
 void follower_on_code(uc_engine *uc, uint64_t address, uint32_t size, void *user)
@@ -197,11 +239,16 @@ void follower_on_code(uc_engine *uc, uint64_t address, uint32_t size, void *user
     (void)size;
     struct follower *follower = user;
     struct position *at = &follower->at;
-    if (LIKELY(address > at->cursor && address < at->cursor_end))
+    if (LIKELY(address > at->cursor && address < at->cursor_end)) {
         at->cursor = (uint32_t)address;
-    else if (at->cursor < at->block->certain ||
-             !try_quiet(follower, address, block_key(address, BLOCK_TO_BRANCH, 0), true))
-        code_branch(follower, address);
+        return;
+    }
+
+    uint64_t key = block_key(address, BLOCK_TO_BRANCH, 0);
+    if (at->cursor < at->block->certain)
+        exit_slowly(NULL, address, key, follower);
+    else
+        follow_with_cursor(NULL, address, key, follower);
 }
 
 /* Unicorn translates again after the guest writes to code, and the new code may fit the old key. */

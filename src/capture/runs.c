@@ -5,7 +5,7 @@ static uint32_t read_pc(const struct follower *follower)
 {
     uint32_t pc = core_read(follower->uc, follower->core->pc);
     bool left_by_nested_run = pc == follower->nested_end && !follower_rests(follower);
-    return left_by_nested_run ? follower->at.cursor : pc;
+    return left_by_nested_run ? follower->at.block->place.address : pc;
 }
 
 /* A host that goes on from the block's start runs it again, and it counts once. */

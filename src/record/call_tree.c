@@ -5,8 +5,7 @@
 #include "base/array.h"
 
 enum {
-    FIRST_SLOTS = 1024,
-    MOST_SLOTS = 1 << 24
+    FIRST_SLOTS = 1024
 };
 
 static void index_node(struct call_tree *tree, uint32_t node)
@@ -17,12 +16,13 @@ static void index_node(struct call_tree *tree, uint32_t node)
 
 static bool resize_slots(struct call_tree *tree, size_t slot_count)
 {
-    uint32_t *slots = slot_count <= MOST_SLOTS ? calloc(slot_count, sizeof *slots) : NULL;
+    uint32_t *slots = calloc(slot_count, sizeof *slots);
     if (!slots)
         return false;
     free(tree->slots);
     tree->slots = slots;
     tree->slot_mask = (uint32_t)slot_count - 1;
+    tree->slot_shift = 64 - (uint32_t)__builtin_popcount(tree->slot_mask);
     for (uint32_t node = 1; node < tree->count; node++)
         index_node(tree, node);
     return true;

@@ -22,6 +22,7 @@ struct call_tree {
     struct call_node *nodes;
     uint32_t *slots; /* a hash table of nodes by path */
     uint32_t slot_mask;
+    uint32_t slot_shift; /* leaves as many of a hash's top bits */
     size_t count;
     size_t capacity;
 };
@@ -39,7 +40,7 @@ static inline uint32_t call_node_function(const struct call_node *node)
 /* The slot that holds the path's node, or the empty one where it would go. */
 static inline uint32_t *call_tree_slot(const struct call_tree *tree, uint64_t path)
 {
-    uint32_t at = (uint32_t)(path * 0x9e3779b97f4a7c15U >> 40) & tree->slot_mask;
+    uint32_t at = (uint32_t)(path * 0x9e3779b97f4a7c15U >> tree->slot_shift);
     while (tree->nodes[tree->slots[at]].path != path && tree->slots[at] != NO_NODE)
         at = (at + 1) & tree->slot_mask;
     return &tree->slots[at];
@@ -51,7 +52,6 @@ static inline uint32_t call_tree_find(const struct call_tree *tree, uint32_t par
     return *call_tree_slot(tree, map_pair(parent, function));
 }
 
-/* The hash above gives 24 bits, and the table is kept at most a quarter full. */
 #define CALL_TREE_MOST_NODES 2000000U
 
 bool call_tree_init(struct call_tree *tree);

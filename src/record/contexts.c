@@ -94,8 +94,7 @@ bool recorder_init(struct recorder *recorder, const struct firmware *firmware, s
     *recorder = (struct recorder){.functions.firmware = firmware,
                                   .most_nodes = most_nodes,
                                   .counting = true,
-                                  .window_open = true,
-                                  .last_turn = &recorder->frames.no_log};
+                                  .window_open = true};
     if (!call_tree_init(&recorder->tree))
         return false;
     recorder->thread = context_new(recorder, PROFILE_CONTEXT_BOOT);

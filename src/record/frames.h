@@ -39,8 +39,7 @@ struct frames {
     bool open;
     struct flight current; /* its frame holds the counters as they were at its start */
     struct turn *log;
-    size_t first_turn;  /* the open frame's; those before it are its lead-in */
-    struct turn no_log; /* an address that no turn has */
+    size_t first_turn; /* the open frame's; those before it are its lead-in */
 
     struct profile_frame *listed;
     size_t listed_count;

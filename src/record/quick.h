@@ -11,11 +11,13 @@ void record_mark(struct recorder *recorder, uint32_t left_node);
 static inline void record_turn(struct recorder *recorder, uint32_t left_node, uint32_t called_node)
 {
     struct turn *turn = recorder->next_turn;
+    bool log_is_full = false;
     if (turn) {
         *turn = (struct turn){.at = recorder->now, .left = left_node, .called = called_node};
         recorder->next_turn = turn + 1;
+        log_is_full = turn == recorder->last_turn;
     }
-    if (recorder->now > recorder->next_mark || turn == recorder->last_turn)
+    if (__builtin_expect(log_is_full || recorder->now > recorder->next_mark, 0))
         record_mark(recorder, left_node);
 }
 
@@ -56,10 +58,10 @@ static inline void quick_call(struct recorder *recorder, uint32_t node, uint32_t
 
 /* The activation that a return goes back to, or NULL if it needs record_branch. */
 static inline struct activation *quick_caller(const struct recorder *recorder, uint32_t address,
-                                              uint32_t function, uint32_t sp)
+                                              uint32_t function)
 {
     struct activation *ending = recorder->top;
-    if (ending->return_address != address || ending->sp != sp || recorder->move.kind)
+    if (ending->return_address != address || recorder->move.kind)
         return NULL;
     while (ending->flags == ACTIVATION_TAIL)
         ending--;

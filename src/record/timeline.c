@@ -5,28 +5,27 @@
 #include "base/array.h"
 #include "base/map.h"
 
-static uint64_t point_of(uint64_t cell, unsigned shift)
+static inline uint64_t point_of(uint64_t cell, unsigned shift)
 {
-    uint64_t offset = map_scatter(cell << 6 | shift) & ((UINT64_C(1) << shift) - 1);
-    return cell << shift | offset;
+    return cell << shift | (map_scatter(cell << 6 | shift) & ((UINT64_C(1) << shift) - 1));
 }
 
-/* There is room for one more span. */
-static void append(struct timeline *timeline, struct timeline_span span)
+/* There is room for one more span. Its choices are coin tosses, so they are made without jumps. */
+static inline void append(struct timeline *timeline, struct timeline_span span)
 {
-    if (span.end <= timeline->point)
-        return;
-    uint64_t cell = span.end >> timeline->shift;
-    timeline->point = point_of(cell, timeline->shift);
-    if (timeline->point < span.end)
-        timeline->point = point_of(++cell, timeline->shift);
-    span.end = cell << timeline->shift;
+    unsigned shift = timeline->shift;
+    uint64_t cell = span.end >> shift;
+    cell += point_of(cell, shift) < span.end;
+    bool shows = span.end > timeline->point;
+    span.end = cell << shift;
+    timeline->point = shows ? point_of(cell, shift) : timeline->point;
 
-    const struct timeline_span *last =
-        timeline->count ? &timeline->spans[timeline->count - 1] : NULL;
-    bool continues = last && last->node == span.node && last->idle == span.idle;
-    timeline->count += !continues;
-    timeline->spans[timeline->count - 1] = span;
+    size_t count = timeline->count;
+    const struct timeline_span *last = &timeline->spans[count - (count != 0)];
+    bool continues = (count != 0) & (last->node == span.node) & (last->idle == span.idle);
+    count -= shows & continues;
+    timeline->spans[count] = span;
+    timeline->count = count + shows;
 }
 
 static void halve_resolution(struct timeline *timeline)

@@ -1,0 +1,76 @@
+/* Which edges the hooks may follow by themselves, learnt from those that the general path has. */
+#include "capture/follower.h"
+
+static bool is_plain(const struct block *block)
+{
+    const struct shape *shape = &block->shape;
+    return !block->dropped && !block->discount && !shape->masks && !shape->guards_left &&
+           shape->stack == STACK_BY_CONSTANT && block->stack_delta == shape->before.delta &&
+           block->stack_lowest == shape->before.lowest && shape->exit.flow != FLOW_TRAP &&
+           shape->exit.flow != FLOW_BREAK;
+}
+
+static bool crosses(const struct block *block)
+{
+    return block->shape.last > block->place.last;
+}
+
+static block_exit *direct_exit(const struct follower *follower, const struct block *last,
+                               const struct block *next)
+{
+    enum flow flow = last->shape.exit.flow;
+    if (next->function == last->function && flow != FLOW_CALL)
+        return flow == FLOW_JUMP ? exit_by_spinning : exit_without_branch;
+    const struct function *function = &follower->recorder.functions.items[next->function];
+    if (!next->is_entry || (function->roles & ~ROLE_HANDLER) || function->is_local_label)
+        return exit_slowly;
+    return flow == FLOW_CALL ? exit_by_call : exit_by_tail_call;
+}
+
+static void learn_within_function(const struct follower *follower, struct block *last,
+                                  struct block *next)
+{
+    const struct instruction *exit = &last->shape.exit;
+    uint32_t address = next->place.address;
+    bool stays = next->function == last->function;
+    bool falls = address == last->end && (exit->conditional || exit->flow == FLOW_BARRIER);
+    bool jumps = exit->flow == FLOW_JUMP && !last->spin;
+    if (stays && exit->flow != FLOW_NEXT && (falls || jumps)) {
+        last->quiet[address == last->end] = next;
+    } else if (exit->flow == FLOW_RETURN) {
+        last->exit = exit_by_return;
+    } else if (exit->flow == FLOW_INDIRECT_CALL || exit->flow == FLOW_INDIRECT_JUMP) {
+        last->exit =
+            exit->flow == FLOW_INDIRECT_CALL ? exit_by_indirect_call : exit_by_indirect_jump;
+    } else if (flow_is_direct(exit->flow) ? address == exit->target : stays) {
+        last->exit = direct_exit(follower, last, next);
+        last->target = next;
+    }
+}
+
+/* Gives the part in the second function, or NULL if the block is not that simple. */
+static struct block *learn_crossing(struct follower *follower, struct block *last)
+{
+    struct blocks *blocks = &follower->blocks;
+    uint32_t boundary = last->place.last + 1;
+    struct block *head = blocks_part(blocks, last, last->place.address, boundary, last->guards);
+    if (!head || head->end != boundary || !is_plain(head) || last->guards)
+        return NULL;
+    struct block *rest = blocks_part(blocks, last, boundary, last->end, 0);
+    if (!rest || direct_exit(follower, head, rest) != exit_by_tail_call)
+        return NULL;
+    last->exit = exit_in_next_function;
+    last->target = head;
+    head->target = rest;
+    return rest;
+}
+
+void follower_learn_edge(struct follower *follower, struct block *last, struct block *next)
+{
+    if (!is_plain(last) || next->guards || !block_can_reach(last, next->place.address))
+        return;
+    while (last && crosses(last))
+        last = learn_crossing(follower, last);
+    if (last)
+        learn_within_function(follower, last, next);
+}
