@@ -179,7 +179,8 @@ bool account_make(struct account *account, const struct diff *diff,
         account_fill_grids(account, diff, options);
         say_caveats(account, diff);
     }
-    return account->name && account->headline && !account->failed;
+    return account->name && !strstr(account->name, NAME_LOST) && account->headline &&
+           !account->failed;
 }
 
 void account_free(struct account *account)
@@ -196,7 +197,7 @@ void account_free(struct account *account)
 
 char *account_plain(const char *text)
 {
-    char *plain = strdup(text);
+    char *plain = strstr(text, NAME_LOST) ? NULL : strdup(text);
     size_t length = 0;
     for (; plain && *text; text++) {
         if (*text != NAME_OPEN[0] && *text != NAME_CLOSE[0])

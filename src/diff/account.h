@@ -10,6 +10,9 @@
 #define NAME_OPEN "\001"
 #define NAME_CLOSE "\002"
 
+/* In place of a name for which memory ran out. An account that would hold it has failed. */
+#define NAME_LOST "\003"
+
 enum grid_kind {
     GRID_FUNCTIONS,
     GRID_CONTEXTS,

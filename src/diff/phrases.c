@@ -30,7 +30,7 @@ void account_say(struct account *account, struct sentences *list, const char *fo
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    account->failed |= !sentences_add(list, strdup(text));
+    account->failed |= strstr(text, NAME_LOST) || !sentences_add(list, strdup(text));
 }
 
 static size_t character_start(const char *text, size_t at)
@@ -44,7 +44,9 @@ static size_t character_start(const char *text, size_t at)
 static struct phrase marked(const char *text, size_t longest)
 {
     char *safe = text ? terminal_safe(text) : NULL;
-    size_t length = safe ? strlen(safe) : 0;
+    if (!safe)
+        return phrase(NAME_LOST);
+    size_t length = strlen(safe);
     struct phrase result =
         length <= longest
             ? phrase(NAME_OPEN "%s" NAME_CLOSE, length ? safe : "?")

@@ -18,8 +18,8 @@ static void a_rule_reads_the_same_however_it_is_saved(void **state)
         "function\tf(int, char) in IRQ 12\ttotal\t+50_000\t# why\r",
         "function \"f(int, char)\" in \"IRQ 12\" total + 50 000",
         "function 'f(int, char)' in 'IRQ 12' total +0xC350",
-        "sep=,\nwhat,name,figure,limit\nfunction,\"f(int, char) in IRQ "
-        "12\",total,\"+50,000\"\n,,,\n",
+        "sep=,\nwhat,name,figure,limit\nfunction,f(int, char) in IRQ 12,total,+50000",
+        "function,\"f(int, char) in IRQ 12\",total,\"+50,000\"\n,,,\n",
         "\"function\",\"f(int, char) in IRQ 12\",\"total\",\"+50000\",\"# a remark\"\n",
         "function; f(int, char) in IRQ 12; total; +50'000;;\n",
         "function, f(int, char), in, IRQ 12, total, +50,000",
