@@ -3,7 +3,6 @@
 
 #include "base/array.h"
 #include "cli/common.h"
-#include "profile/file.h"
 #include "profile/relabel.h"
 #include "report/annotate.h"
 #include "report/source_text.h"
@@ -88,7 +87,7 @@ static int annotate(const struct request *request, const char *path, const char 
     annotation.profile = &profile;
     annotation.remaps = request->remaps;
     bool done = source_text_check_remaps(annotation.remaps, annotation.remap_count, &error) &&
-                profile_read(&profile, path, &error) &&
+                cli_read_profile(&profile, path, &error) &&
                 (!request->labels || relabel_profile(&profile, request->labels, &error)) &&
                 annotate_choose(&annotation, function, path, &error) &&
                 cli_write(NULL, annotate_write, &annotation, &error);
