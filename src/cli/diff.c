@@ -163,7 +163,7 @@ static int carry_out(struct request *request)
 
 int command_diff(int argc, char **argv)
 {
-    struct request request = {.job.rows = USUAL_ROWS};
+    struct request request = {.job = {.rows = USUAL_ROWS, .options.read = cli_read_profile}};
     int status = read_arguments(&request, argc, argv);
     if (status == CARRY_ON)
         status = carry_out(&request);

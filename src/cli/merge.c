@@ -24,7 +24,7 @@ static bool add_file(struct merge *merge, const char *path, struct error *error)
 {
     struct profile part;
     struct error cause;
-    if (!profile_read(&part, path, error))
+    if (!cli_read_profile(&part, path, error))
         return false;
     bool added = merge_add(merge, &part, &cause);
     profile_free(&part);

@@ -5,7 +5,6 @@
 #include "base/array.h"
 #include "base/suggest.h"
 #include "diff/patterns.h"
-#include "profile/file.h"
 #include "profile/numbers.h"
 
 /* Once inlined or renamed, a function slips out of a focus, and its cost would seem to be saved. */
@@ -90,8 +89,8 @@ void diff_profiles(struct diff *diff, struct diff_options *options)
 void diff_files(struct diff *diff, struct diff_options *options)
 {
     diff->verdict = VERDICT_CANNOT;
-    if (profile_read(&diff->profile[BASE], diff->path[BASE], &diff->reason) &&
-        profile_read(&diff->profile[NEW], diff->path[NEW], &diff->reason))
+    if (options->read(&diff->profile[BASE], diff->path[BASE], &diff->reason) &&
+        options->read(&diff->profile[NEW], diff->path[NEW], &diff->reason))
         diff_profiles(diff, options);
 }
 

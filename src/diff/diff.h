@@ -30,6 +30,7 @@ enum gate_choice {
 
 /* The rules and filters note here whether they have matched, over any number of comparisons. */
 struct diff_options {
+    bool (*read)(struct profile *profile, const char *path, struct error *error);
     enum gate_choice gate;
     struct limit max_increase;
     struct budget budget;

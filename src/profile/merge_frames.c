@@ -29,11 +29,11 @@ bool merge_frames(struct merge *merge, struct profile_frames *part, const struct
 {
     struct profile_frames *sum = &merge->sum.frames;
     if (merge->parts == 1 && part->tracked) {
-        *sum = (struct profile_frames){.tracked = true,
-                                       .start_marker = part->start_marker,
-                                       .end_marker = part->end_marker,
-                                       .core = maps->cores[part->core],
-                                       .deadline = part->deadline};
+        sum->tracked = true;
+        sum->start_marker = part->start_marker;
+        sum->end_marker = part->end_marker;
+        sum->core = maps->cores[part->core];
+        sum->deadline = part->deadline;
     }
     merge->frames_lost = merge->frames_lost ? merge->frames_lost : obstacle(merge, part);
     if (merge->parts == 1 && part->tracked)
