@@ -13,8 +13,9 @@ static bool blame(enum text_setting setting, struct error *error)
 static bool resolve(const emuprof *prof, enum text_setting setting, uint32_t *address,
                     struct error *error)
 {
-    return image_resolve(prof->firmware.images, prof->firmware.image_count,
-                         prof->settings.texts[setting], address, error) ||
+    return image_resolve_place(prof->firmware.images, prof->firmware.image_count,
+                               &prof->firmware.labels, prof->settings.texts[setting], address,
+                               error) ||
            blame(setting, error);
 }
 

@@ -6,7 +6,8 @@
 #include "capture/follower.h"
 
 enum {
-    MOST_STACKED_AT_ONCE = 8
+    MOST_STACKED_AT_ONCE = 8,
+    LONGEST_GUARDED_RUN = 16 /* bytes */
 };
 
 static bool is_stack_as_expected(const struct follower *follower, const struct block *block)
@@ -16,13 +17,20 @@ static bool is_stack_as_expected(const struct follower *follower, const struct b
                follower->at.sp + (uint32_t)block->shape.before.delta;
 }
 
+/* Such a return is made to a special address, and the host completes it. */
+static bool returns_across(const struct follower *follower, uint32_t address)
+{
+    struct activation *top = follower->recorder.top;
+    return address == top->return_address && (tail_run_start(top)->flags & ACTIVATION_CROSSING);
+}
+
 /* An indirect branch can go anywhere, so it hides an exception unless its target is known. */
 static bool is_expected_target(struct follower *follower, const struct block *block,
                                uint32_t address)
 {
     const struct recorder *recorder = &follower->recorder;
     enum flow flow = block->shape.exit.flow;
-    if (flow == FLOW_TRAP_RETURN)
+    if (flow == FLOW_TRAP_RETURN || returns_across(follower, address))
         return false;
     if (address == recorder->top->return_address ||
         address >= follower->core->lowest_special_return)
@@ -48,16 +56,16 @@ static bool is_ordinary(struct follower *follower, const struct block *block, ui
 {
     enum flow flow = block->shape.exit.flow;
     if (flow == FLOW_TRAP || flow == FLOW_BREAK || !block_can_reach(block, address) ||
-        (follower->by_instruction && !follower_ran_through(follower, address)))
+        (follower->by_instruction && !follower_ran_through(follower, address, CORES_SP)))
         return false;
     return !flow_is_indirect(flow) || is_expected_target(follower, block, address);
 }
 
-static bool is_cut_at(const struct follower *follower, const struct block *block, uint32_t address)
+static bool is_cut_at(const struct follower *follower, const struct block *block, uint32_t address, uint32_t sp)
 {
     return block_holds(block, address) &&
            (!follower->by_instruction ||
-            (address >= follower->at.cursor && !follower_ran_through(follower, address)));
+            (address >= follower->at.cursor && !follower_ran_through(follower, address, sp)));
 }
 
 /* Where the core would be if the block had just run to its end, or NO_ADDRESS. */
@@ -79,7 +87,7 @@ static void finish_unseen(struct follower *follower, struct block *block, uint32
 
 static void leave_at(struct follower *follower, struct block *block, uint32_t pc, uint32_t sp)
 {
-    if (is_cut_at(follower, block, pc))
+    if (is_cut_at(follower, block, pc, sp))
         follower_cut_block(follower, block, pc, sp);
     else if (block_can_reach(block, pc))
         follower_finish_block(follower, block, pc, sp);
@@ -127,24 +135,28 @@ static void pass_cursor(struct follower *follower, struct block *block, uint32_t
 static void infer_from_cursor(struct follower *follower, struct block *block, uint32_t goal,
                               const struct event *event)
 {
-    uint32_t cursor = follower->at.cursor;
+    uint32_t cursor = follower_cursor(follower);
+    bool at_last = follower->at.cursor == block->shape.last;
     bool returns = event->kind == EVENT_RETURN || event->kind == EVENT_CHAIN ||
                    (goal != NO_ADDRESS && goal == follower->recorder.top->return_address);
-    if (returns && follower_may_be_replaced(follower) && cursor != block->shape.last) {
+    if (returns && follower_may_be_replaced(follower) && !at_last) {
         follower_cut_block(follower, block, cursor, event->sp);
     } else if (goal == NO_ADDRESS ||
-               (block->shape.exit.flow == FLOW_TRAP && cursor == block->shape.last)) {
+        (block->shape.exit.flow == FLOW_TRAP && at_last)) {
         pass_cursor(follower, block, event->sp);
-    } else if (is_cut_at(follower, block, goal)) {
+    } else if (is_cut_at(follower, block, goal, event->sp)) {
         follower_cut_block(follower, block, goal, event->sp);
-    } else if (follower_ran_through(follower, goal) && block_can_reach(block, goal)) {
+    } else if (follower_ran_through(follower, goal, event->sp) && block_can_reach(block, goal)) {
         follower_finish_block(follower, block, goal, event->sp);
-    } else if (follower_could_move(follower, cursor, goal)) {
+    } else if (follower_could_move(follower, cursor, goal, event->view.link & ~1U)) {
         follower_cut_block(follower, block, cursor, event->sp);
     } else {
-        if (block->shape.exit.flow != FLOW_BREAK || cursor != block->shape.last)
+        if (block->shape.exit.flow != FLOW_BREAK || !at_last)
             doubt_edge(follower, cursor, 1);
-        pass_cursor(follower, block, event->sp);
+        if (at_last && flow_is_direct(block->shape.exit.flow)) /* it would have gone elsewhere */
+            follower_cut_block(follower, block, cursor, event->sp);
+        else
+            pass_cursor(follower, block, event->sp);
     }
 }
 
@@ -161,6 +173,8 @@ static void leave_block(struct follower *follower, const struct event *event, bo
                                      event->goal == at->cursor;
     if (at->redirected)
         leave_at(follower, block, discarded ? event->goal : at->cut, event->sp);
+    else if (returns_across(follower, event->goal) && !follower_may_be_replaced(follower))
+        leave_at(follower, block, follower->core->lowest_special_return, event->sp);
     else if (follower->by_instruction)
         infer_from_cursor(follower, block, event->goal, event);
     else if (halted && event->kind == EVENT_NONE && block_holds(block, event->goal))
@@ -254,7 +268,7 @@ bool follower_arrive(struct follower *follower, uint32_t address, bool halted)
         if (follower_rests(follower)) {
             if (address == at->rest && core_read(follower->uc, follower->core->sp) == at->sp)
                 return false;
-        } else if (halted && is_cut_at(follower, block, address)) {
+        } else if (halted && is_cut_at(follower, block, address, CORES_SP)) {
             follower_cut_block(follower, block, address, CORES_SP);
             return false;
         } else if (is_ordinary(follower, block, address)) {
@@ -266,14 +280,28 @@ bool follower_arrive(struct follower *follower, uint32_t address, bool halted)
     return false;
 }
 
+/*
+ * Unicorn 2.0 may come back to a guarded branch after a stop, and loses its place at a stop from
+ * a block hook outside a wrapped run. Both are left to the code hook.
+ */
+static bool can_begin_early(const struct follower *follower, uint32_t address)
+{
+    const struct position *at = &follower->at;
+    bool may_stop = follower->stop_address - address <= LONGEST_GUARDED_RUN ||
+                    follower->budget.deadline != NO_DEADLINE || follower->budget.at_barrier;
+    return (at->redirected || at->block->certain == at->block->shape.last) && address &&
+           (follower->runs || !may_stop);
+}
+
 void follower_before_code(uc_engine *uc, uint64_t address, uint32_t size, void *user)
 {
-    (void)uc;
-    (void)size;
     struct follower *follower = user;
-    if ((follower->at.redirected || follower_rests(follower)) && !follower->recorder.failed &&
-        !follower_has_left(follower, (uint32_t)address))
-        follower_arrive(follower, (uint32_t)address, false);
+    struct position *at = &follower->at;
+    if ((address > at->cursor && address < at->cursor_end) || !size ||
+        !can_begin_early(follower, (uint32_t)address))
+        return;
+    follower_on_code(uc, address, size, follower);
+    at->cursor -= at->cursor == address && at->cursor_end;
 }
 
 void follower_leave_block(struct follower *follower, uint32_t pc)

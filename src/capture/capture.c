@@ -55,6 +55,12 @@ static uc_err add_hook(struct capture *capture, int type, any_callback *callback
     return result;
 }
 
+static void remove_hooks(struct capture *capture, size_t kept)
+{
+    while (capture->hook_count > kept)
+        uc_hook_del(capture->uc, capture->hooks[--capture->hook_count]);
+}
+
 static uc_err add_counting_hooks(struct capture *capture)
 {
     struct follower *first = capture->followers[0];
@@ -64,13 +70,12 @@ static uc_err add_counting_hooks(struct capture *capture)
             return result;
         return add_hook(capture, UC_HOOK_BLOCK, (any_callback *)check_on_block, capture);
     }
-    if (capture->kind == CAPTURE_CODE) {
+    if (first->by_instruction) {
         uc_err result = add_hook(capture, UC_HOOK_BLOCK, (any_callback *)follower_before_code, first);
         if (result != UC_ERR_OK)
             return result;
-    }
-    if (first->by_instruction)
         return add_hook(capture, UC_HOOK_CODE, (any_callback *)follower_on_code, first);
+    }
     if (capture->fed)
         return UC_ERR_OK;
     return add_hook(capture, UC_HOOK_BLOCK, (any_callback *)follower_on_block, first);
@@ -103,8 +108,7 @@ void capture_catch_up(struct capture *capture)
 void capture_detach(struct capture *capture)
 {
     sampler_stop(&capture->sampler);
-    while (capture->hook_count)
-        uc_hook_del(capture->uc, capture->hooks[--capture->hook_count]);
+    remove_hooks(capture, 0);
     capture->uc = NULL;
 }
 
@@ -117,7 +121,7 @@ void capture_free(struct capture *capture)
 
 static bool uses_exits(uc_engine *uc, size_t *count)
 {
-    return uc_ctl_get_exits_cnt(uc, count) == UC_ERR_OK;
+    return uc_ctl(uc, CORE_CONTROL_READ(UC_CTL_UC_EXITS_CNT, 1), count) == UC_ERR_OK;
 }
 
 /*
@@ -141,7 +145,7 @@ static void change_to_block_hook(struct capture *capture, const struct run *run)
     follower_catch_up(follower);
     capture->kind = CAPTURE_BLOCK;
     follower->by_instruction = false;
-    uc_hook_del(capture->uc, capture->hooks[--capture->hook_count]);
+    remove_hooks(capture, 1);
     purge_deleted_hooks(capture, run);
     follower->recorder.failed |= add_counting_hooks(capture) != UC_ERR_OK;
     capture_drop_translations(capture->uc, 0, UINT32_MAX);
@@ -157,7 +161,7 @@ static uc_err run_to_stop_address(struct capture *capture, const struct run *run
     if (!exits)
         return UC_ERR_NOMEM;
     if (had_exits)
-        uc_ctl_get_exits(uc, exits, count);
+        uc_ctl(uc, CORE_CONTROL_READ(UC_CTL_UC_EXITS, 2), exits, count);
     else
         uc_ctl_exits_enable(uc);
 

@@ -37,7 +37,7 @@ static const char *unsupported_arm_mode(uc_engine *uc)
     size_t mode = 0;
     int opened_mode = 0;
     uc_query(uc, UC_QUERY_MODE, &mode);
-    uc_ctl_get_mode(uc, &opened_mode);
+    uc_ctl(uc, CORE_CONTROL_READ(UC_CTL_UC_MODE, 1), &opened_mode);
     if (mode & (UC_MODE_BIG_ENDIAN | UC_MODE_ARMBE8))
         return "big-endian Arm";
     return (mode | (size_t)opened_mode) & (UC_MODE_THUMB | UC_MODE_MCLASS) ? NULL
@@ -47,7 +47,7 @@ static const char *unsupported_arm_mode(uc_engine *uc)
 static const char *unsupported_riscv_mode(uc_engine *uc)
 {
     int mode = 0;
-    uc_ctl_get_mode(uc, &mode);
+    uc_ctl(uc, CORE_CONTROL_READ(UC_CTL_UC_MODE, 1), &mode);
     return mode & UC_MODE_RISCV64 ? "64-bit RISC-V" : NULL;
 }
 

@@ -64,6 +64,10 @@ const struct core *core_of(uc_engine *uc, struct error *error);
 /* For any engine that Unicorn has, so that a handle can pass writes through; 0 if unknown. */
 int core_pc_register(uc_engine *uc);
 
+/* Unicorn 2.0's own macros for reading shift into the sign of an int. */
+#define CORE_CONTROL_READ(type, argument_count)                                                    \
+    ((uc_control_type)((unsigned)(type) | (argument_count##U) << 26 | (unsigned)UC_CTL_IO_READ << 30))
+
 static inline uint32_t core_read(uc_engine *uc, int id)
 {
     uint64_t value = 0; /* Unicorn writes as many bytes as the register has */

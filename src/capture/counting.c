@@ -200,7 +200,7 @@ uint64_t follower_count(const struct follower *follower)
     if (at->redirected) {
         whole = !block_holds(block, pc);
     } else if (follower->by_instruction) {
-        whole = follower_ran_through(follower, pc);
+        whole = follower_ran_through(follower, pc, CORES_SP);
         if (!whole && (!block_holds(block, pc) || pc < at->cursor))
             pc = follower_after_cursor(follower);
     } else {
@@ -220,7 +220,7 @@ uint64_t follower_count_before(const struct follower *follower, uint32_t address
     return follower->recorder.now + shape_of(&code, 0, false).count;
 }
 
-bool follower_ran_through(const struct follower *follower, uint32_t next)
+bool follower_ran_through(const struct follower *follower, uint32_t next, uint32_t sp)
 {
     const struct block *block = follower->at.block;
     uint32_t cursor = follower->at.cursor;
@@ -228,12 +228,21 @@ bool follower_ran_through(const struct follower *follower, uint32_t next)
         return false;
     if (!block_holds(block, next))
         return true;
-    return next <= cursor && block_can_reach(block, next) &&
-           (next < cursor || flow_is_direct(block->shape.exit.flow));
+    if (next > cursor || !block_can_reach(block, next))
+        return false;
+    if (next < cursor || flow_is_direct(block->shape.exit.flow))
+        return true;
+
+    /* A return that lands on itself looks like a stop and a resume, but for what it pops. */
+    return block->shape.exit.stack_delta &&
+           (sp == CORES_SP ? core_read(follower->uc, follower->core->sp) : sp) ==
+               follower->at.sp + (uint32_t)block->shape.before.delta;
 }
 
 uint32_t follower_after_cursor(const struct follower *follower)
 {
     struct code code = block_code(&follower->blocks, follower->at.block);
+    if (follower->at.cursor < code.address)
+        return code.address;
     return follower->at.cursor + code_decode(&code, follower->at.cursor - code.address).size;
 }

@@ -37,10 +37,36 @@ static bool has_returned(const struct follower *follower)
             pc >= follower->core->lowest_exception_return);
 }
 
-static bool may_have_returned(const struct follower *follower)
+/* Given that the core is, or was interrupted, at this address. */
+static bool may_have_returned(const struct follower *follower, uint32_t address)
 {
+    const struct block *block = follower->at.block;
     enum flow exit = possible_exit(follower);
-    return exit == FLOW_RETURN || exit == FLOW_INDIRECT_JUMP || follower_may_be_replaced(follower);
+    if (exit == FLOW_RETURN || exit == FLOW_INDIRECT_JUMP)
+        return address != block->end || !block->shape.exit.conditional;
+    return follower_may_be_replaced(follower) && !block_holds(block, address) &&
+           !(follower_ran_through(follower, address, CORES_SP) && block_can_reach(block, address));
+}
+
+/* For a core that shows no number: whether a handler has made its last return. */
+static bool has_ended(const struct follower *follower, uint32_t address)
+{
+    return running_handler(follower) &&
+           (has_returned(follower) ||
+            (possible_exit(follower) != FLOW_INDIRECT_JUMP && may_have_returned(follower, address) &&
+             recorder_is_outermost(&follower->recorder)));
+}
+
+/* Whether code that a running handler has interrupted would go on there. */
+static bool is_awaited(const struct follower *follower, uint32_t address, uint32_t sp)
+{
+    const struct context *context = follower->recorder.context;
+    while (context->kind == PROFILE_CONTEXT_EXCEPTION) {
+        context = context->preempted;
+        if (address == context->resume_address && sp == context->resume_sp)
+            return true;
+    }
+    return false;
 }
 
 static void read_frame(const struct follower *follower, struct event *event, uint32_t address)
@@ -58,7 +84,7 @@ static enum event_kind judge_by_number(const struct follower *follower, struct e
         if (address != handler->handler || event->view.sp != handler->first_sp)
             return EVENT_NONE;
         read_frame(follower, event, address);
-        return has_returned(follower) || (event->framed && may_have_returned(follower))
+        return has_returned(follower) || (event->framed && may_have_returned(follower, address))
                    ? EVENT_CHAIN
                    : EVENT_NONE;
     }
@@ -68,7 +94,7 @@ static enum event_kind judge_by_number(const struct follower *follower, struct e
     read_frame(follower, event, address);
     bool over_another = event->framed && handler && event->frame.active != handler->exception &&
                         event->frame.active != HIDDEN_NUMBER;
-    return handler && (has_returned(follower) || (over_another && may_have_returned(follower)))
+    return handler && (has_returned(follower) || (over_another && may_have_returned(follower, address)))
                ? EVENT_CHAIN
                : EVENT_ENTRY;
 }
@@ -79,6 +105,8 @@ static bool is_frame_new(struct follower *follower, const struct core_frame *fra
     const struct position *at = &follower->at;
     struct block *ran = at->block;
     uint32_t pc = at->redirected ? at->cut : frame->pc;
+    if (frame->pc == follower->recorder.top->return_address) /* which may be on another stack */
+        return true;
     if (follower_rests(follower) || pc == ran->place.address)
         return frame->sp == at->sp;
     if (block_holds(ran, pc) &&
@@ -96,16 +124,14 @@ static enum event_kind judge_by_frame(struct follower *follower, struct event *e
     const struct context *handler = running_handler(follower);
     if (handler && handler->shows_number)
         return EVENT_RETURN;
-    if (handler && address == handler->preempted->resume_address &&
-        event->view.sp == handler->preempted->resume_sp)
+    if (is_awaited(follower, address, event->view.sp))
         return EVENT_RETURN;
 
     read_frame(follower, event, address);
-    if (handler && (has_returned(follower) || (possible_exit(follower) == FLOW_RETURN &&
-                                               recorder_is_outermost(&follower->recorder) &&
-                                               address != follower->at.block->end)))
+    bool is_new = event->framed && is_frame_new(follower, &event->frame);
+    if (has_ended(follower, is_new ? event->frame.pc : address))
         return event->framed || follower->at.has_announcement ? EVENT_CHAIN : EVENT_RETURN;
-    event->framed = event->framed && is_frame_new(follower, &event->frame);
+    event->framed = is_new;
     return event->framed || follower->at.has_announcement ? EVENT_ENTRY : EVENT_NONE;
 }
 
@@ -116,36 +142,47 @@ static bool is_reset(const struct follower *follower, const struct core_view *vi
     const struct firmware *firmware = follower->recorder.functions.firmware;
     if (at->resets)
         return true;
-    if (address != image_contents(firmware->images[0])->entry || view->active)
+    if (address != image_contents(firmware->images[0])->entry || view->active ||
+        is_awaited(follower, address, view->sp))
         return false;
     if (follower_rests(follower))
         return address != at->rest;
+    if (address == at->block->place.address && follower_may_be_replaced(follower))
+        return false;
     return !flow_is_direct(possible_exit(follower)) || at->block->shape.exit.target != address;
 }
 
-/* Whether the core is about to begin a handler, and shows its number. */
-static bool is_new(const struct follower *follower, const struct sighting *sighting)
+/* Whether the core may be about to begin a handler. */
+static bool is_fresh(struct follower *follower, const struct sighting *sighting)
 {
     const struct context *handler = running_handler(follower);
     uint32_t number = sighting->view.active;
-    if (number <= HIDDEN_NUMBER || sighting->view.link < follower->core->lowest_exception_return)
+    if (sighting->view.link < follower->core->lowest_exception_return || number == HIDDEN_NUMBER ||
+        is_awaited(follower, sighting->address, sighting->view.sp))
         return false;
+    if (!number)
+        return !(handler && handler->shows_number) &&
+               follower_place(follower, sighting->address).is_entry;
     if (handler && number == handler->exception)
         return sighting->address == handler->handler &&
-               (has_returned(follower) || may_have_returned(follower));
+               (has_returned(follower) || may_have_returned(follower, sighting->address));
     return !handler || !is_active(handler, number);
 }
 
-bool exceptions_look_under(const struct follower *follower, const struct sighting *sighting,
+bool exceptions_look_under(struct follower *follower, const struct sighting *sighting,
                            struct sighting *under)
 {
-    const struct core *core = follower->core;
     struct core_frame frame;
-    if (!is_new(follower, sighting) ||
-        !core->read_frame(follower->uc, &sighting->view, sighting->address, &frame))
+    if (!is_fresh(follower, sighting) ||
+        !follower->core->read_frame(follower->uc, &sighting->view, sighting->address, &frame))
         return false;
     *under = (struct sighting){frame.pc, {frame.sp, frame.link, frame.active, 0}};
-    return is_new(follower, under);
+    if (is_reset(follower, &under->view, under->address))
+        return true;
+    if (sighting->view.active)
+        return frame.active && is_fresh(follower, under);
+    return is_fresh(follower, under) && (has_ended(follower, frame.pc) || !is_frame_new(follower, &frame)) &&
+           follower->core->read_frame(follower->uc, &under->view, under->address, &frame);
 }
 
 struct event exceptions_judge(struct follower *follower, const struct sighting *sighting)
@@ -153,7 +190,9 @@ struct event exceptions_judge(struct follower *follower, const struct sighting *
     uint32_t address = sighting->address;
     struct event event = {.view = sighting->view, .goal = NO_ADDRESS};
     event.sp = event.view.sp;
-    if (is_reset(follower, &event.view, address))
+    if (address >= follower->core->lowest_special_return)
+        event.kind = EVENT_NONE;
+    else if (is_reset(follower, &event.view, address))
         event.kind = EVENT_RESET;
     else if (event.view.active)
         event.kind = judge_by_number(follower, &event, address);

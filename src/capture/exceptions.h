@@ -31,9 +31,9 @@ struct sighting {
 
 /*
  * A host may take an exception before the last one's handler has begun. Gives whether the frame
- * under this sighting shows such a handler.
+ * under this sighting shows such a handler, or a reset.
  */
-bool exceptions_look_under(const struct follower *follower, const struct sighting *sighting,
+bool exceptions_look_under(struct follower *follower, const struct sighting *sighting,
                            struct sighting *under);
 
 /* What has brought the core there. It changes nothing. */

@@ -133,7 +133,7 @@ static void run_out(struct follower *follower)
 void follower_reach_stop(struct follower *follower)
 {
     if (!follower->recorder.ended)
-        follower->end_address = follower->stop_address;
+        follower->end_address = follower->started ? follower->at.rest : follower->stop_address;
     record_end(&follower->recorder);
     follower->stop_address = NO_ADDRESS;
 }
@@ -168,8 +168,7 @@ static struct block *enter(struct follower *follower, uint32_t address, uint32_t
     struct block *block = next_block(follower, address, size);
     if (!block)
         return NULL;
-    if (block_holds(block, follower->stop_address) &&
-        (!follower->runs || follower->by_instruction)) {
+    if (block_holds(block, follower->stop_address) && !follower->runs) {
         follower_reach_stop(follower);
         stop(follower);
         return NULL;
@@ -210,6 +209,7 @@ void follower_step(struct follower *follower, uint32_t address, uint32_t size)
         follower_take_wall_time(follower, false);
     note_bare_start(follower, address);
     follower->nested_end = NO_ADDRESS;
+    follower->ran_out &= follower->runs > 0; /* a bare host has started again */
 
     bool ordinary = follower_arrive(follower, address, false);
     if (follower->recorder.ended && follower->end_address == NO_ADDRESS)

@@ -20,7 +20,7 @@
 struct position {
     struct block *block; /* begun and not yet counted; `none` while the core rests */
     uint32_t sp;         /* at the block's start, or at the rest */
-    uint32_t cursor;     /* the code hook's last instruction */
+    uint32_t cursor;     /* the code hook's last instruction; a byte before the block if none */
     uint32_t cursor_end;
 
     uint32_t link; /* at the start of a block that no call leads to */
@@ -163,7 +163,7 @@ void follower_cut_block(struct follower *follower, struct block *block, uint32_t
 void follower_note_straight(struct follower *follower, const struct block *block);
 
 /* For the code hook: whether its block ran to the end, given where the core went next. */
-bool follower_ran_through(const struct follower *follower, uint32_t next);
+bool follower_ran_through(const struct follower *follower, uint32_t next, uint32_t sp);
 uint32_t follower_after_cursor(const struct follower *follower);
 
 /* Whether the last instruction of a block can send the core there. */
@@ -188,7 +188,10 @@ bool follower_arrive(struct follower *follower, uint32_t address, bool halted);
 /* Counts the block in progress as far as `pc`, which is known to be where it was left. */
 void follower_leave_block(struct follower *follower, uint32_t pc);
 
-/* A block hook for the code capture, whose own hook may come after a host's that moves PC again. */
+/*
+ * The code capture's block hook. It begins each block ahead of the code hooks, since a host's may
+ * come before ours and move the core on.
+ */
 void follower_before_code(uc_engine *uc, uint64_t address, uint32_t size, void *follower);
 
 /* ---- runs.c ---- */
@@ -220,16 +223,21 @@ void follower_move(struct follower *follower, uint32_t to, uint32_t sp, uint32_t
 /* A hook has left PC where it was. In a loop that only a host can run, that is a whole pass. */
 void follower_lap(struct follower *follower);
 
+static inline uint32_t follower_cursor(const struct follower *follower)
+{
+    return (follower->at.cursor + 1) & ~1U;
+}
+
 /* The code hook has seen a function begin, and a hook may have returned from it unannounced. */
 static inline bool follower_may_be_replaced(const struct follower *follower)
 {
     const struct position *at = &follower->at;
     return follower->by_instruction && !at->redirected && at->block->is_entry &&
-           at->cursor == at->block->place.address;
+           at->cursor <= at->block->place.address;
 }
 
 /* Whether a hook that moved PC so would be stepping over the code in between. */
-bool follower_could_move(struct follower *follower, uint32_t from, uint32_t to);
+bool follower_could_move(struct follower *follower, uint32_t from, uint32_t to, uint32_t link);
 
 static inline bool follower_rests(const struct follower *follower)
 {

@@ -15,27 +15,48 @@ enum passage {
     PASSAGE_REPLACED_CALLEE /* a direct branch, and a return from where it goes */
 };
 
-static enum passage passage_through(const struct follower *follower, const struct block *block,
-                                    uint32_t to, bool may_be_indirect)
+/* Where a host has put the core. */
+struct move {
+    uint32_t to;
+    uint32_t sp;
+    uint32_t link;
+    bool by_hook;
+};
+
+static enum passage passage_through(struct follower *follower, const struct block *block,
+                                    const struct move *move, bool may_be_indirect)
 {
     const struct instruction *exit = &block->shape.exit;
+    uint32_t to = move->to;
     uint32_t callee_returns_to =
         exit->flow == FLOW_CALL ? block->end : follower->recorder.top->return_address;
     if (block_holds(block, to) && to != block->place.address)
         return PASSAGE_STRAIGHT;
-    if (flow_is_direct(exit->flow) && to == exit->target)
+    if (flow_is_direct(exit->flow) && to == exit->target &&
+        (exit->flow != FLOW_CALL || move->link == block->end))
         return PASSAGE_BRANCH;
-    if (flow_is_direct(exit->flow) && !exit->conditional && block->count == 1 &&
-        to == callee_returns_to)
+    if (flow_is_direct(exit->flow) && to == callee_returns_to && to == move->link &&
+        follower_place(follower, exit->target).is_entry)
         return PASSAGE_REPLACED_CALLEE;
     if (to == block->end)
         return PASSAGE_STRAIGHT;
     return flow_is_indirect(exit->flow) && may_be_indirect ? PASSAGE_BRANCH : PASSAGE_NONE;
 }
 
+static void count_passage(struct follower *follower, struct block *block, enum passage passage,
+                          const struct move *move)
+{
+    if (passage == PASSAGE_STRAIGHT && move->to != block->end)
+        follower_cut_block(follower, block, move->to, move->sp);
+    else if (passage == PASSAGE_REPLACED_CALLEE)
+        follower_finish_block(follower, block, block->shape.exit.target, move->sp);
+    else
+        follower_finish_block(follower, block, passage ? move->to : block->end, move->sp);
+}
+
 /* With `counts`, it also counts what lies on the way. */
-static enum passage walk(struct follower *follower, uint32_t from, uint32_t to, uint32_t sp,
-                         bool by_hook, bool counts)
+static enum passage walk(struct follower *follower, uint32_t from, const struct move *move,
+                         bool counts)
 {
     uint8_t guards = follower_rests(follower) ? follower->at.guards : 0;
     for (int steps = 0; steps < MOST_BLOCKS_STEPPED_OVER; steps++) {
@@ -46,16 +67,11 @@ static enum passage walk(struct follower *follower, uint32_t from, uint32_t to, 
         bool next_is_exit = block->count == 1 || (block->count == 2 && follower->by_instruction &&
                                                   !follower->at.redirected);
         enum passage passage =
-            passage_through(follower, block, to, by_hook && !steps && next_is_exit);
+            passage_through(follower, block, move, move->by_hook && !steps && next_is_exit);
         if (passage == PASSAGE_NONE && block->shape.exit.flow > FLOW_BARRIER)
             break;
-
-        if (counts && passage == PASSAGE_STRAIGHT && to != block->end)
-            follower_cut_block(follower, block, to, sp);
-        else if (counts && passage == PASSAGE_REPLACED_CALLEE)
-            follower_finish_block(follower, block, block->shape.exit.target, sp);
-        else if (counts)
-            follower_finish_block(follower, block, passage ? to : block->end, sp);
+        if (counts)
+            count_passage(follower, block, passage, move);
         if (passage != PASSAGE_NONE)
             return passage;
         from = block->end;
@@ -72,9 +88,9 @@ void follower_lap(struct follower *follower)
         follower_finish_block(follower, block, at->rest, CORES_SP);
 }
 
-bool follower_could_move(struct follower *follower, uint32_t from, uint32_t to)
+bool follower_could_move(struct follower *follower, uint32_t from, uint32_t to, uint32_t link)
 {
-    return walk(follower, from, to, 0, true, false) != PASSAGE_NONE;
+    return walk(follower, from, &(struct move){to, 0, link, true}, false) != PASSAGE_NONE;
 }
 
 static void return_to(struct follower *follower, uint32_t to, uint32_t sp)
@@ -96,6 +112,7 @@ static void displace(struct follower *follower, uint32_t to, uint32_t sp, uint32
 void follower_move(struct follower *follower, uint32_t to, uint32_t sp, uint32_t link, bool by_hook)
 {
     struct position *at = &follower->at;
+    struct move move = {to, sp, link, by_hook};
     uint32_t from = at->rest;
     bool special = from >= follower->core->lowest_special_return;
     bool moves = to != from;
@@ -106,8 +123,8 @@ void follower_move(struct follower *follower, uint32_t to, uint32_t sp, uint32_t
         return_to(follower, to, sp);
     } else if (moves && at->rest_counted && to - from <= ISA_LONGEST_INSTRUCTION) {
         at->guards = 0; /* a short breakpoint may stand for a long instruction */
-    } else if (moves && !at->rest_counted && walk(follower, from, to, sp, by_hook, false)) {
-        if (walk(follower, from, to, sp, by_hook, true) == PASSAGE_REPLACED_CALLEE)
+    } else if (moves && !at->rest_counted && walk(follower, from, &move, false)) {
+        if (walk(follower, from, &move, true) == PASSAGE_REPLACED_CALLEE)
             return_to(follower, to, sp);
         else
             record_stack_switch(&follower->recorder, at->sp, sp);

@@ -5,7 +5,9 @@ static uint32_t read_pc(const struct follower *follower)
 {
     uint32_t pc = core_read(follower->uc, follower->core->pc);
     bool left_by_nested_run = pc == follower->nested_end && !follower_rests(follower);
-    return left_by_nested_run ? follower->at.block->place.address : pc;
+    if (!left_by_nested_run)
+        return pc;
+    return follower->by_instruction ? follower_cursor(follower) : follower->at.block->place.address;
 }
 
 /* A host that goes on from the block's start runs it again, and it counts once. */
@@ -58,18 +60,26 @@ void follower_catch_up(struct follower *follower)
     follower_set_limit(follower);
 }
 
-/* Unicorn 2.0 leaves PC as it was while a block hook runs. */
-static uint32_t pc_in_hook(const struct follower *follower)
+/*
+ * Unicorn 2.0 leaves PC as it was while a block hook runs. A hook that goes to `to`, or else
+ * NO_ADDRESS, may then be at the start of our block, or at the next if it comes before ours.
+ */
+static uint32_t pc_in_hook(const struct follower *follower, uint32_t to)
 {
     const struct block *block = follower->at.block;
+    uint32_t start = block->place.address;
     uint32_t pc = read_pc(follower);
     enum flow flow = block->shape.exit.flow;
-    if (follower->by_instruction || follower_rests(follower) || block_holds(block, pc) ||
-        !follower->has_stale_pc || pc >= follower->core->lowest_special_return)
+    if (!follower->has_stale_pc || follower_rests(follower) || block_holds(block, pc) ||
+        pc >= follower->core->lowest_special_return)
         return pc;
-    bool handed_over = pc == block->end && flow != FLOW_NEXT && !flow_is_branch(flow);
-    return handed_over || (!follower->fed && block_can_reach(block, pc)) ? pc
-                                                                         : block->place.address;
+    if (follower->by_instruction)
+        return follower->at.cursor < start ? start : pc;
+    if (pc == block->end && flow != FLOW_NEXT && !flow_is_branch(flow))
+        return pc;
+    bool replaces = block->is_entry && to == follower->recorder.top->return_address;
+    bool is_next = block_can_reach(block, pc) && !(replaces && flow_is_indirect(flow));
+    return is_next && !follower->fed ? pc : start;
 }
 
 /* If a host's block hook came first, ours has not seen that the block began again. */
@@ -90,7 +100,7 @@ void follower_redirect(struct follower *follower, uint32_t to)
     if (follower->fault.pending)
         return;
     if (!at->redirected) {
-        at->cut = pc_in_hook(follower);
+        at->cut = pc_in_hook(follower, to);
         at->laps = to == at->cut;
         if (follower->shares_hook)
             doubt_loop_head(follower, at->cut);
@@ -107,7 +117,7 @@ void follower_count_to_pc(struct follower *follower)
     struct block *block = at->block;
     if (follower_rests(follower) || follower->fault.pending || follower->recorder.failed)
         return;
-    uint32_t pc = at->redirected ? at->cut : pc_in_hook(follower);
+    uint32_t pc = at->redirected ? at->cut : pc_in_hook(follower, NO_ADDRESS);
     if (follower->by_instruction && !at->redirected && !block_holds(block, pc)) {
         follower_arrive(follower, pc, true);
         return;
@@ -164,7 +174,7 @@ void follower_begin_run(struct follower *follower, const struct run *run, struct
         follower->replay = NO_ADDRESS;
     follower->at.cut = NO_ADDRESS;
     follower->runs++;
-    follower->ran_out = false;
+    follower->ran_out = follower->stopping = false;
     follower->budget.begun = recorder_ran(&follower->recorder);
 }
 

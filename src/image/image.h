@@ -89,13 +89,6 @@ bool image_resolve_place(struct image *const *images, size_t image_count,
                          const struct labels *labels, const char *text, uint32_t *address,
                          struct error *error);
 
-/* The same with no labels. */
-static inline bool image_resolve(struct image *const *images, size_t image_count, const char *text,
-                                 uint32_t *address, struct error *error)
-{
-    return image_resolve_place(images, image_count, NULL, text, address, error);
-}
-
 /* From debug information: a member's offset in the struct that a global pointer points at. */
 bool image_member_offset(struct image *image, const char *pointer, const char *member,
                          uint32_t *offset);

@@ -25,7 +25,8 @@ static void call(struct recorder *recorder, const struct branch *branch)
     if (branch->flow == FLOW_CALL && !branch->to.is_entry &&
         branch->to.function == recorder->top->function)
         return;
-    push(recorder, branch, branch->return_address, branch->sp, 0);
+    push(recorder, branch, branch->return_address, branch->sp,
+         branch->changes_security ? ACTIVATION_CROSSING : 0);
 }
 
 /* The labels of one assembly routine follow each other; they do not call each other. */

@@ -23,7 +23,8 @@ enum activation_flag {
     ACTIVATION_FOLDED = 1 << 2,  /* it has no node of its own */
     ACTIVATION_FIRST = 1 << 3,   /* folded, and its function is not further down */
     ACTIVATION_PARTIAL = 1 << 4, /* not all of the call was seen */
-    ACTIVATION_BASE = 1 << 5     /* the context's root, which is no call */
+    ACTIVATION_BASE = 1 << 5,    /* the context's root, which is no call */
+    ACTIVATION_CROSSING = 1 << 6 /* its return changes security, and with it the stack */
 };
 
 /* A call in progress: one entry of a shadow stack. */

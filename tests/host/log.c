@@ -57,7 +57,8 @@ static struct log_node *child_of(struct log_node *parent, int function, char *ch
         return child;
     }
     child = malloc(sizeof *child);
-    *child = (struct log_node){.chain = chain, .function = function, .sibling = parent->first_child};
+    *child =
+        (struct log_node){.chain = chain, .function = function, .sibling = parent->first_child};
     return parent->first_child = child;
 }
 
@@ -92,7 +93,8 @@ void log_arrive(struct log *log, struct log_context *context, uint32_t address)
     int function = function_at(log, address);
     if (!context->depth || context->is_calling) {
         enter(log, context, function, (struct log_call){.return_address = context->next});
-    } else if (address == context->calls[context->depth - 1].return_address && !context->is_jumping) {
+    } else if (address == context->calls[context->depth - 1].return_address &&
+               !context->is_jumping) {
         while (context->calls[--context->depth].by_jump)
             continue;
     } else if (function != context->calls[context->depth - 1].node->function) {

@@ -103,7 +103,8 @@ static void every_way_gets_the_logged_profile(void **state)
     for (uint64_t seed = first; seed <= last; seed++) {
         make_reference(&reference, seed);
         for (int way = 0; way < WAY_COUNT; way++)
-            wrong += strstr(ways[way].name, only ? only : "") && !matches_log(&reference, &ways[way]);
+            wrong +=
+                strstr(ways[way].name, only ? only : "") && !matches_log(&reference, &ways[way]);
         free(reference.chains);
     }
     assert_int_equal(wrong, 0);

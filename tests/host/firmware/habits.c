@@ -51,41 +51,82 @@ KEPT static void through_pointer(void)
 KEPT static void shared_work(void)
 {
     switch (random_below(14)) {
-    case 0: recurse(random_below(4)); break;
-    case 1: select_twice(); break;
-    case 2: vector_run(); break;
-    case 3: vector_loop(1 + random_below(4)); break;
-    case 4: vector_loop_alone(1 + random_below(4)); break;
-    case 5: replaced(); break;
-    case 6: replaced_with_frame(); sink++; break;
-    case 7: jump_to_replaced(); break;
-    case 8: through_pointer(); break;
-    case 9: conditional(random_below(3)); break;
-    case 10: across_a_page(random_below(2)); break;
-    case 11: sink = divide(seed, 7); break;
+    case 0:
+        recurse(random_below(4));
+        break;
+    case 1:
+        select_twice();
+        break;
+    case 2:
+        vector_run();
+        break;
+    case 3:
+        vector_loop(1 + random_below(4));
+        break;
+    case 4:
+        vector_loop_alone(1 + random_below(4));
+        break;
+    case 5:
+        replaced();
+        break;
+    case 6:
+        replaced_with_frame();
+        sink++;
+        break;
+    case 7:
+        jump_to_replaced();
+        break;
+    case 8:
+        through_pointer();
+        break;
+    case 9:
+        conditional(random_below(3));
+        break;
+    case 10:
+        across_a_page(random_below(2));
+        break;
+    case 11:
+        sink = divide(seed, 7);
+        break;
     case 12:
         for (uint32_t passes = random_below(20); passes; passes--)
             sink++;
         break;
-    default: leaf();
+    default:
+        leaf();
     }
 }
 
 KEPT static void thread_work(void)
 {
     switch (random_below(16)) {
-    case 0: masked(); break;
-    case 1: pend_switch(); break;
-    case 2: pend_switch_in_passing(); break;
-    case 3: __asm volatile("svc 1" ::: "memory"); break;
-    case 4: call_nonsecure(); break;
-    case 5: touch_guarded(); break;
-    case 6: __asm volatile("wfi"); break;
+    case 0:
+        masked();
+        break;
+    case 1:
+        pend_switch();
+        break;
+    case 2:
+        pend_switch_in_passing();
+        break;
+    case 3:
+        __asm volatile("svc 1" ::: "memory");
+        break;
+    case 4:
+        call_nonsecure();
+        break;
+    case 5:
+        touch_guarded();
+        break;
+    case 6:
+        __asm volatile("wfi");
+        break;
     case 7:
         if (!random_below(20))
             reset_system();
         break;
-    default: shared_work();
+    default:
+        shared_work();
     }
 }
 

@@ -29,7 +29,7 @@ store pend_switch_in_passing, 0xe000ed04
 end pend_switch_in_passing
 
 store reset_system, 0xe000ed0c
-    nop
+    wfi
     bx lr
     .ltorg
 end reset_system

@@ -1,0 +1,181 @@
+/* Short programs that end at a breakpoint. The comments count instructions. */
+#include "asm.inc"
+
+.macro label name
+    .global \name
+\name:
+.endm
+
+    .text
+function Reset_Handler /* 3 */
+    movs r0, #0
+    bl outer
+    bkpt 0
+end Reset_Handler
+
+function outer /* 5 */
+    push {lr}
+    bl inner
+label between_calls
+    adds r0, #1
+    bl inner
+    pop {pc}
+end outer
+
+function inner /* 4 */
+    push {lr}
+    adds r0, #1
+label inside_inner
+    bl leaf
+    pop {pc}
+end inner
+
+function leaf /* 3 */
+    adds r0, #1
+label inside_leaf
+    adds r0, #1
+    bx lr
+end leaf
+
+function it_block /* 9, all of two bytes but the call */
+    movs r0, #0
+    cmp r0, #0
+    itete eq
+    addeq r0, #1
+    addne r0, #2
+    addeq r0, #4
+    addne r0, #8
+    bl leaf
+    bkpt 0
+end it_block
+
+function supervisor_calls /* 6 */
+    movs r0, #0
+    svc 0
+    adds r0, #1
+    svc 0
+    bl leaf
+    bkpt 0
+end supervisor_calls
+
+function SVC_Handler /* 3 */
+    push {lr}
+label inside_handler
+    bl leaf
+    pop {pc}
+end SVC_Handler
+
+function straight /* 2,002 */
+    .rept 1000
+    adds r0, #1
+    add.w r0, r0, #1
+    .endr
+    bl leaf
+    bkpt 0
+end straight
+
+function all_calls /* 6 */
+    bl leaf
+    ldr r1, =leaf
+    blx r1
+    bl jump_to_leaf
+    bl outer
+    bkpt 0
+    .ltorg
+end all_calls
+
+function jump_to_leaf /* 2 */
+    movs r0, #0
+    b.w leaf
+end jump_to_leaf
+
+function faulting /* 2 */
+    bl device_access
+    bkpt 0
+end faulting
+
+function device_access /* 7 */
+    mov.w r1, #0x40000000
+    mov r2, sp
+    ldr.w r3, [r2, #-4]
+    adds r3, #1
+label the_fault
+    ldr r0, [r1]
+    adds r3, #1
+    bx lr
+end device_access
+
+function trap_then_fault /* 3 */
+    svc 0
+    bl device_access
+    bkpt 0
+end trap_then_fault
+
+function loop /* 2 + 3 a pass, for r4 passes */
+    movs r0, #0
+label loop_head
+    bl leaf
+    subs r4, #1
+    bne loop_head
+    bkpt 0
+end loop
+
+function tight_loop /* 2 + 2 a pass, for r4 passes */
+    movs r0, #0
+label tight_loop_head
+    subs r4, #1
+    bne tight_loop_head
+    bkpt 0
+end tight_loop
+
+function rewriting /* 10 */
+    bl rewritten
+    bl rewritten
+    ldr r1, =the_rewritten_word
+    ldr r2, =0x30013001 /* two narrow adds */
+    str r2, [r1]
+    isb
+    bl rewritten
+    bl rewritten
+    nop
+    bkpt 0
+    .ltorg
+end rewriting
+
+    .balign 1024
+function rewritten /* 2, and then 3 */
+label the_rewritten_word
+    add.w r0, r0, #1
+    bx lr
+end rewritten
+
+function calling_elsewhere /* 4 */
+    ldr r0, =0x200001
+    ldr r1, =leaf
+    blx r0
+    bkpt 0
+    .ltorg
+end calling_elsewhere
+
+/* Long enough to be timed, with a device that the host makes slow. */
+function timed
+    bl computing
+    bl polling
+    subs r4, #1
+    bne timed
+    bkpt 0
+end timed
+
+function computing
+    mov.w r1, #0x40000000
+    ldr r2, =20000
+1:  subs r2, #1
+    bne 1b
+    bx lr
+    .ltorg
+end computing
+
+function polling
+    ldr r0, [r1]
+    bx lr
+end polling
