@@ -169,6 +169,10 @@ int boot_options_finish(struct boot_options *options, int argc, char **argv)
     if (optind + 1 < argc)
         return cli_usage_error(argv[0], "one ELF boots; give '%s' with --image if it is a second",
                                argv[optind + 1]);
+    const emuprof_options *profiler = &options->machine.profiler;
+    if (!profiler->frame && (profiler->frame_end || profiler->deadline))
+        return cli_usage_error(argv[0], "%s needs --frame",
+                               profiler->frame_end ? "--frame-end" : "--deadline");
     options->paths[0] = argv[optind];
     for (size_t i = 0; i < options->machine.image_count; i++) {
         struct error error;

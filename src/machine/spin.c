@@ -204,7 +204,7 @@ uint64_t spin_watch(struct machine *machine)
     uint64_t instructions = machine_instructions(machine);
     bool is_frozen = machine->free_run >= LEAST_INTERVAL;
     if (instructions < spin->next_look && !is_frozen)
-        return spin->next_look - instructions;
+        return clamp(spin->next_look - instructions, 0, MOST_INTERVAL);
 
     uint64_t interval = clamp(instructions / LOOKS_PER_DOUBLING, LEAST_INTERVAL, MOST_INTERVAL);
     spin->next_look = instructions + interval;

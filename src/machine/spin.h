@@ -19,7 +19,7 @@ struct spin {
     uint64_t anchor_reads;
 };
 
-/* Looks for a loop if it is time to, and gives the ticks until it next will be. */
+/* Looks for a loop if it is time to. Gives the ticks to run next: few enough to heed Ctrl-C. */
 uint64_t spin_watch(struct machine *machine);
 
 /* A peripheral register has just been changed. */

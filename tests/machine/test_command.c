@@ -38,6 +38,8 @@ static void mistakes_get_one_line_before_anything_runs(void **state)
         {m4, "-omissing/out", "missing/out"},
         {m4, "--stop-at=mian", "main"},
         {m4, "--frame=nothing_like_it", "nothing_like_it"},
+        {m4, "--frame-end=main", "needs --frame"},
+        {m4, "--deadline=5", "needs --frame"},
         {m4, "--idle=(", "("},
         {m4, "--labels=missing.txt", "missing.txt"},
         {m4, "--ram=0x60000000", "ADDRESS:SIZE"},
