@@ -65,16 +65,17 @@ static void follow_streak(struct machine *machine, struct peripheral *reg)
 {
     struct peripherals *all = &machine->peripherals;
     uint64_t now = machine_ticks(machine);
-    bool goes_on = now - reg->last_read <= POLL_GAP && reg->changes == all->changes;
-    if (!goes_on && reg->streak >= POLL_READS)
-        reg->release.tries = 0;
-    if (!goes_on)
-        memset(reg->release.repeats, 0, sizeof reg->release.repeats);
-    else if (reg->streak < POLL_READS)
-        release_observe(&reg->release, (uint16_t)(now - reg->last_read));
-    reg->streak = goes_on ? reg->streak + 1 : 1;
+    uint64_t gap = now - reg->last_read;
+    bool goes_on = gap <= POLL_GAP && reg->writes == all->writes;
+    bool is_undisturbed = goes_on && reg->period == machine->periods;
+    bool has_ended = is_undisturbed && !release_observe(&reg->release, reg->streak, (uint16_t)gap);
+    /* A slow poll has no streak, and keeps its place in the search. */
+    if (has_ended || (!goes_on && reg->streak > MOST_PER_ROUND))
+        release_restart(&reg->release, has_ended);
+    reg->streak = goes_on && !has_ended ? reg->streak + 1 : 1;
     reg->last_read = now;
-    reg->changes = all->changes;
+    reg->writes = all->writes;
+    reg->period = machine->periods;
 }
 
 static uint32_t read_unknown(struct machine *machine, struct peripheral *reg)
@@ -138,9 +139,9 @@ static void on_write(uc_engine *uc, uint64_t offset, unsigned size, uint64_t dat
         return;
     }
 
+    machine->peripherals.writes++;
     struct peripheral *reg = find(machine, address & ~3U);
     if (reg && !reg->is_pinned && (reg->value & mask) != value) {
-        machine->peripherals.changes++;
         reg->changed_at = machine->peripherals.reads + 1;
         store(&machine->peripherals, reg, merge_bits(reg->value, value, mask));
         spin_notice_write(machine);
@@ -203,7 +204,7 @@ bool peripherals_copy(struct peripherals *to, const struct peripherals *from)
         if (!map_put(&to->by_address, from->items[to->count].address, (uint32_t)to->count))
             return false;
     }
-    to->changes = from->changes;
+    to->writes = from->writes;
     to->reads = from->reads;
     return true;
 }

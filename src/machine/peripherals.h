@@ -13,9 +13,10 @@ struct peripheral {
     bool was_released;
     bool is_hopeless; /* no value that was tried ended its loop */
 
-    uint64_t streak; /* reads in quick succession, with no change to any register between them */
+    uint64_t streak; /* reads in quick succession, with no write to any register between them */
     uint64_t last_read;
-    uint64_t changes; /* of all registers, at that read */
+    uint64_t writes;  /* to all registers, at that read */
+    uint64_t period;  /* of the timer, likewise */
     uint64_t read_at; /* this and the next are counts of all reads */
     uint64_t changed_at;
     struct release release;
@@ -36,8 +37,8 @@ struct peripherals {
     struct map by_address;
     struct bus_window *windows;
 
-    uint64_t digest;  /* of all values */
-    uint64_t changes; /* writes that changed one */
+    uint64_t digest; /* of all values */
+    uint64_t writes;
     uint64_t reads;
     uint32_t last_polled; /* an index, as are the next three; MAP_ABSENT for none */
     uint32_t releasing;   /* the last whose value was moved on */

@@ -17,28 +17,46 @@ enum {
     MAX_TRIES = 4096
 };
 
-void release_observe(struct release *release, uint16_t gap)
-{
-    for (size_t i = 0; i < MOST_PER_ROUND; i++)
-        release->repeats[i] += gap == release->gaps[i];
-    memmove(&release->gaps[1], &release->gaps[0], sizeof release->gaps - sizeof gap);
-    release->gaps[0] = gap;
-}
-
-/* Interrupts spoil a few of the gaps. */
-static unsigned reads_per_round(const struct release *release)
+/* Interrupts spoil a few of the gaps. Gives 0 for a loop with no rhythm. */
+static unsigned rhythm_of(const struct release *release)
 {
     for (unsigned i = 0; i < MOST_PER_ROUND; i++) {
         if (release->repeats[i] >= POLL_READS * 3 / 4)
             return i + 1;
     }
-    return 1;
+    return 0;
+}
+
+static unsigned reads_per_round(const struct release *release)
+{
+    return rhythm_of(release) ? rhythm_of(release) : 1;
+}
+
+bool release_observe(struct release *release, uint64_t read, uint16_t gap)
+{
+    bool is_usual = false;
+    for (size_t i = 0; i < MOST_PER_ROUND; i++) {
+        is_usual |= gap == release->gaps[i];
+        release->repeats[i] += read < POLL_READS && gap == release->gaps[i];
+    }
+    if (release->tries > 0)
+        return is_usual || rhythm_of(release) == 0;
+    memmove(&release->gaps[1], &release->gaps[0], sizeof release->gaps - sizeof gap);
+    release->gaps[0] = gap;
+    return true;
+}
+
+void release_restart(struct release *release, bool has_succeeded)
+{
+    release->successes = has_succeeded ? release->successes + (release->successes < 8) : 0;
+    release->tries = 0;
+    memset(release->repeats, 0, sizeof release->repeats);
 }
 
 bool release_is_due(const struct release *release, uint64_t read)
 {
     unsigned reads_per_try = ROUNDS_PER_TRY * reads_per_round(release);
-    return read >= POLL_READS && read % reads_per_try == 0;
+    return read >= (uint64_t)POLL_READS << 2 * release->successes && read % reads_per_try == 0;
 }
 
 /* The least change comes first: each bit, then wider fields, then everything, then anything. */

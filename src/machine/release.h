@@ -14,12 +14,19 @@ enum {
 struct release {
     uint32_t base; /* the value that the tries are variations of */
     uint32_t tries;
+    unsigned successes; /* with no write between them; each makes the next search begin later */
     uint16_t gaps[MOST_PER_ROUND];   /* ticks between the latest reads, the last first */
     uint8_t repeats[MOST_PER_ROUND]; /* how often a gap equalled the one so many before */
 };
 
-/* Learns the loop's rhythm from each of its first POLL_READS reads. */
-void release_observe(struct release *release, uint16_t gap);
+/*
+ * Learns the loop's rhythm from its first POLL_READS reads. Gives false if the value being tried
+ * has broken that rhythm, and so has ended the loop.
+ */
+bool release_observe(struct release *release, uint64_t read, uint16_t gap);
+
+/* For a new poll, which begins from the value as it now is. */
+void release_restart(struct release *release, bool has_succeeded);
 
 /* Whether it is time for the next value, at this read of the poll, counted from 0. */
 bool release_is_due(const struct release *release, uint64_t read);

@@ -139,6 +139,10 @@ static void released_polls_change_as_little_as_they_can(void **state)
     assert_true(outcome_has_note(&outcome, "0x40011000"));
     outcome_free(&outcome);
 
+    outcome = OUTCOME(CASE_POLLS_FOR_EACH_BYTE, m4, "--release-polls");
+    assert_string_equal(outcome.command.out, "20 80\n");
+    outcome_free(&outcome);
+
     for (int number = CASE_POLLS; number <= CASE_POLLS_AND_GIVES_UP; number++) {
         outcome = OUTCOME(number, rv32, "--release-polls");
         outcome_expect(&outcome, PROFILE_STOP_EXIT, "");

@@ -102,6 +102,23 @@ static NOINLINE void wait_or_fail(void)
     }
 }
 
+/* Neither loop changes a register, so each can pass for one long poll. */
+static NOINLINE void transfer(void)
+{
+    for (int i = 0; i < 20000; i++) {
+        while (!(STATUS & 0x20))
+            ;
+        counter += CLOCK_CONFIG & 0;
+        __asm__ volatile("nop");
+    }
+    for (int i = 0; i < 20000; i++) {
+        while (!(CLOCK_CONTROL & 0x80))
+            ;
+        PORT = 0;
+    }
+    printf("%lx %lx\n", STATUS, CLOCK_CONTROL);
+}
+
 static NOINLINE void wait_briefly(void)
 {
     for (int left = 1280; !(STATUS & 1u << 31); left--) {
@@ -274,6 +291,17 @@ int main(void)
         break;
     case CASE_POLLS_FOR_ERRORS_TOO:
         wait_or_fail();
+        break;
+    case CASE_POLLS_FOR_EACH_BYTE:
+        transfer();
+        break;
+    case CASE_POLLS_AND_KICKS:
+        while (!(STATUS & 0x400))
+            PORT = 0xaaaa;
+        break;
+    case CASE_POLLS_TWO:
+        while (!(STATUS & 0x10) || !(CLOCK_CONFIG & 0x100))
+            ;
         break;
     case CASE_POLLS_AND_GIVES_UP:
         wait_briefly();
