@@ -1,10 +1,6 @@
 /* What a branch means for the chain. Where it lands decides, more than how it was written. */
 #include "record/internal.h"
 
-enum {
-    TRAMPOLINE_CALLEE_DEPTH = 2
-};
-
 static bool is_unnamed(const struct recorder *recorder, uint32_t function)
 {
     return recorder_function(recorder, function)->kind == PROFILE_FUNCTION_ADDRESS;

@@ -5,12 +5,15 @@
 #include "base/array.h"
 #include "record/internal.h"
 
-/* The last quarter of the budget is kept for ever shallower paths, so late phases still show. */
+/*
+ * The last quarter of the budget is kept for ever shallower paths, so late phases still show.
+ * The top of a chain always fits, since it names a thread.
+ */
 bool folding_allows(const struct recorder *recorder, uint32_t depth)
 {
     size_t used = recorder->tree.count;
     size_t most = recorder->most_nodes;
-    if (depth <= 1 || used < most - most / 4)
+    if (depth <= TRAMPOLINE_CALLEE_DEPTH || used < most - most / 4)
         return true;
     return used < most && depth <= 4 + 64 * (most - used) / most;
 }

@@ -4,6 +4,10 @@
 
 #include "record/recorder.h"
 
+enum {
+    TRAMPOLINE_CALLEE_DEPTH = 2
+};
+
 static inline bool recorder_check(struct recorder *recorder, bool succeeded)
 {
     recorder->failed |= !succeeded;

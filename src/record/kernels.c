@@ -25,6 +25,11 @@ static const struct idle_loop {
     {"rt_thread_idle_entry", NULL},               /* RT-Thread 4 */
     {"idle_thread_entry", "rt_thread_idle_init"}, /* RT-Thread 5 */
     {"up_idle", NULL},                            /* NuttX */
+
+    /* These wait for a timer, in loops that are not plain spins. */
+    {"HAL_Delay", NULL},          /* STM32 HAL */
+    {"LL_mDelay", NULL},          /* STM32 LL */
+    {"z_impl_k_busy_wait", NULL}, /* Zephyr */
 };
 
 /* Compilers add suffixes such as .lto_priv.0. */

@@ -23,3 +23,40 @@ foreach(source ${scenarios})
   list(APPEND names chains_${name})
 endforeach()
 emuprof_test(scenarios test_scenarios.c FIRMWARE ${names} LIBRARIES chains_support)
+
+# Without IT blocks, in which Unicorn 2.0 loses its place when a slice ends.
+emuprof_firmware(chains_scheduler SOURCES firmware/scheduler.c
+  OPTIONS ${in_source_order} -fno-if-conversion -fno-if-conversion2)
+emuprof_test(scheduler test_scheduler.c FIRMWARE chains_scheduler COMMAND LIBRARIES chains_support)
+
+foreach(level O0 Os O2)
+  emuprof_workload(duktape OPTIMIZE ${level})
+endforeach()
+emuprof_test(folding test_folding.c LIBRARIES chains_support
+  FIRMWARE duktape_m4_O2 chains_scheduler chains_threads_trampoline)
+emuprof_test(stripped test_stripped.c LIBRARIES chains_support
+  FIRMWARE duktape_m4_O0 duktape_m4_Os duktape_m4_O2)
+
+if(NOT EMUPROF_HAVE_LIBDW IN_LIST emuprof_features)
+  return()
+endif()
+
+# Flash moves away from address 0, where the frame information of discarded code piles up.
+set(flavour_O0 OPTIMIZE O0)
+set(flavour_lto LTO)
+set(flavour_clang COMPILER clang)
+set(flavour_both COMPILER clang LTO)
+set(flavour_m0 CPU m0 OPTIMIZE Os)
+set(names)
+foreach(name duktape_O0 duktape_O2 duktape_lto duktape_clang duktape_both image_O2 image_lto
+    image_clang image_both image_m0 cxx_O2 alloca_O0 alloca_O2 alloca_clang alloca_m0)
+  string(REGEX MATCH "(.*)_(.*)" name ${name})
+  set(options ${flavour_${CMAKE_MATCH_2}} LINK_OPTIONS -Wl,--defsym=__flash=0x100000)
+  if(CMAKE_MATCH_1 STREQUAL "alloca")
+    emuprof_firmware(chains_${name} SOURCES firmware/alloca.c ${options})
+  else()
+    emuprof_workload(${CMAKE_MATCH_1} NAME chains_${name} ${options})
+  endif()
+  list(APPEND names chains_${name})
+endforeach()
+emuprof_test(unwinder test_unwinder.c unwinder.c FIRMWARE ${names} LIBRARIES chains_support)

@@ -36,6 +36,7 @@ struct board {
     const struct board_plan *plan;
     const struct cue *cue; /* the next */
     uint32_t passed;
+    size_t slice;
     uint32_t active[MOST_NESTED];
     size_t active_count;
 };
@@ -214,6 +215,8 @@ static void run_slice(struct board *board, uint32_t until, size_t count)
 static void pass(struct board *board, const struct cue *cue)
 {
     run_slice(board, NOWHERE, 1);
+    if (!board->slice)
+        board->slice = ENDLESS_COUNT;
     if (++board->passed < number_in(cue))
         board->cue = cue;
     else
@@ -261,7 +264,7 @@ struct profile checked_profile(const struct host *host, const char *run)
 
 struct profile board_profile(const struct board_plan *plan)
 {
-    struct board board = {.plan = plan, .cue = plan->cues};
+    struct board board = {.plan = plan, .cue = plan->cues, .slice = plan->slice};
     struct host *host = &board.host;
     host_open(host, plan->firmware);
     host->path = plan->symbols ? plan->symbols : plan->firmware;
@@ -273,7 +276,7 @@ struct profile board_profile(const struct board_plan *plan)
         while (host_pc(host) == cue_address(&board))
             act(&board, board.cue++);
         bool was_in_periodic = is_in_periodic(&board);
-        run_slice(&board, cue_address(&board), plan->slice);
+        run_slice(&board, cue_address(&board), board.slice);
         if (plan->periodic && !was_in_periodic && host->state == HOST_RUNNING &&
             !is_in_periodic(&board))
             go_to(&board, enter(&board, plan->periodic));

@@ -5,6 +5,9 @@
 #include "profile/profile.h"
 #include "support/host.h"
 
+/* In place of a `count` of 0 after any other, at which Unicorn would flush all its code. */
+#define ENDLESS_COUNT ((size_t)INT32_MAX)
+
 /* What a host lets the profiler see of an exception. */
 enum manner {
     MANNER_SETS_IPSR,
