@@ -13,9 +13,8 @@
 
 struct follower;
 
-/* Follows a block's exit to the block with this key. `caller` is what called the block hook. */
-typedef void block_exit(const void *caller, uint64_t address, uint64_t key,
-                        struct follower *follower);
+/* Follows a block's exit to the block with this key. */
+typedef void block_exit(uint64_t key, struct follower *follower);
 
 /* The general way, which every block starts with. */
 block_exit exit_slowly;

@@ -5,7 +5,9 @@ static bool is_plain(const struct block *block)
 {
     const struct shape *shape = &block->shape;
     return !block->dropped && !block->discount && !shape->masks && !shape->guards_left &&
-           shape->stack == STACK_BY_CONSTANT && block->stack_delta == shape->before.delta &&
+           (shape->stack == STACK_BY_CONSTANT ||
+            (shape->stack <= STACK_COPIED && shape->exit.flow == FLOW_RETURN)) &&
+           block->stack_delta == shape->before.delta &&
            block->stack_lowest == shape->before.lowest && shape->exit.flow != FLOW_TRAP &&
            shape->exit.flow != FLOW_BREAK;
 }
@@ -22,7 +24,9 @@ static block_exit *direct_exit(const struct follower *follower, const struct blo
     if (next->function == last->function && flow != FLOW_CALL)
         return flow == FLOW_JUMP ? exit_by_spinning : exit_without_branch;
     const struct function *function = &follower->recorder.functions.items[next->function];
-    if (!next->is_entry || (function->roles & ~ROLE_HANDLER) || function->is_local_label)
+    bool shares_code = flow == FLOW_JUMP && function->kind == PROFILE_FUNCTION_SYMBOL;
+    if (!(next->is_entry || shares_code) || (function->roles & ~ROLE_HANDLER) ||
+        function->is_local_label)
         return exit_slowly;
     return flow == FLOW_CALL ? exit_by_call : exit_by_tail_call;
 }
@@ -35,7 +39,11 @@ static void learn_within_function(const struct follower *follower, struct block 
     bool stays = next->function == last->function;
     bool falls = address == last->end && (exit->conditional || exit->flow == FLOW_BARRIER);
     bool jumps = exit->flow == FLOW_JUMP && !last->spin;
-    if (stays && exit->flow != FLOW_NEXT && (falls || jumps)) {
+    bool calls_itself_locally = exit->flow == FLOW_CALL && !next->is_entry;
+    if (last->shape.stack != STACK_BY_CONSTANT) {
+        last->exit = exit_by_return_with_new_sp;
+        last->target = stays && falls ? next : last->target;
+    } else if (stays && exit->flow != FLOW_NEXT && (falls || jumps || calls_itself_locally)) {
         last->quiet[address == last->end] = next;
     } else if (exit->flow == FLOW_RETURN) {
         last->exit = exit_by_return;

@@ -22,6 +22,7 @@ struct position {
     uint32_t sp;         /* at the block's start, or at the rest */
     uint32_t cursor;     /* the code hook's last instruction; a byte before the block if none */
     uint32_t cursor_end;
+    const void *caller; /* of the block hook */
 
     uint32_t link; /* at the start of a block that no call leads to */
 
@@ -124,8 +125,9 @@ void follower_on_code(uc_engine *uc, uint64_t address, uint32_t size, void *foll
 void follower_note_translation(struct follower *follower, const uc_tb *translated);
 void follower_note_caller(struct follower *follower, uint32_t address, const void *caller);
 
-block_exit exit_by_call, exit_by_tail_call, exit_by_return, exit_by_indirect_call,
-    exit_by_indirect_jump, exit_without_branch, exit_by_spinning, exit_in_next_function;
+block_exit exit_by_call, exit_by_tail_call, exit_by_return, exit_by_return_with_new_sp,
+    exit_by_indirect_call, exit_by_indirect_jump, exit_without_branch, exit_by_spinning,
+    exit_in_next_function;
 
 /* ---- edges.c ---- */
 

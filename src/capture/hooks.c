@@ -7,14 +7,15 @@
 #include "record/quick.h"
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 ALWAYS_INLINE bool has_room(const struct follower *follower, const struct block *last)
 {
     const struct recorder *recorder = &follower->recorder;
-    return recorder->now + last->count <
-               atomic_load_explicit(&follower->limit, memory_order_relaxed) &&
-           follower->at.sp + (uint32_t)last->stack_lowest >= recorder->stack_floor;
+    return LIKELY(recorder->now + last->count <
+                  atomic_load_explicit(&follower->limit, memory_order_relaxed)) &&
+           LIKELY(follower->at.sp + (uint32_t)last->stack_lowest >= recorder->stack_floor);
 }
 
 ALWAYS_INLINE void pass(struct follower *follower, struct block *last, struct block *next)
@@ -41,25 +42,23 @@ void follower_note_caller(struct follower *follower, uint32_t address, const voi
     follower->caller_address = address;
 }
 
-__attribute__((noinline)) void exit_slowly(const void *caller, uint64_t address, uint64_t key,
-                                           struct follower *follower)
+__attribute__((noinline, cold)) void exit_slowly(uint64_t key, struct follower *follower)
 {
-    if (caller)
-        follower_note_caller(follower, (uint32_t)address, caller);
-    follower_step(follower, (uint32_t)address, (uint32_t)(key >> 32));
+    if (!follower->by_instruction)
+        follower_note_caller(follower, (uint32_t)key, follower->at.caller);
+    follower_step(follower, (uint32_t)key, (uint32_t)(key >> 32));
 }
 
-ALWAYS_INLINE struct block *known_block(const struct follower *follower, uint64_t address,
-                                        uint64_t key)
+ALWAYS_INLINE struct block *known_block(const struct follower *follower, uint64_t key)
 {
-    struct block *next = *blocks_slot(&follower->blocks, address);
+    struct block *next = *blocks_slot(&follower->blocks, key);
     return LIKELY(next && next->key == key) ? next : NULL;
 }
 
 ALWAYS_INLINE bool try_call(struct follower *follower, struct block *last, struct block *next)
 {
     uint32_t node = quick_callee(&follower->recorder, next->function);
-    if (!LIKELY(node != NO_NODE && has_room(follower, last)))
+    if (UNLIKELY(node == NO_NODE) || UNLIKELY(!has_room(follower, last)))
         return false;
     advance(follower, last, next);
     quick_call(&follower->recorder, node, next->function, last->end, follower->at.sp, 0);
@@ -94,63 +93,59 @@ ALWAYS_INLINE bool is_trusted_entry(const struct follower *follower, const struc
                 follower->at.sp + (uint32_t)follower->at.block->stack_delta);
 }
 
-void exit_by_call(const void *caller, uint64_t address, uint64_t key, struct follower *follower)
+void exit_by_call(uint64_t key, struct follower *follower)
 {
     struct block *last = follower->at.block;
     if (!LIKELY(last->target->key == key) || !try_call(follower, last, last->target))
-        exit_slowly(caller, address, key, follower);
+        exit_slowly(key, follower);
 }
 
-void exit_by_tail_call(const void *caller, uint64_t address, uint64_t key,
-                       struct follower *follower)
+void exit_by_tail_call(uint64_t key, struct follower *follower)
 {
     struct block *last = follower->at.block;
     if (last->target->key != key || !try_tail_call(follower, last, last->target))
-        exit_slowly(caller, address, key, follower);
+        exit_slowly(key, follower);
 }
 
-void exit_by_return(const void *caller, uint64_t address, uint64_t key, struct follower *follower)
+void exit_by_return(uint64_t key, struct follower *follower)
 {
     struct block *last = follower->at.block;
-    struct block *next = known_block(follower, address, key);
+    struct block *next = known_block(follower, key);
     struct activation *resumed =
-        next ? quick_caller(&follower->recorder, (uint32_t)address, next->function) : NULL;
+        next ? quick_caller(&follower->recorder, (uint32_t)key, next->function) : NULL;
     if (LIKELY(resumed && has_room(follower, last))) {
         advance(follower, last, next);
         quick_return(&follower->recorder, resumed);
     } else {
-        exit_slowly(caller, address, key, follower);
+        exit_slowly(key, follower);
     }
 }
 
-void exit_by_indirect_call(const void *caller, uint64_t address, uint64_t key,
-                           struct follower *follower)
+void exit_by_indirect_call(uint64_t key, struct follower *follower)
 {
-    struct block *next = known_block(follower, address, key);
+    struct block *next = known_block(follower, key);
     if (!next || !is_trusted_entry(follower, next) || !try_call(follower, follower->at.block, next))
-        exit_slowly(caller, address, key, follower);
+        exit_slowly(key, follower);
 }
 
-static __attribute__((noinline)) void exit_by_indirect_tail_call(const void *caller,
-                                                                 uint64_t address, uint64_t key,
+static __attribute__((noinline)) void exit_by_indirect_tail_call(uint64_t key,
                                                                  struct follower *follower)
 {
-    struct block *next = known_block(follower, address, key);
+    struct block *next = known_block(follower, key);
     if (!next || follower->recorder.context->kind == PROFILE_CONTEXT_EXCEPTION ||
         !is_trusted_entry(follower, next) || !try_tail_call(follower, follower->at.block, next))
-        exit_slowly(caller, address, key, follower);
+        exit_slowly(key, follower);
 }
 
-void exit_by_indirect_jump(const void *caller, uint64_t address, uint64_t key,
-                           struct follower *follower)
+void exit_by_indirect_jump(uint64_t key, struct follower *follower)
 {
     struct block *last = follower->at.block;
-    struct block *next = known_block(follower, address, key);
+    struct block *next = known_block(follower, key);
     if (next && next->function == last->function && !next->is_entry && !last->jumps_far &&
         !follower->recorder.move.kind && has_room(follower, last))
         advance(follower, last, next);
     else
-        exit_by_indirect_tail_call(caller, address, key, follower);
+        exit_by_indirect_tail_call(key, follower);
 }
 
 ALWAYS_INLINE bool try_target(struct follower *follower, struct block *last, uint64_t key)
@@ -161,76 +156,89 @@ ALWAYS_INLINE bool try_target(struct follower *follower, struct block *last, uin
     return true;
 }
 
-void exit_without_branch(const void *caller, uint64_t address, uint64_t key,
-                         struct follower *follower)
+void exit_without_branch(uint64_t key, struct follower *follower)
 {
     struct block *last = follower->at.block;
     if (try_target(follower, last, key))
         follower_note_straight(follower, last);
     else
-        exit_slowly(caller, address, key, follower);
+        exit_slowly(key, follower);
 }
 
-void exit_by_spinning(const void *caller, uint64_t address, uint64_t key, struct follower *follower)
+void exit_by_spinning(uint64_t key, struct follower *follower)
 {
     struct block *last = follower->at.block;
     if (try_target(follower, last, key))
         record_spin(&follower->recorder, last->shape.last, last->spin);
     else
-        exit_slowly(caller, address, key, follower);
+        exit_slowly(key, follower);
 }
 
-/* The successor that changes no chain, or NULL. */
-ALWAYS_INLINE struct block *quiet_successor(const struct follower *follower, uint64_t address,
-                                            uint64_t key)
+/* An epilogue that uses the frame pointer, a conditional pop, or a helper that saves registers. */
+void exit_by_return_with_new_sp(uint64_t key, struct follower *follower)
 {
-    const struct block *last = follower->at.block;
-    struct block *next = last->quiet[(uint32_t)address == last->end];
-    return LIKELY(next->key == key && has_room(follower, last)) ? next : NULL;
+    struct recorder *recorder = &follower->recorder;
+    struct block *last = follower->at.block;
+    struct block *next = known_block(follower, key);
+    struct activation *resumed =
+        next ? quick_caller(recorder, (uint32_t)key, next->function) : NULL;
+    if ((resumed || last->target->key == key) && has_room(follower, last)) {
+        const struct shape *shape = &last->shape;
+        uint32_t sp = core_read(follower->uc, follower->core->sp);
+        uint32_t set_to = sp - (uint32_t)shape->after.delta;
+        if (set_to + (uint32_t)shape->after.lowest >= recorder->stack_floor &&
+            (shape->stack == STACK_ADJUSTED || (resumed && sp == recorder->top->sp))) {
+            advance(follower, last, resumed ? next : last->target);
+            follower->at.sp = sp;
+            if (resumed)
+                quick_return(recorder, resumed);
+            return;
+        }
+    }
+    exit_slowly(key, follower);
 }
 
-ALWAYS_INLINE void follow_with_cursor(const void *caller, uint64_t address, uint64_t key,
-                                      struct follower *follower)
+ALWAYS_INLINE void follow(uint64_t key, struct follower *follower, bool with_cursor,
+                          const void *caller)
 {
-    struct block *next = quiet_successor(follower, address, key);
-    if (next)
-        advance(follower, follower->at.block, next);
-    else
-        follower->at.block->exit(caller, address, key, follower);
+    struct block *last = follower->at.block;
+    struct block *next = last->quiet[(uint32_t)key == last->end];
+    if (UNLIKELY(next->key != key) || UNLIKELY(!has_room(follower, last))) {
+        if (!with_cursor)
+            follower->at.caller = caller;
+        last->exit(key, follower);
+    } else if (with_cursor) {
+        advance(follower, last, next);
+    } else {
+        pass(follower, last, next);
+    }
 }
 
 /* The block runs from one function into the next: a tail call, and then the second part's exit. */
-void exit_in_next_function(const void *caller, uint64_t address, uint64_t key,
-                           struct follower *follower)
+void exit_in_next_function(uint64_t key, struct follower *follower)
 {
     const struct block *last = follower->at.block;
     struct block *head = last->target;
     struct block *rest = head->target;
     uint32_t cursor = follower->at.cursor;
-    bool ran_through = (uint32_t)address == last->end ||
-                       (uint32_t)address == last->shape.exit.target ||
-                       (uint32_t)address == follower->recorder.top->return_address;
+    uint32_t address = (uint32_t)key;
+    bool ran_through = address == last->end || address == last->shape.exit.target ||
+                       address == follower->recorder.top->return_address;
     if (ran_through && head->key == block_key(last->place.address, head->shape.size, 0) &&
         rest->key == block_key(head->end, last->end - head->end, 0) &&
         try_tail_call(follower, head, rest)) {
         follower_note_straight(follower, head);
         follower->at.cursor = cursor;
-        follow_with_cursor(caller, address, key, follower);
+        follow(key, follower, true, NULL);
     } else {
-        exit_slowly(caller, address, key, follower);
+        exit_slowly(key, follower);
     }
 }
 
-void follower_on_block(uc_engine *uc, uint64_t address, uint32_t size, void *user)
+void follower_on_block(uc_engine *uc, uint64_t address, uint32_t size, void *follower)
 {
     (void)uc;
-    struct follower *follower = user;
-    uint64_t key = block_key(address, size, 0);
-    struct block *next = quiet_successor(follower, address, key);
-    if (next)
-        pass(follower, follower->at.block, next);
-    else
-        follower->at.block->exit(__builtin_return_address(0), address, key, follower);
+    follow(block_key(address, size, 0), follower, false, __builtin_return_address(0));
 }
 
 void follower_on_code(uc_engine *uc, uint64_t address, uint32_t size, void *user)
@@ -239,16 +247,13 @@ void follower_on_code(uc_engine *uc, uint64_t address, uint32_t size, void *user
     (void)size;
     struct follower *follower = user;
     struct position *at = &follower->at;
-    if (LIKELY(address > at->cursor && address < at->cursor_end)) {
-        at->cursor = (uint32_t)address;
-        return;
-    }
-
     uint64_t key = block_key(address, BLOCK_TO_BRANCH, 0);
-    if (at->cursor < at->block->certain)
-        exit_slowly(NULL, address, key, follower);
+    if (LIKELY((uint32_t)address < at->cursor_end && (uint32_t)address > at->cursor))
+        at->cursor = (uint32_t)address;
+    else if (UNLIKELY(at->cursor < at->block->certain))
+        exit_slowly(key, follower);
     else
-        follow_with_cursor(NULL, address, key, follower);
+        follow(key, follower, true, NULL);
 }
 
 /* Unicorn translates again after the guest writes to code, and the new code may fit the old key. */

@@ -41,7 +41,8 @@ static inline uint32_t call_node_function(const struct call_node *node)
 static inline uint32_t *call_tree_slot(const struct call_tree *tree, uint64_t path)
 {
     uint32_t at = (uint32_t)(path * 0x9e3779b97f4a7c15U >> tree->slot_shift);
-    while (tree->nodes[tree->slots[at]].path != path && tree->slots[at] != NO_NODE)
+    while (__builtin_expect(tree->nodes[tree->slots[at]].path != path, 0) &&
+           tree->slots[at] != NO_NODE)
         at = (at + 1) & tree->slot_mask;
     return &tree->slots[at];
 }

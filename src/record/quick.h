@@ -37,7 +37,7 @@ static inline void call_cost_add(struct profile_call_cost *cost, uint64_t instru
 /* The node for a call of a function that has no role, or NO_NODE if it needs record_branch. */
 static inline uint32_t quick_callee(const struct recorder *recorder, uint32_t function)
 {
-    if (recorder->top == recorder->top_limit || recorder->move.kind)
+    if (__builtin_expect(recorder->top == recorder->top_limit || recorder->move.kind, 0))
         return NO_NODE;
     return call_tree_find(&recorder->tree, recorder->top->node, function);
 }
