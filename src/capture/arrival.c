@@ -24,6 +24,18 @@ static bool returns_across(const struct follower *follower, uint32_t address)
     return address == top->return_address && (tail_run_start(top)->flags & ACTIVATION_CROSSING);
 }
 
+/* A switch's table, or a helper that returns past one. Vectored handlers begin in mid-function. */
+static bool is_nearby(const struct follower *follower, const struct block *block, uint32_t function)
+{
+    const struct recorder *recorder = &follower->recorder;
+    const struct instruction *exit = &block->shape.exit;
+    if (recorder->functions.items[function].kind == PROFILE_FUNCTION_ADDRESS)
+        return function == block->function && exit->flow == FLOW_INDIRECT_JUMP &&
+               !exit->reaches_far;
+    return function == block->function ||
+           (!(recorder->top->flags & ACTIVATION_BASE) && function == recorder->top[-1].function);
+}
+
 /* An indirect branch can go anywhere, so it hides an exception unless its target is known. */
 static bool is_expected_target(struct follower *follower, const struct block *block,
                                uint32_t address)
@@ -45,9 +57,7 @@ static bool is_expected_target(struct follower *follower, const struct block *bl
         return false;
     const struct function *function = &recorder->functions.items[to.function];
     if (!to.is_entry)
-        return function->kind != PROFILE_FUNCTION_ADDRESS ||
-               (to.function == block->function && flow == FLOW_INDIRECT_JUMP &&
-                !block->shape.exit.reaches_far);
+        return is_nearby(follower, block, to.function);
     return function->seen_indirectly && !(function->roles & (ROLE_HANDLER | ROLE_RESET)) &&
            (!follower->by_instruction || is_stack_as_expected(follower, block));
 }
@@ -61,7 +71,8 @@ static bool is_ordinary(struct follower *follower, const struct block *block, ui
     return !flow_is_indirect(flow) || is_expected_target(follower, block, address);
 }
 
-static bool is_cut_at(const struct follower *follower, const struct block *block, uint32_t address, uint32_t sp)
+static bool is_cut_at(const struct follower *follower, const struct block *block, uint32_t address,
+                      uint32_t sp)
 {
     return block_holds(block, address) &&
            (!follower->by_instruction ||
@@ -141,8 +152,7 @@ static void infer_from_cursor(struct follower *follower, struct block *block, ui
                    (goal != NO_ADDRESS && goal == follower->recorder.top->return_address);
     if (returns && follower_may_be_replaced(follower) && !at_last) {
         follower_cut_block(follower, block, cursor, event->sp);
-    } else if (goal == NO_ADDRESS ||
-        (block->shape.exit.flow == FLOW_TRAP && at_last)) {
+    } else if (goal == NO_ADDRESS || (block->shape.exit.flow == FLOW_TRAP && at_last)) {
         pass_cursor(follower, block, event->sp);
     } else if (is_cut_at(follower, block, goal, event->sp)) {
         follower_cut_block(follower, block, goal, event->sp);

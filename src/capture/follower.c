@@ -5,7 +5,8 @@
 #include <string.h>
 
 enum {
-    MOST_FREE_INSTRUCTIONS = 65536
+    MOST_FREE_INSTRUCTIONS = 65536,
+    RV32_PAGE = 4096
 };
 
 struct follower *follower_new(uc_engine *uc, const struct core *core,
@@ -148,6 +149,18 @@ void follower_begin_block(struct follower *follower, struct block *block)
     at->cursor_end = block->end;
 }
 
+/* For RISC-V, Unicorn leaves a short illegal instruction out of its block, or 8 bytes for a long.
+ */
+static struct block *ending_illegally(struct follower *follower, uint32_t address, uint32_t size)
+{
+    struct block *block = blocks_get(&follower->blocks, address, BLOCK_TO_BRANCH, 0);
+    if (!block || block->shape.exit.flow != FLOW_BREAK ||
+        (size && (address + size) % RV32_PAGE == 0))
+        return NULL;
+    uint16_t missing = (uint16_t)(block->shape.size - size);
+    return missing == (block->shape.exit.size == 2 ? 2 : 8) ? block : NULL;
+}
+
 static struct block *next_block(struct follower *follower, uint32_t address, uint32_t size)
 {
     struct functions *functions = &follower->recorder.functions;
@@ -155,7 +168,13 @@ static struct block *next_block(struct follower *follower, uint32_t address, uin
         functions->resplit = false;
         blocks_drop(&follower->blocks, functions->resplit_first, functions->resplit_last);
     }
-    return size ? blocks_get(&follower->blocks, address, size, follower->at.guards) : NULL;
+    struct block *block =
+        size ? blocks_get(&follower->blocks, address, size, follower->at.guards) : NULL;
+    struct block *longer =
+        follower->core == &core_rv32 && (!block || block->shape.exit.flow == FLOW_NEXT)
+            ? ending_illegally(follower, address, size)
+            : NULL;
+    return longer ? longer : block;
 }
 
 /* Gives the block that began, or NULL. */

@@ -36,7 +36,8 @@ static void count_breakpoint(struct follower *follower, uint32_t pc)
 
 static void halt(struct follower *follower, uint32_t pc, bool may_be_on_breakpoint)
 {
-    bool unseen = !block_holds(follower->at.block, pc);
+    enum flow exit = follower->at.block->shape.exit.flow;
+    bool unseen = !block_holds(follower->at.block, pc) && exit != FLOW_TRAP && exit != FLOW_BREAK;
     follower_arrive(follower, pc, true);
     if (pc == follower->stop_address)
         follower_reach_stop(follower);

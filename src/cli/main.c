@@ -5,13 +5,6 @@
 #include "base/error.h"
 #include "cli/commands.h"
 
-#pragma weak command_run
-#pragma weak command_report
-#pragma weak command_diff
-#pragma weak command_annotate
-#pragma weak command_merge
-#pragma weak command_whatif
-
 static const struct command {
     const char *name;
     int (*run)(int argc, char **argv);
@@ -63,5 +56,9 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-    return dispatch(argc, argv);
+    int status = dispatch(argc, argv);
+    if (status != STATUS_FINE || fflush(stdout) == 0)
+        return status;
+    perror("emuprof: standard output: cannot write");
+    return STATUS_CANNOT;
 }

@@ -47,6 +47,8 @@ __attribute__((naked, aligned(64))) void table(void)
 static void raise_all(void)
 {
     __asm__ volatile("ecall" ::: "memory");
+    __asm__ volatile(".word 0xffffffff" ::: "memory");
+    __asm__ volatile("c.unimp\n c.nop\n nop\n nop\n .word 0xffffffff" ::: "memory");
     __asm__ volatile(CSR("csrr zero, 0x7c0")::: "memory");
     MSIP = 1;
     MTIMECMP = 0;
