@@ -52,6 +52,7 @@ void record_exception_entry(struct recorder *recorder, const struct exception_en
     struct place at = functions_entry(&recorder->functions, entry->handler);
     if (!handler || !recorder_check(recorder, at.function != NO_FUNCTION))
         return;
+    at.is_entry |= entry->frame != NO_ADDRESS; /* a table of vectors has one symbol for all */
     recorder_function(recorder, at.function)->roles |= ROLE_HANDLER;
     handler->preempted = interrupted;
     handler->shows_number = entry->shows_number;
