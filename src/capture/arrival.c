@@ -248,8 +248,12 @@ static void explain_all(struct follower *follower, uint32_t address, bool halted
     while (count < MOST_STACKED_AT_ONCE &&
            exceptions_look_under(follower, &stacked[count - 1], &stacked[count]))
         count++;
-    while (count--)
+
+    bool announced = follower->at.has_announcement; /* only the last of them is kept */
+    while (count--) {
+        follower->at.has_announcement = announced && !count;
         explain(follower, &stacked[count], halted);
+    }
 }
 
 static void start(struct follower *follower, uint32_t address)

@@ -65,11 +65,33 @@ static bool feeds_back(const uint32_t *sources, uint32_t written)
     return alive != 0;
 }
 
-static bool keeps_to_one_path(const struct code *loop, const struct instruction *instruction)
+/* Whether running [offset, end) in place of jumping over it can only make a pass longer. */
+static bool is_detour(const struct code *loop, uint32_t offset, uint32_t end)
 {
-    bool leaves = instruction->target - loop->address >= loop->size;
-    return instruction->flow <= FLOW_BARRIER ||
-           (instruction->flow == FLOW_JUMP && instruction->conditional && leaves);
+    while (offset < end) {
+        struct instruction instruction = code_decode(loop, offset);
+        if (instruction.flow == FLOW_JUMP && instruction.target - loop->address > end)
+            return false;
+        offset += instruction.size;
+    }
+    return offset == end;
+}
+
+/*
+ * Where the shortest pass goes on after an instruction that ends at `offset`: it stays in the loop
+ * and skips what it can. Gives UINT32_MAX if its length would not tell it from the others.
+ */
+static uint32_t shortest_way_on(const struct code *loop, const struct instruction *instruction,
+                                uint32_t offset)
+{
+    uint32_t target = instruction->target - loop->address;
+    if (instruction->flow <= FLOW_BARRIER || offset == loop->size)
+        return offset;
+    if (instruction->flow != FLOW_JUMP || !instruction->conditional)
+        return UINT32_MAX;
+    if (target >= loop->size)
+        return offset;
+    return is_detour(loop, offset, target) ? target : UINT32_MAX;
 }
 
 uint32_t shape_spin_length(const struct code *loop)
@@ -85,8 +107,8 @@ uint32_t shape_spin_length(const struct code *loop)
         struct instruction instruction = code_decode(loop, offset);
         struct operands operands =
             loop->isa->operands(loop->bytes + offset, loop->address + offset);
-        offset += instruction.size;
-        if (!operands.pure || (offset < loop->size && !keeps_to_one_path(loop, &instruction)))
+        offset = shortest_way_on(loop, &instruction, offset + instruction.size);
+        if (!operands.pure)
             return 0;
 
         uint32_t inputs = sources_of(sources, operands.reads);

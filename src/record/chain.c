@@ -12,7 +12,8 @@ static void push(struct recorder *recorder, const struct branch *branch, uint32_
     activation_push(recorder, branch->to.function, return_address, sp, flags);
     if (flow_is_indirect(branch->flow) && recorder->context->kind == PROFILE_CONTEXT_THREAD &&
         recorder_depth(recorder) == TRAMPOLINE_CALLEE_DEPTH)
-        recorder_check(recorder, map_put(&recorder->indirect_nodes, recorder->top->node, 1));
+        recorder_check(recorder, map_put(&recorder->indirect_nodes, recorder->top->node, 1) &&
+                                     map_put(&recorder->indirect_nodes, recorder->top[-1].node, 1));
 }
 
 static void call(struct recorder *recorder, const struct branch *branch)
@@ -53,11 +54,6 @@ static void hand_over(struct recorder *recorder, const struct branch *branch)
     struct activation *earlier = find_in_tail_run(recorder->top, to.function);
     if (earlier && !to.is_entry) {
         activations_unwind(recorder, earlier);
-        return;
-    }
-    if (to.is_entry && (recorder_function(recorder, to.function)->roles & ROLE_RESET) &&
-        branch->flow != FLOW_NEXT && recorder->context->kind != PROFILE_CONTEXT_EXCEPTION) {
-        threads_reboot(recorder, to.address, branch->sp);
         return;
     }
 
@@ -185,7 +181,8 @@ void record_branch(struct recorder *recorder, const struct branch *branch)
     bool stays = known.to.function == recorder->top->function && !known.to.is_entry &&
                  (known.flow == FLOW_NEXT || known.flow == FLOW_JUMP ||
                   (known.flow == FLOW_INDIRECT_JUMP && known.sp <= recorder->top->sp));
-    if (stays || threads_return_to_starter(recorder, &known) ||
+    if (stays || threads_follow_reboot(recorder, &known) ||
+        threads_return_to_starter(recorder, &known) ||
         (recorder->move.kind && threads_follow_move(recorder, &known)))
         return;
     chain_follow(recorder, &known);

@@ -105,6 +105,5 @@ void record_reset(struct recorder *recorder, uint32_t address, uint32_t sp)
         context_switch(recorder, recorder->context->preempted);
     }
     record_masks(recorder, UINT8_MAX, 0);
-    threads_end_all(recorder);
     threads_reboot(recorder, address, sp);
 }

@@ -85,15 +85,17 @@ void chain_follow(struct recorder *recorder, const struct branch *branch);
 /* After a stack move: gives true if it has followed the branch into another thread. */
 bool threads_follow_move(struct recorder *recorder, const struct branch *branch);
 
+/* Gives true if the branch starts an image's reset handler, and has followed it. */
+bool threads_follow_reboot(struct recorder *recorder, const struct branch *branch);
+
 /* Gives true if the branch returns from the call that began the thread, and has followed it. */
 bool threads_return_to_starter(struct recorder *recorder, const struct branch *branch);
 
 /* The last handler has returned to this place. */
 void threads_resume(struct recorder *recorder, struct place at, uint32_t sp);
 
-/* Starts the boot thread's chain afresh. */
+/* Ends every thread, and starts the boot thread's chain afresh. */
 void threads_reboot(struct recorder *recorder, uint32_t address, uint32_t sp);
-void threads_end_all(struct recorder *recorder);
 
 /* ---- handlers.c ---- */
 

@@ -52,11 +52,28 @@ void record_stack_move(struct recorder *recorder, enum stack_change kind, uint32
     recorder->stack_floor = move->lowest;
 }
 
+/* Whether it goes down into an image's variables from above them, as to a thread's static stack. */
+static bool enters_variables(const struct firmware *firmware, const struct stack_move *move)
+{
+    for (size_t i = 0; i < firmware->image_count; i++) {
+        const struct image_contents *image = image_contents(firmware->images[i]);
+        for (size_t j = 0; j < image->segment_count; j++) {
+            const struct image_segment *segment = &image->segments[j];
+            if (segment->writable && move->to - segment->run_address <= segment->memory_size &&
+                move->from - segment->run_address > segment->memory_size)
+                return true;
+        }
+    }
+    return false;
+}
+
 bool stack_move_is_out_of_reach(const struct recorder *recorder)
 {
     const struct stack_move *move = &recorder->move;
-    return move->to > recorder->context->stack_top ||
-           (move->to < move->from && move->from - move->to > LARGEST_ALLOCA);
+    if (move->to >= move->from)
+        return move->to > recorder->context->stack_top;
+    return move->from - move->to > LARGEST_ALLOCA ||
+           enters_variables(recorder->functions.firmware, move);
 }
 
 /* Depth on a borrowed stack is measured from where the context came in. */

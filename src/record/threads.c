@@ -76,8 +76,8 @@ static bool same_name(const char *name, const char *other)
 }
 
 /*
- * A thread that is started again goes on in its old context. Behind a trampoline it is too early
- * to tell, so it gets a new one, and the finished profile joins those that turn out alike.
+ * A thread that is started again goes on in its old context. Without a name, and behind what may be
+ * a trampoline, it is too early to tell: it gets a new one, and finishing joins those that match.
  */
 static bool can_reuse(const struct recorder *recorder, const struct context *old, struct place at,
                       uint32_t sp, const char *name)
@@ -86,7 +86,9 @@ static bool can_reuse(const struct recorder *recorder, const struct context *old
         call_node_function(&recorder->tree.nodes[old->entry_node]) != at.function ||
         !share_a_stack(old->first_sp, sp))
         return false;
-    return recorder->context_count >= CONTEXTS_BEFORE_REUSE || (name && same_name(old->name, name));
+    bool unknown = !name && map_get(&recorder->indirect_nodes, old->entry_node) != MAP_ABSENT;
+    return recorder->context_count >= CONTEXTS_BEFORE_REUSE ||
+           (!unknown && same_name(old->name, name));
 }
 
 static void start_thread(struct recorder *recorder, struct place at, uint32_t sp)
@@ -197,19 +199,12 @@ bool threads_return_to_starter(struct recorder *recorder, const struct branch *b
 void threads_reboot(struct recorder *recorder, uint32_t address, uint32_t sp)
 {
     struct context *boot = recorder->contexts[0];
-    if (recorder->thread != boot && recorder->thread->live)
-        end_thread(recorder, recorder->thread);
-    end_thread(recorder, boot);
-    give_way_to(recorder, boot);
-    context_start(recorder, boot, functions_entry(&recorder->functions, address), sp);
-}
-
-void threads_end_all(struct recorder *recorder)
-{
     for (size_t i = 0; i < recorder->context_count; i++) {
         if (is_thread(recorder->contexts[i]))
             end_thread(recorder, recorder->contexts[i]);
     }
+    give_way_to(recorder, boot);
+    context_start(recorder, boot, functions_entry(&recorder->functions, address), sp);
 }
 
 /* Start-up code sets its own stack before it has used the one that it was given. */
@@ -248,21 +243,29 @@ static bool jump_starts_thread(const struct recorder *recorder, const struct bra
         (is_choosing_first_stack(recorder) && recorder->move.kind != STACK_SELECTED))
         return false;
     if (branch->to.is_entry)
-        return !(recorder_function(recorder, branch->to.function)->roles & ROLE_RESET) &&
-               !restarts_a_call(recorder, branch->sp);
+        return !restarts_a_call(recorder, branch->sp);
     return flow_is_indirect(branch->flow) &&
            (!holds(recorder->context, branch->sp) || branch->sp == recorder->context->first_sp);
 }
 
-static bool is_bootloader_jump(const struct recorder *recorder, const struct branch *branch)
+/* Without the application's symbols, only the way that a bootloader sets SP gives it away. */
+static bool is_reboot(const struct recorder *recorder, const struct branch *branch)
 {
-    const struct activation *top = recorder->top;
-    bool to_reset = branch->to.is_entry &&
-                    (recorder_function(recorder, branch->to.function)->roles & ROLE_RESET);
-    if (branch->to.address == top->return_address)
+    if (branch->to.is_entry &&
+        (recorder_function(recorder, branch->to.function)->roles & ROLE_RESET))
+        return branch->flow != FLOW_JUMP || branch->to.function != recorder->top->function;
+    return recorder->move.kind == STACK_REBOOTED && flow_is_indirect(branch->flow) &&
+           branch->flow != FLOW_RETURN && branch->to.address != recorder->top->return_address &&
+           !is_choosing_first_stack(recorder);
+}
+
+bool threads_follow_reboot(struct recorder *recorder, const struct branch *branch)
+{
+    if (recorder->context->kind == PROFILE_CONTEXT_EXCEPTION ||
+        (branch->changes_security && is_call(branch)) || !is_reboot(recorder, branch))
         return false;
-    return to_reset || (recorder->move.kind == STACK_REBOOTED && flow_is_indirect(branch->flow) &&
-                        branch->flow != FLOW_RETURN && !is_choosing_first_stack(recorder));
+    threads_reboot(recorder, branch->to.address, branch->sp);
+    return true;
 }
 
 /* The thread whose stack the pending move has gone to, if the branch suits it. */
@@ -287,10 +290,6 @@ bool threads_follow_move(struct recorder *recorder, const struct branch *branch)
     bool calls = is_call(branch);
     if (running->kind == PROFILE_CONTEXT_EXCEPTION || branch->changes_security)
         return false;
-    if (is_bootloader_jump(recorder, branch)) {
-        threads_reboot(recorder, branch->to.address, branch->sp);
-        return true;
-    }
     if (!calls && branch->sp == recorder->top->sp) /* an epilogue that uses the frame pointer */
         return false;
 

@@ -2,13 +2,14 @@
  * A loop that counts, walks, or stores is work; so is a backward branch that is taken once a call.
  *
  * [boot]
- *   Reset_Handler 11
+ *   Reset_Handler 12
  *     delay 12
  *     walk 14
  *     poll_with_timeout 23
  *     count_in_memory 27
  *     shift_out 12
  *     shared_tail 18 x3
+ *     either_way 32
  */
 #include "scenario.inc"
 
@@ -21,6 +22,7 @@ func Reset_Handler
     bl shared_tail
     bl shared_tail
     bl shared_tail
+    bl either_way
     exit
 func delay
     movs r0, #5
@@ -63,4 +65,15 @@ func shared_tail
 2:  movs r0, #1
     b 1b
 3:  bx lr
+func either_way /* the way that counts is as long as the one that does nothing */
+    movs r0, #5
+1:  cbz r0, 2f
+    subs r0, #1
+    b 3f
+2:  nop
+    nop
+3:  cmp r0, #0
+    nop
+    bne 1b
+    bx lr
 endfunc
