@@ -27,10 +27,10 @@ export function nodeLink(page, node) {
  * @param {import("./page.js").Page} page
  * @param {number} node
  */
-export function chainLinks(page, node) {
+export function chainLinks(page, node, longest = LONGEST_CHAIN) {
     const chain = page.tree.chain(node);
     const links = (/** @type {number[]} */ nodes) => nodes.map((step) => nodeLink(page, step));
-    const skipped = chain.length - LONGEST_CHAIN;
+    const skipped = chain.length - longest;
     const steps =
         skipped > 1
             ? [

@@ -10,6 +10,14 @@ const BAND_HEIGHT = 9;
 /** @typedef {import("./viewport.js").Zoom} Shown */
 
 /**
+ * @param {Box} box
+ * @param {number} selected
+ */
+function isSelected(box, selected) {
+    return box.fn >= 0 && box.fn === selected;
+}
+
+/**
  * @param {Painted} chart
  * @param {Shown} zoom
  * @returns {Sight}
@@ -35,12 +43,17 @@ function sightOf({ plot }, { from, to, top }) {
 function paintBoxes(chart, zoom) {
     const { surface, plot, page } = chart;
     const { css, packed } = page.palette;
-    const { found, selected } = page;
+    const { selected } = page;
     const sight = sightOf(chart, zoom);
     const picture = chart.scene.picture(sight);
-    const isSelected = (/** @type {Box} */ box) => box.fn >= 0 && box.fn === selected;
-    for (const box of picture.boxes) if (isSelected(box)) box.colour = packed.text;
+    for (const box of picture.boxes) if (isSelected(box, selected)) box.colour = packed.text;
     const pixels = Math.max(Math.round(plot.width * surface.ratio), 1);
+    const range = chart.draft ?? chart.scene.range?.();
+    if (range) {
+        const outside = { row: sight.firstRow, rows: sight.lastRow + 1, colour: packed.page };
+        picture.veils.push({ ...outside, from: zoom.from, to: range.from });
+        picture.veils.push({ ...outside, from: range.to, to: zoom.to });
+    }
     const image = chart.raster.render(picture, sight, pixels, Math.round(surface.ratio));
     const { y: top } = chart.locate({ ...zoom, row: sight.firstRow }, zoom);
     surface.pen.drawImage(image, plot.left, top, plot.width, image.height * plot.rowHeight);
@@ -56,18 +69,33 @@ function paintBoxes(chart, zoom) {
         surface.rectangle(css.page, plot.left, y + plot.rowHeight - margin, plot.width, margin);
     }
 
+    return picture.boxes;
+}
+
+/**
+ * @param {Painted} chart
+ * @param {Shown} zoom
+ * @param {Box[]} boxes
+ */
+function paintLabels(chart, zoom, boxes) {
+    const { surface, plot } = chart;
+    const {
+        found,
+        selected,
+        palette: { css },
+    } = chart.page;
     const least = (NARROWEST_LABELLED * (zoom.to - zoom.from)) / plot.width;
-    for (const box of picture.boxes) {
-        if (!box.name || box.to - box.from < least) continue;
-        const { x, y, width } = chart.locate(box, zoom);
+    for (const box of boxes) {
+        const { to } = box.labelUntil ?? box;
+        if (!box.name || box.covered || to - box.from < least) continue;
+        const { x, y, width } = chart.locate({ from: box.from, to, row: box.row }, zoom);
         const dimmed = found && box.fn >= 0 && !found[box.fn];
-        const colour = isSelected(box) ? css.page : dimmed ? css.muted : css.text;
+        const colour = isSelected(box, selected) ? css.page : dimmed ? css.muted : css.text;
         const room = width - 2 * LABEL_PADDING;
         const full = box.remark && `${box.name}  ${box.remark}`;
         const text = full && surface.measure(full, room) <= room ? full : box.name;
         surface.label(colour, text, x + LABEL_PADDING, y + plot.rowHeight / 2, room);
     }
-    return picture.boxes;
 }
 
 /**
@@ -117,11 +145,6 @@ function paintRange(chart, zoom) {
     const range = chart.draft ?? chart.scene.range?.();
     if (!range) return;
     const { x, width } = chart.locate({ ...range, row: 0 }, zoom);
-    const right = plot.left + plot.width;
-    const fade = (/** @type {number} */ from, /** @type {number} */ to) =>
-        to > from && surface.rectangle(css.page, from, plot.top, to - from, plot.height, 0.6);
-    fade(plot.left, x);
-    fade(x + width, right);
     if (width === 0) return;
     surface.rectangle(css.accent, x, 0, width, plot.top);
     for (const edge of [x, x + width - 1])
@@ -180,6 +203,7 @@ export function paintChart(chart, zoom) {
         return [];
     }
     const boxes = paintBoxes(chart, zoom);
+    paintLabels(chart, zoom, boxes);
     paintCursor(chart, zoom);
     if (chart.hasLanes) paintHeadings(chart, zoom);
     paintRuler(chart, zoom);

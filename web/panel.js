@@ -12,6 +12,7 @@ const MOST_HOTTEST = 40;
 const MOST_NEIGHBOURS = 200;
 const OPEN_NEIGHBOURS = 8;
 const MOST_LINES = 5;
+const LONGEST_STACK = 60;
 
 /** @typedef {import("./profile_page.js").ProfilePage} PanelPage */
 
@@ -170,7 +171,8 @@ function contextDetails(page, context) {
     const stack = `Deepest stack: ${counted(stackBytes[context], "byte")}`;
     return [
         make("section", make("h2", `[${name[context]}]`)),
-        stackNode[context] >= 0 && section(stack, make("p", chainLinks(page, stackNode[context]))),
+        stackNode[context] >= 0 &&
+            section(stack, make("p", chainLinks(page, stackNode[context], LONGEST_STACK))),
         hottestSection(page, "Its hottest functions", self, scope.total[root[context]]),
     ];
 }

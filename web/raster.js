@@ -2,7 +2,7 @@
 // far less than tens of thousands of rectangles.
 import { blend } from "./palette.js";
 
-const VEIL_STRENGTH = 0.78;
+const VEIL_STRENGTH = 0.72;
 /** A selected box has an inverted label, which has to stay readable. */
 const SELECTED_VEIL_STRENGTH = 0.35;
 
@@ -24,13 +24,14 @@ export class Raster {
      * @param {Picture} picture
      * @param {Omit<Sight, "cell">} sight
      * @param {number} width In the screen's pixels.
-     * @param {number} gap After each box, in the screen's pixels.
+     * @param {number} gap After each box, in the screen's pixels. No box is narrower.
      */
     render({ boxes, veils }, { from, to, firstRow, lastRow }, width, gap) {
         const { found, palette } = this.page;
         const { page: background, text: selection, quiet, match } = palette.packed;
         const dim = blend(quiet, background, 0.3);
         const pixels = this.#resize(width, lastRow - firstRow + 1).fill(background);
+        const least = Math.min(Math.max(gap, 1), width);
         const scale = width / (to - from);
         const column = (/** @type {number} */ at) =>
             Math.max(0, Math.min(width, Math.round((at - from) * scale)));
@@ -38,8 +39,8 @@ export class Raster {
         for (const box of boxes) {
             if (box.to <= from || box.from >= to) continue;
             const line = (box.row - firstRow) * width;
-            const left = Math.min(column(box.from), width - 1);
-            let right = Math.max(column(box.to), left + 1);
+            const left = Math.min(column(box.from), width - least);
+            let right = Math.max(column(box.to), left + least);
             if (box.name && right - left >= gap * LEAST_WIDTH_WITH_GAP && box.to < to) right -= gap;
             let { colour } = box;
             if (found && box.fn >= 0 && colour !== selection) colour = found[box.fn] ? match : dim;

@@ -3,6 +3,7 @@ import { make } from "./dom.js";
 
 const ELLIPSIS = "…";
 const FEWEST_CHARACTERS = 3;
+const SHORTEST_HEAD = 6;
 
 /** @typedef {{move?: (point: Point) => void, drop?: () => void, click?: () => void}} Drag */
 
@@ -122,11 +123,13 @@ export class Surface {
         const characters = [...text];
         let [head, tail] = ["", ""];
         let left = room - this.#widthOf(ELLIPSIS);
-        for (let i = 0; ; i++) {
-            const character = characters.at(i % 2 ? -(i + 1) / 2 : i / 2) ?? "";
+        for (let kept = 0; ; kept++) {
+            const fromEnd = kept >= SHORTEST_HEAD && tail.length < head.length;
+            const character = (fromEnd ? characters.pop() : characters.shift()) ?? "";
             left -= this.#widthOf(character);
-            if (left < 0) return i < FEWEST_CHARACTERS ? "" : head + ELLIPSIS + tail;
-            if (i % 2) tail = character + tail;
+            if (left < 0 || !character)
+                return kept < FEWEST_CHARACTERS ? "" : head + ELLIPSIS + tail;
+            if (fromEnd) tail = character + tail;
             else head += character;
         }
     }

@@ -27,7 +27,11 @@ export class Table {
         this.key = key;
         this.choose = choose;
         this.element.onscroll = () => this.#fillBody();
-        new ResizeObserver(() => this.#fillBody()).observe(this.element);
+        // This is also how it learns that it is back in the document, scrolled to its top.
+        new ResizeObserver(() => {
+            this.#scrollToSelected();
+            this.#fillBody();
+        }).observe(this.element);
     }
 
     /**

@@ -13,6 +13,9 @@ const BAND_LEVELS = 4;
 /** A call at least this many cells wide gets a box of its own. */
 const CELLS_APART = 6;
 
+/** And one at least this wide, a label of its own. */
+const CELLS_LABELLED = 64;
+
 /** @typedef {import("./sweep.js").LaneBox} TimelineBox */
 /** @typedef {Heading & {lane: import("./track.js").Lane}} LaneRows */
 
@@ -64,6 +67,28 @@ function timelineCaption(page) {
     ]
         .filter(Boolean)
         .join(" ");
+}
+
+/**
+ * A run of calls that are each too narrow for a name gets one label along all of it.
+ * @param {TimelineBox[]} boxes In the order of their starts.
+ * @param {number} cell
+ */
+function shareLabels(boxes, cell) {
+    /** @type {TimelineBox[]} The first box of the latest run in each row. */
+    const heads = [];
+    const firstRow = boxes[0]?.row;
+    for (const box of boxes) {
+        const head = heads[box.row - firstRow];
+        const last = head?.labelUntil ?? head;
+        const follows = head?.node === box.node && box.from - last.to <= 2 * cell;
+        if (follows && Math.max(last.to - last.from, box.to - box.from) < CELLS_LABELLED * cell) {
+            head.labelUntil = box;
+            box.covered = true;
+        } else {
+            heads[box.row - firstRow] = box;
+        }
+    }
 }
 
 /** @implements {Scene<TimelineBox>} */
@@ -158,6 +183,7 @@ export class TimelineScene {
             apart: CELLS_APART * sight.cell,
             longestPause: this.#resumes(lane) ? Infinity : sight.cell / 2,
         };
+        const firstBox = boxes.length;
         stackPieces(tree, lane, pieces, limits, (node, { from, to, sample }) => {
             const [row, fn] = [top + tree.depth[node], tree.fn[node]];
             const [name, colour] = [data.functions.label[fn], palette.functions[fn]];
@@ -176,6 +202,7 @@ export class TimelineScene {
             boxes.push(box);
             return box;
         });
+        shareLabels(boxes.slice(firstBox), sight.cell);
         const area = { row: top + 1, rows: rows - 1 };
         pieces.forEach(({ from, to, sample }, i) => {
             const resumed = pieces[i - 1]?.to;
@@ -252,14 +279,15 @@ export class TimelineScene {
 
     /** Each unbroken stretch inside a found function, in the order of time. */
     matches() {
-        const { tree, litNodes, range } = this.page;
+        const { tree, litNodes } = this.page;
+        const within = this.range() ?? { from: this.origin, to: this.extent };
         /** @type {{rows: LaneRows, i: number, at: number}[]} */
         const starts = [];
         for (const rows of this.lanes) {
             const { lane } = rows;
             const resumes = this.#resumes(lane);
             for (let i = 0, previous = -1; i < lane.count; i++) {
-                if (range && (lane.end(i) <= range.from || lane.start(i) >= range.to)) continue;
+                if (lane.end(i) <= within.from || lane.start(i) >= within.to) continue;
                 const node = litNodes[lane.node(i)];
                 if (node >= 0 && (node !== previous || (!resumes && lane.pauseBefore(i) > 0))) {
                     starts.push({ rows, i, at: lane.start(i) });

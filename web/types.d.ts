@@ -177,6 +177,10 @@ interface Box extends Interval {
     name: string;
     /** Follows the name where all of both fit. */
     remark?: string;
+    /** The label runs on to the end of this box, a later call of the same function. */
+    labelUntil?: Box;
+    /** An earlier box's label runs over this one. */
+    covered?: boolean;
     colour: number;
 }
 

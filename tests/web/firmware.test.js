@@ -95,6 +95,16 @@ test("contexts and frames have the report's figures", async () => {
     assert.match(await user.text(".culprit"), /log_write_page/);
 });
 
+test("zoomed out, each frame of the demo is a box, and a run of them has a label", async () => {
+    const user = await openFile("demo.html", "panel=off");
+    const { start, instructions } = csvRows("demo", "frame")[20];
+    const total = toNumber(await user.text("#facts strong"));
+    const tip = await user.hover((Number(start) + instructions / 2) / total, 7);
+    assert.equal(tip.title, "run_frame");
+    assert.doesNotMatch(await user.text("#tooltip"), /stretches/);
+    assert.ok((await user.labelTexts()).includes("run_frame"));
+});
+
 test("the source view has the report's lines and inlines, and text only when asked", async () => {
     const lines = csvRows("demo", "line").filter((row) => row.function === "draw_line");
     const plain = await open("demo", "view=source&fn=draw_line");
