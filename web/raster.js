@@ -49,12 +49,12 @@ export class Raster {
         }
         for (const veil of veils) {
             const [left, right] = [column(veil.from), column(veil.to)];
+            const usual = veil.strength ?? VEIL_STRENGTH;
             const end = Math.min(veil.row + veil.rows - 1, lastRow) - firstRow;
             for (let row = Math.max(veil.row - firstRow, 0); row <= end; row++) {
                 for (let at = row * width + left; at < row * width + right; at++) {
                     if (pixels[at] === background) continue;
-                    const strength =
-                        pixels[at] === selection ? SELECTED_VEIL_STRENGTH : VEIL_STRENGTH;
+                    const strength = pixels[at] === selection ? SELECTED_VEIL_STRENGTH : usual;
                     pixels[at] = blend(pixels[at], veil.colour, strength);
                 }
             }

@@ -9,6 +9,7 @@ import { measureBox, piecesOf, stackPieces } from "./sweep.js";
 const MOST_OPEN_LANES = 12;
 const OPEN_AMONG_MANY = 3;
 const BAND_LEVELS = 4;
+const IDLE_GREYNESS = 0.94;
 
 /** A call at least this many cells wide gets a box of its own. */
 const CELLS_APART = 6;
@@ -211,7 +212,13 @@ export class TimelineScene {
                 veils.push({ ...area, from: left, to: right, colour: palette.packed.page });
             }
             if (lane.track.idle[lane.spans[sample]]) {
-                veils.push({ ...area, from, to, colour: palette.packed.quiet });
+                veils.push({
+                    ...area,
+                    from,
+                    to,
+                    colour: palette.packed.quiet,
+                    strength: IDLE_GREYNESS,
+                });
             }
         });
     }

@@ -189,6 +189,8 @@ interface Veil extends Interval {
     row: number;
     rows: number;
     colour: number;
+    /** From 0 to 1. */
+    strength?: number;
 }
 
 interface Picture<B extends Box = Box> {

@@ -11,7 +11,7 @@ function openDiff(base, next, status, fragment) {
 
 test("growth is red, shrinkage is blue, and removed code has a box", async () => {
     const user = await openDiff("before", "after", 1);
-    assert.match(await user.text("#facts"), /Regression[^]*\+90/);
+    assert.match(await user.text("#facts"), /Regression[^]*800 → 890/);
     // Each is as wide as its greater side: 400, 300, 200, 100 and 40.
     const [steady, slower, faster, dropped] = [390, 690, 890, 995].map((at) => at / 1040);
     const redness = async (at) => {
