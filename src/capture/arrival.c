@@ -243,7 +243,8 @@ static void explain(struct follower *follower, const struct sighting *sighting, 
 
 static void explain_all(struct follower *follower, uint32_t address, bool halted)
 {
-    struct sighting stacked[MOST_STACKED_AT_ONCE] = {{address, follower->core->look(follower->uc)}};
+    struct sighting stacked[MOST_STACKED_AT_ONCE];
+    stacked[0] = (struct sighting){.address = address, .view = follower->core->look(follower->uc)};
     size_t count = 1;
     while (count < MOST_STACKED_AT_ONCE &&
            exceptions_look_under(follower, &stacked[count - 1], &stacked[count]))

@@ -70,9 +70,9 @@ int core_pc_register(uc_engine *uc);
 
 static inline uint32_t core_read(uc_engine *uc, int id)
 {
-    uint64_t value = 0; /* Unicorn writes as many bytes as the register has */
+    uint32_t value = 0;
     uc_reg_read(uc, id, &value);
-    return (uint32_t)value;
+    return value;
 }
 
 #endif

@@ -53,8 +53,8 @@ static bool has_ended(const struct follower *follower, uint32_t address)
 {
     return running_handler(follower) &&
            (has_returned(follower) ||
-            (possible_exit(follower) != FLOW_INDIRECT_JUMP && may_have_returned(follower, address) &&
-             recorder_is_outermost(&follower->recorder)));
+            (possible_exit(follower) != FLOW_INDIRECT_JUMP &&
+             may_have_returned(follower, address) && recorder_is_outermost(&follower->recorder)));
 }
 
 /* Whether code that a running handler has interrupted would go on there. */
@@ -71,7 +71,8 @@ static bool is_awaited(const struct follower *follower, uint32_t address, uint32
 
 static void read_frame(const struct follower *follower, struct event *event, uint32_t address)
 {
-    event->framed = follower->core->read_frame(follower->uc, &event->view, address, &event->frame);
+    event->framed = event->framed ||
+                    follower->core->read_frame(follower->uc, &event->view, address, &event->frame);
 }
 
 /* The core shows which exception it handles, and that is not none. */
@@ -94,7 +95,8 @@ static enum event_kind judge_by_number(const struct follower *follower, struct e
     read_frame(follower, event, address);
     bool over_another = event->framed && handler && event->frame.active != handler->exception &&
                         event->frame.active != HIDDEN_NUMBER;
-    return handler && (has_returned(follower) || (over_another && may_have_returned(follower, address)))
+    return handler && (has_returned(follower) ||
+                       (over_another && may_have_returned(follower, address)))
                ? EVENT_CHAIN
                : EVENT_ENTRY;
 }
@@ -169,26 +171,33 @@ static bool is_fresh(struct follower *follower, const struct sighting *sighting)
     return !handler || !is_active(handler, number);
 }
 
-bool exceptions_look_under(struct follower *follower, const struct sighting *sighting,
+bool exceptions_look_under(struct follower *follower, struct sighting *sighting,
                            struct sighting *under)
 {
-    struct core_frame frame;
-    if (!is_fresh(follower, sighting) ||
-        !follower->core->read_frame(follower->uc, &sighting->view, sighting->address, &frame))
+    sighting->framed = is_fresh(follower, sighting) &&
+                       follower->core->read_frame(follower->uc, &sighting->view, sighting->address,
+                                                  &sighting->frame);
+    if (!sighting->framed)
         return false;
-    *under = (struct sighting){frame.pc, {frame.sp, frame.link, frame.active, 0}};
+    struct core_frame frame = sighting->frame;
+    *under =
+        (struct sighting){.address = frame.pc, .view = {frame.sp, frame.link, frame.active, 0}};
     if (is_reset(follower, &under->view, under->address))
         return true;
     if (sighting->view.active)
         return frame.active && is_fresh(follower, under);
-    return is_fresh(follower, under) && (has_ended(follower, frame.pc) || !is_frame_new(follower, &frame)) &&
+    return is_fresh(follower, under) &&
+           (has_ended(follower, frame.pc) || !is_frame_new(follower, &frame)) &&
            follower->core->read_frame(follower->uc, &under->view, under->address, &frame);
 }
 
 struct event exceptions_judge(struct follower *follower, const struct sighting *sighting)
 {
     uint32_t address = sighting->address;
-    struct event event = {.view = sighting->view, .goal = NO_ADDRESS};
+    struct event event = {.view = sighting->view,
+                          .framed = sighting->framed,
+                          .frame = sighting->frame,
+                          .goal = NO_ADDRESS};
     event.sp = event.view.sp;
     if (address >= follower->core->lowest_special_return)
         event.kind = EVENT_NONE;

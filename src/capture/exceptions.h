@@ -27,13 +27,15 @@ struct event {
 struct sighting {
     uint32_t address;
     struct core_view view;
+    bool framed; /* its frame has been read */
+    struct core_frame frame;
 };
 
 /*
  * A host may take an exception before the last one's handler has begun. Gives whether the frame
  * under this sighting shows such a handler, or a reset.
  */
-bool exceptions_look_under(struct follower *follower, const struct sighting *sighting,
+bool exceptions_look_under(struct follower *follower, struct sighting *sighting,
                            struct sighting *under);
 
 /* What has brought the core there. It changes nothing. */

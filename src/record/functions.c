@@ -165,6 +165,7 @@ static bool add_target(struct functions *functions, uint32_t address, const stru
     memmove(&targets[at + 1], &targets[at], (count - at) * sizeof *targets);
     targets[at] = address;
     functions->target_count++;
+    memset(functions->recent, 0, sizeof functions->recent);
 
     if (split->found) {
         if (!functions->resplit || split->first < functions->resplit_first)
@@ -176,7 +177,7 @@ static bool add_target(struct functions *functions, uint32_t address, const stru
     return true;
 }
 
-static struct place place_of(struct functions *functions, uint32_t address, bool is_entry)
+static struct place search(struct functions *functions, uint32_t address, bool is_entry)
 {
     struct place place = {.address = address, .function = NO_FUNCTION, .last = UINT32_MAX};
     struct finding finding = find(functions, address);
@@ -189,6 +190,19 @@ static struct place place_of(struct functions *functions, uint32_t address, bool
     place.last = finding.last;
     place.is_entry = address == (finding.symbol ? finding.symbol->address : finding.first);
     return place;
+}
+
+/* Handlers and threads come back to the same few places. */
+static struct place place_of(struct functions *functions, uint32_t address, bool is_entry)
+{
+    if (functions->recent_images != functions->firmware->image_count) {
+        functions->recent_images = functions->firmware->image_count;
+        memset(functions->recent, 0, sizeof functions->recent);
+    }
+    struct place *recent = &functions->recent[address / 2 % FUNCTIONS_RECENT];
+    if (recent->address != address || !recent->last || (is_entry && !recent->is_entry))
+        *recent = search(functions, address, is_entry);
+    return *recent;
 }
 
 struct place functions_place(struct functions *functions, uint32_t address)

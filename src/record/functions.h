@@ -10,6 +10,7 @@
 #include "profile/profile.h"
 
 #define NO_FUNCTION UINT32_MAX
+#define FUNCTIONS_RECENT 128
 
 /* What is known of the firmware before it runs. It outlives every recorder that reads it. */
 struct firmware {
@@ -57,6 +58,9 @@ struct functions {
     size_t count;
     size_t capacity;
     struct map by_origin;
+
+    struct place recent[FUNCTIONS_RECENT]; /* by address; `last` is 0 in an empty one */
+    size_t recent_images;                  /* how many there were when these were found */
 
     uint32_t *targets; /* sorted: where calls have entered code that has no symbol */
     size_t target_count;
