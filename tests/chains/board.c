@@ -12,6 +12,7 @@
 #define LOWEST_EXC_RETURN 0xffffff00U
 #define FNC_RETURN 0xfefffffeU
 #define NOWHERE 0xffffffffU
+#define RV32_STACK 0x80800000U
 
 enum {
     INTERRUPT_SVC = 2,
@@ -23,6 +24,10 @@ enum {
     XPSR_NUMBER = 0x1ff,
     XPSR_PADDED = 1 << 9,
     XPSR_THUMB = 1 << 24,
+    CAUSE_ECALL = 11,
+    MSTATUS_ENABLED = 1 << 3,
+    MSTATUS_WAS_ENABLED = 1 << 7,
+    MSTATUS_WAS_MACHINE = 3 << 11,
     MOST_NESTED = 8,
     MOST_STEPS = 1000000
 };
@@ -69,10 +74,23 @@ static uint32_t vector(const struct board *board, uint32_t number)
     return host_word(&board->host, 4 * number) & ~1U;
 }
 
+/* As enter, on RV32, where `cause` is the value of mcause. */
+static uint32_t trap(struct host *host, uint32_t cause)
+{
+    bool enabled = host_register(host, UC_RISCV_REG_MSTATUS) & MSTATUS_ENABLED;
+    host_set_register(host, UC_RISCV_REG_MSTATUS,
+                      MSTATUS_WAS_MACHINE | (enabled ? MSTATUS_WAS_ENABLED : 0));
+    host_set_register(host, UC_RISCV_REG_MEPC, host_pc(host) - (cause == CAUSE_ECALL ? 4 : 0));
+    host_set_register(host, UC_RISCV_REG_MCAUSE, cause);
+    return host_symbol(host, "vectors") + (cause >> 31 ? 4 * cause : 0);
+}
+
 /* Gives the handler's address. */
 static uint32_t enter(struct board *board, uint32_t number)
 {
     struct host *host = &board->host;
+    if (host->file.is_riscv)
+        return trap(host, 1U << 31 | number);
     uint32_t control = host_register(host, UC_ARM_REG_CONTROL);
     uint32_t exc_return = (board->plan->exc_return ? board->plan->exc_return : 0xfffffff1) |
                           (board->active_count ? 0 : RETURN_THREAD) |
@@ -146,7 +164,9 @@ static uint32_t return_to_secure(struct host *host)
 static bool serve(struct host *host, uint32_t interrupt)
 {
     struct board *board = host->user;
-    if (interrupt == INTERRUPT_SVC)
+    if (host->file.is_riscv)
+        host_set_pc(host, trap(host, CAUSE_ECALL));
+    else if (interrupt == INTERRUPT_SVC)
         host_set_pc(host, enter(board, EXCEPTION_SVC));
     else if (host_pc(host) >= LOWEST_EXC_RETURN)
         host_set_pc(host, leave(board));
@@ -160,7 +180,8 @@ static bool serve(struct host *host, uint32_t interrupt)
 /* Between runs, a host writes PC without the profiler. */
 static void go_to(struct board *board, uint32_t address)
 {
-    host_set_register(&board->host, UC_ARM_REG_PC, address | 1);
+    bool thumb = !board->host.file.is_riscv;
+    host_set_register(&board->host, thumb ? UC_ARM_REG_PC : UC_RISCV_REG_PC, address | thumb);
 }
 
 static void reset(struct board *board)
@@ -185,8 +206,10 @@ static uint32_t cue_address(const struct board *board)
                                                             : NOWHERE;
 }
 
-static bool is_in_periodic(const struct board *board)
+static bool holds_off_periodic(const struct board *board)
 {
+    if (board->host.file.is_riscv)
+        return !(host_register(&board->host, UC_RISCV_REG_MSTATUS) & MSTATUS_ENABLED);
     for (size_t i = 0; i < board->active_count; i++) {
         if (board->active[i] == board->plan->periodic)
             return true;
@@ -197,7 +220,7 @@ static bool is_in_periodic(const struct board *board)
 static void run_slice(struct board *board, uint32_t until, size_t count)
 {
     struct host *host = &board->host;
-    uint32_t begin = host_pc(host) | 1;
+    uint32_t begin = host_pc(host) | !host->file.is_riscv;
     if (until != NOWHERE) /* `until` does not stop code that was translated without it */
         uc_ctl_remove_cache(host->uc, (uint64_t)until, (uint64_t)until + 2);
     host->error = board->plan->wrapped ? emuprof_emu_start(host->prof, begin, until, 0, count)
@@ -209,7 +232,7 @@ static void run_slice(struct board *board, uint32_t until, size_t count)
     else if (host_pc(host) == FNC_RETURN)
         go_to(board, return_to_secure(host));
     else if (host->error != UC_ERR_OK)
-        host->state = HOST_FAULTED;
+        host_step(host, count); /* which serves an EBREAK, or meets the fault again */
 }
 
 static void pass(struct board *board, const struct cue *cue)
@@ -270,15 +293,20 @@ struct profile board_profile(const struct board_plan *plan)
     host->path = plan->symbols ? plan->symbols : plan->firmware;
     host->on_interrupt = serve;
     host->user = &board;
+    if (host->file.is_riscv) {
+        host_set_register(host, UC_RISCV_REG_SP, RV32_STACK);
+        host_set_register(host, UC_RISCV_REG_MTVEC, host_symbol(host, "vectors") | 1);
+        host_set_register(host, UC_RISCV_REG_MSTATUS, MSTATUS_ENABLED);
+    }
     host_profile(host, &plan->options, plan->wrapped);
 
     for (int steps = 0; host->state == HOST_RUNNING && steps < MOST_STEPS; steps++) {
         while (host_pc(host) == cue_address(&board))
             act(&board, board.cue++);
-        bool was_in_periodic = is_in_periodic(&board);
+        bool held_off = holds_off_periodic(&board);
         run_slice(&board, cue_address(&board), board.slice);
-        if (plan->periodic && !was_in_periodic && host->state == HOST_RUNNING &&
-            !is_in_periodic(&board))
+        if (plan->periodic && !held_off && host->state == HOST_RUNNING &&
+            !holds_off_periodic(&board))
             go_to(&board, enter(&board, plan->periodic));
     }
     if (host->state != HOST_EXITED || next_cue(&board))

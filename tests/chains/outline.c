@@ -50,7 +50,8 @@ static char *outline(const struct profile *profile, uint32_t above, const char *
     uint32_t end = whole ? (uint32_t)profile->node_count : totals.nodes[above].end;
     uint32_t margin = whole ? 0 : totals.nodes[above].depth;
     for (uint32_t i = whole ? 0 : above + 1; i < end; i++) {
-        if (strcmp(profile->contexts[profile->nodes[i].context].name, "NMI") == 0 ||
+        const char *context = profile->contexts[profile->nodes[i].context].name;
+        if (strcmp(context, "NMI") == 0 || strcmp(context, "IRQ 2") == 0 ||
             (only && !leads_to(profile, i, totals.nodes[i].end, only)))
             continue;
         fprintf(out, "%*s", 2 * (int)(totals.nodes[i].depth - margin), "");

@@ -6,7 +6,7 @@
 
 /*
  * A line for each node, indented by depth: its name, its self count, "xN" unless it was entered
- * once, and "idle N" if any is. The NMI context is left out.
+ * once, and "idle N" if any is. Exception 2, which pesters the scenarios, is left out.
  * With `only`, just the chains that lead to that function, and no instruction counts.
  */
 char *outline_tree(const struct profile *profile, const char *only);

@@ -3,17 +3,17 @@
  *
  * at start: raise 16
  * at in_0: raise 17
- * at return: raise 18
+ * at return: raise 19
  * at end: raise 17
- * at IRQ1_Handler: raise 18
+ * at IRQ1_Handler: raise 19
  * [boot]
  *   Reset_Handler 5
  * [IRQ 0]
  *   IRQ0_Handler 2
  * [IRQ 1] x2
  *   IRQ1_Handler 2 x2
- * [IRQ 2] x2
- *   IRQ2_Handler 2 x2
+ * [IRQ 3] x2
+ *   IRQ3_Handler 2 x2
  */
 #include "scenario.inc"
 
@@ -29,6 +29,6 @@ in_0:
     bx lr
 func IRQ1_Handler
     bx lr
-func IRQ2_Handler
+func IRQ3_Handler
     bx lr
 endfunc

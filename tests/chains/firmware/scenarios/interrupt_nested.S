@@ -3,7 +3,7 @@
  *
  * at start: raise 16
  * at in_0: raise 17
- * at in_1: raise 18
+ * at in_1: raise 19
  * at IRQ0_last: raise 17
  * [boot]
  *   Reset_Handler 4
@@ -12,8 +12,8 @@
  *     work 2
  * [IRQ 1] x2
  *   IRQ1_Handler 4 x2
- * [IRQ 2]
- *   IRQ2_Handler 1
+ * [IRQ 3]
+ *   IRQ3_Handler 1
  *
  * = longest IRQ 0: 5
  * = longest IRQ 1: 2
@@ -37,6 +37,6 @@ func IRQ1_Handler
     nop
 in_1:
     bx lr
-func IRQ2_Handler
+func IRQ3_Handler
     bx lr
 endfunc
