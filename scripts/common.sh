@@ -15,6 +15,9 @@ sanitizer_packages=(clang libclang-rt-dev llvm)
 
 cores=$(getconf _NPROCESSORS_ONLN)
 
+# The sanitizers' usual status, 1, is one that tests expect of the command.
+export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
+
 as_root() {
     if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
 }
