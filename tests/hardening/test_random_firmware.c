@@ -57,6 +57,8 @@ static uint32_t random_code_address(struct arena arena, uint64_t *seed)
 /* Registers mostly point at memory or at code, so that a start gets some way before it faults. */
 static void restart(struct host *host, struct arena arena, uint64_t *seed)
 {
+    if (host->prof)
+        emuprof_reset(host->prof);
     bool riscv = host->file.is_riscv;
     uint32_t ram = riscv ? 0x80600000 : 0x20200000;
     int first = riscv ? UC_RISCV_REG_X1 : UC_ARM_REG_R0;
@@ -77,16 +79,22 @@ static void restart(struct host *host, struct arena arena, uint64_t *seed)
 static uint32_t run_guest(struct host *host, uint64_t seed)
 {
     struct arena arena = arena_of(&host->file);
+    uc_context *fresh;
+    require(uc_context_alloc(host->uc, &fresh) == UC_ERR_OK, "out of memory");
+    uc_context_save(host->uc, fresh);
     uc_err error = UC_ERR_EXCEPTION;
     for (int i = 0; i < STARTS; i++) {
-        if (error || host->state != HOST_RUNNING || host_pc(host) - arena.start >= arena.size)
+        if (error || host->state != HOST_RUNNING || host_pc(host) - arena.start >= arena.size) {
+            uc_context_restore(host->uc, fresh);
             restart(host, arena, &seed);
+        }
         host->state = HOST_RUNNING;
         uint32_t begin = host_pc(host) | !host->file.is_riscv;
         size_t count = 1 + random_below(&seed, LONGEST_SLICE);
         error = host->emu_start ? host->emu_start(host->prof, begin, UINT32_MAX, 0, count)
                                 : uc_emu_start(host->uc, begin, UINT32_MAX, 0, count);
     }
+    uc_context_free(fresh);
     return host_digest(host);
 }
 
@@ -116,15 +124,16 @@ static struct figures check_rules(const char *path)
     return figures;
 }
 
-static struct figures profile_guest(uint64_t seed, bool wrapped, uint32_t bare_digest)
+static struct figures profile_guest(uint64_t seed, const char *capture, uint32_t bare_digest)
 {
-    emuprof_options options = {.data_path = wrapped ? "block" : "code",
+    emuprof_options options = {.capture = capture,
+                               .data_path = capture ? capture : "unwrapped",
                                .speedscope_path = "speedscope",
                                .html_path = "page",
                                .stream = fopen("tables", "w")};
     struct host host;
     host_open(&host, RANDOM_ELF);
-    host_profile(&host, &options, wrapped);
+    host_profile(&host, &options, capture != NULL);
     require(run_guest(&host, seed) == bare_digest, "the %s capture changed the guest",
             options.data_path);
     require(emuprof_report(host.prof) == 0, "no report:\n%s",
@@ -136,6 +145,14 @@ static struct figures profile_guest(uint64_t seed, bool wrapped, uint32_t bare_d
     return figures;
 }
 
+static void check_agreement(struct figures code, struct figures block)
+{
+    uint64_t bound = code.bound + block.bound;
+    require(code.total <= block.total + bound && block.total <= code.total + bound,
+            "the captures count %" PRIu64 " and %" PRIu64 ", with a bound of %" PRIu64, code.total,
+            block.total, bound);
+}
+
 static void check_library(uint64_t seed)
 {
     struct host host;
@@ -144,12 +161,14 @@ static void check_library(uint64_t seed)
     host_close(&host);
     file_write_text("unicorn_survived", "");
 
-    struct figures code = profile_guest(seed, false, digest);
-    struct figures block = profile_guest(seed, true, digest);
-    uint64_t bound = code.bound + block.bound;
-    require(code.total <= block.total + bound && block.total <= code.total + bound,
-            "the captures count %" PRIu64 " and %" PRIu64 ", with a bound of %" PRIu64, code.total,
-            block.total, bound);
+    struct figures unwrapped = profile_guest(seed, NULL, digest);
+    struct figures code = profile_guest(seed, "code", digest);
+    struct figures block = profile_guest(seed, "block", digest);
+    check_agreement(code, block);
+    /* Only a wrapped run shows the profiler that its last instruction faulted. */
+    unwrapped.bound += STARTS;
+    check_agreement(unwrapped, block);
+    require(code.bound || block.bound || files_equal("code", "block"), "exact profiles differ");
 }
 
 static void check_command(void)
