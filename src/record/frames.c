@@ -131,7 +131,8 @@ static bool tally(struct frames *frames, const struct profile_flight *record, ui
         histogram_add(&frames->histograms[which], measure(frame, which));
     if (frames->count > frames->median_count + frames->median_count / 16) {
         frames->median_count = frames->count;
-        frames->median_busy = histogram_spread(&frames->histograms[FRAME_BUSY]).median;
+        for (int which = FRAME_BUSY; which <= FRAME_TICKS; which++)
+            frames->medians[which] = histogram_spread(&frames->histograms[which]).median;
     }
 
     if (frames->listed_count == FRAMES_LISTED)
@@ -144,8 +145,13 @@ static bool tally(struct frames *frames, const struct profile_flight *record, ui
 
 static uint64_t distance_from_median(const struct frames *frames, const struct flight *flight)
 {
-    uint64_t busy = measure(&flight->record.frame, FRAME_BUSY);
-    return busy > frames->median_busy ? busy - frames->median_busy : frames->median_busy - busy;
+    uint64_t distance = 0;
+    for (int which = FRAME_BUSY; which <= FRAME_TICKS; which++) {
+        uint64_t figure = measure(&flight->record.frame, which);
+        uint64_t median = frames->medians[which];
+        distance += figure > median ? figure - median : median - figure;
+    }
+    return distance;
 }
 
 static size_t rank_on(const struct podium *podium, const struct flight *flight,

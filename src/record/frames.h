@@ -49,7 +49,7 @@ struct frames {
     struct podium slowest;
     struct podium busiest; /* where a timer paces the frames, their ticks differ only by jitter */
     struct flight typical;
-    uint64_t median_busy; /* as it was after `median_count` frames */
+    uint64_t medians[FRAME_MEASURES]; /* as they were after `median_count` frames */
     uint64_t median_count;
 };
 
