@@ -62,16 +62,32 @@ static void print_spreads(struct sheet *sheet)
                               number_grouped(frames->deadline).text));
 }
 
-static void say_flight(struct sheet *sheet, const struct profile_flight *flight)
+static uint64_t busy_in(const struct profile_flight *flight)
+{
+    return flight->frame.instructions - flight->frame.idle;
+}
+
+static void say_length(struct sheet *sheet, const struct profile_flight *flight)
 {
     const struct profile_frames *frames = &sheet->profile->frames;
-    const struct profile_frame *frame = &flight->frame;
-    bool late = is_late(frames, frame);
+    uint64_t ticks = flight->frame.ticks;
+    bool late = is_late(frames, &flight->frame);
+    char over[80] = "";
+    if (ticks > frames->ticks.median)
+        snprintf(over, sizeof over, ", %s over the median",
+                 number_grouped(ticks - frames->ticks.median).text);
+    char busy[128] = "";
+    if (frames->busy.sum != frames->ticks.sum)
+        snprintf(busy, sizeof busy, "; busy for %s against a median of %s",
+                 number_grouped(busy_in(flight)).text, number_grouped(frames->busy.median).text);
     sheet_say(sheet, late ? TONE_BAD : TONE_BOLD, 2,
-              text_format("Frame %s: %s ticks, %s over the median%s",
-                          number_plain(flight->number).text, number_grouped(frame->ticks).text,
-                          number_grouped(frame->ticks - frames->ticks.median).text,
-                          late ? ", late" : ""));
+              text_format("Frame %s: %s ticks%s%s%s", number_plain(flight->number).text,
+                          number_grouped(ticks).text, over, late ? ", late" : "", busy));
+}
+
+static void say_flight(struct sheet *sheet, const struct profile_flight *flight)
+{
+    say_length(sheet, flight);
     struct sentences causes = {0};
     sheet->failed |= !culprits_explain(&causes, sheet->profile, flight, sheet->names);
     for (size_t i = 0; i < causes.count; i++)
@@ -89,16 +105,30 @@ static bool is_worth_telling(const struct sheet *sheet, const struct profile_fli
                               ticks - median >= (frames->worst->frame.ticks - median) / 10);
 }
 
+/* Where a timer paces the frames, the busiest need not be among the slowest. */
+static const struct profile_flight *busiest_of(const struct profile_frames *frames)
+{
+    const struct profile_flight *busiest = NULL;
+    for (size_t i = 0; i < frames->worst_count; i++) {
+        if (busy_in(&frames->worst[i]) > (busiest ? busy_in(busiest) : frames->busy.median))
+            busiest = &frames->worst[i];
+    }
+    return busiest;
+}
+
 static void say_worst(struct sheet *sheet)
 {
     const struct profile_frames *frames = &sheet->profile->frames;
+    const struct profile_flight *busiest = busiest_of(frames);
     size_t most = sheet->options.by == BY_SUMMARY ? SUMMARY_WORST : MOST_WORST;
-    for (size_t i = 0; i < frames->worst_count && i < most; i++) {
-        if (!is_worth_telling(sheet, &frames->worst[i]))
-            break;
-        if (!i)
+    size_t told = 0;
+    for (size_t i = 0; i < frames->worst_count; i++) {
+        const struct profile_flight *flight = &frames->worst[i];
+        if (flight != busiest && (told >= most || !is_worth_telling(sheet, flight)))
+            continue;
+        if (!told++)
             sheet_heading(sheet, "Worst frames", "");
-        say_flight(sheet, &frames->worst[i]);
+        say_flight(sheet, flight);
     }
 }
 

@@ -51,7 +51,7 @@ static void the_summary_has_every_figure(void **state)
                           "35 40 2 [boot] Reset_Handler › main › init (uart.c)\n",
                           "instructions 270 313 270 400 400 400\n",
                           "1 of 3 missed the deadline of 350 ticks.",
-                          "Frame 12: 400 ticks, 100 over the median, late\n", "!\033"));
+                          "Frame 12: 400 ticks, 100 over the median, late; busy for 400", "!\033"));
 }
 
 static void every_table_ends_with_the_caveats_and_the_stop(void **state)
@@ -165,6 +165,16 @@ static void missing_and_approximate_frames_are_said(void **state)
     assert_says(&profile, summary, ARGUMENTS(" ~7 ", "~ within 1%", "Only the first 1 "));
 }
 
+static void the_busiest_frame_is_explained_though_not_slow(void **state)
+{
+    (void)state;
+    struct profile profile;
+    sample(&profile)->frames.worst->frame.ticks = 300;
+    assert_says(
+        &profile, summary,
+        ARGUMENTS("Frame 12: 300 ticks; busy for 400 against a median of 170\n150 more in"));
+}
+
 static void an_empty_profile_says_so(void **state)
 {
     (void)state;
@@ -237,6 +247,7 @@ int main(void)
         cmocka_unit_test(a_bar_shows_when_its_phase_ran),
         cmocka_unit_test(wall_time_rows_sum_to_a_hundred),
         cmocka_unit_test(missing_and_approximate_frames_are_said),
+        cmocka_unit_test(the_busiest_frame_is_explained_though_not_slow),
         cmocka_unit_test(an_empty_profile_says_so),
         cmocka_unit_test(a_runaway_recursion_is_one_line_of_the_chain),
         cmocka_unit_test(lines_fit_the_width_and_names_stay_text),
