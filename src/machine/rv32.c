@@ -46,6 +46,14 @@ static bool is_in_machine_mode(struct machine *machine, uint32_t mepc)
     return machine_get(machine, UC_RISCV_REG_MEPC) == mepc;
 }
 
+/* A trap sets MPP, and mret clears it. */
+static bool is_in_handler(struct machine *machine)
+{
+    const struct rv32 *rv32 = machine->state;
+    uint32_t status = machine_get(machine, UC_RISCV_REG_MSTATUS);
+    return rv32->has_trapped && (status & (MSTATUS_MPP | MSTATUS_MIE)) == MSTATUS_MPP;
+}
+
 static bool has_handler(const struct machine *machine)
 {
     return machine_get(machine, UC_RISCV_REG_MTVEC) != 0;
@@ -116,7 +124,8 @@ static void break_point(struct machine *machine)
 static void raise_fault(struct machine *machine, uint32_t cause, uint32_t value, const char *what)
 {
     struct rv32 *rv32 = machine->state;
-    if (!has_handler(machine)) {
+    /* A fault in the handler itself would only come again. */
+    if (!has_handler(machine) || is_in_handler(machine)) {
         machine_stop(machine, EMUPROF_STOP_FAULT, "%s", what);
         return;
     }
@@ -171,14 +180,6 @@ static bool write_register(struct machine *machine, uint32_t address, uint32_t v
 {
     struct rv32 *rv32 = machine->state;
     return clint_write(machine, &rv32->clint, address, value, mask);
-}
-
-/* A trap sets MPP, and mret clears it. */
-static bool is_in_handler(struct machine *machine)
-{
-    const struct rv32 *rv32 = machine->state;
-    uint32_t status = machine_get(machine, UC_RISCV_REG_MSTATUS);
-    return rv32->has_trapped && (status & (MSTATUS_MPP | MSTATUS_MIE)) == MSTATUS_MPP;
 }
 
 static const struct register_run registers[] = {

@@ -9,8 +9,10 @@ foreach(cpu m4 rv32)
 endforeach()
 emuprof_firmware(machine_stops_m33 SOURCES firmware/stops.c CPU m33
   LINK_OPTIONS -Wl,--defsym=__flash=0x08004000,--defsym=__ram=0x24000000)
+emuprof_firmware(machine_bootloader SOURCES firmware/bootloader.c CPU m33
+  LINK_OPTIONS -Wl,--defsym=__flash=0x08000000)
 emuprof_test(machine_stops test_stops.c COMMAND LIBRARIES emuprof_outcome
-  FIRMWARE machine_stops_m4 machine_stops_m33 machine_stops_rv32)
+  FIRMWARE machine_stops_m4 machine_stops_m33 machine_stops_rv32 machine_bootloader)
 
 emuprof_firmware(machine_timers_moved SOURCES firmware/timers.c
   LINK_OPTIONS -Wl,--section-start=.text=0x1234)

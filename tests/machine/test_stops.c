@@ -5,6 +5,7 @@
 static const char m4[] = FIRMWARE("machine_stops_m4");
 static const char m33[] = FIRMWARE("machine_stops_m33");
 static const char rv32[] = FIRMWARE("machine_stops_rv32");
+static const char bootloader[] = FIRMWARE("machine_bootloader");
 
 struct ending {
     enum stop_case number;
@@ -85,6 +86,12 @@ static void endings_on_rv32(void **state)
 {
     (void)state;
     expect_endings(rv32, on_any_core, ARRAY_LENGTH(on_any_core));
+
+    struct outcome outcome = OUTCOME(CASE_TRAPS_IN_HANDLER, rv32);
+    outcome_expect(&outcome, PROFILE_STOP_FAULT, "unimp");
+    assert_int_equal(outcome_function(&outcome, "bad_handler").calls, 1);
+    assert_true(outcome_has_note(&outcome, "in main: unimp"));
+    outcome_free(&outcome);
 }
 
 static void a_fault_has_its_address_and_chain(void **state)
@@ -111,6 +118,17 @@ static void the_remedies_for_a_fault_work(void **state)
     outcome_free(&outcome);
     outcome = OUTCOME(CASE_WRITES_FLASH, m4, "--ram", "0:1M");
     outcome_expect(&outcome, PROFILE_STOP_EXIT, "");
+    outcome_free(&outcome);
+}
+
+static void a_bootloader_starts_a_second_image(void **state)
+{
+    (void)state;
+    struct outcome outcome = OUTCOME(CASE_SPINS_IN_HANDLER, bootloader, "--image", m33);
+    outcome_expect(&outcome, PROFILE_STOP_STUCK, "inside an exception handler, hang");
+    outcome_free(&outcome);
+    outcome = OUTCOME(CASE_SPINS_IN_HANDLER, bootloader);
+    outcome_expect(&outcome, PROFILE_STOP_FAULT, "");
     outcome_free(&outcome);
 }
 
@@ -199,6 +217,7 @@ int main(void)
         cmocka_unit_test(endings_on_rv32),
         cmocka_unit_test(a_fault_has_its_address_and_chain),
         cmocka_unit_test(the_remedies_for_a_fault_work),
+        cmocka_unit_test(a_bootloader_starts_a_second_image),
         cmocka_unit_test(pins_end_polls_and_are_listed),
         cmocka_unit_test(released_polls_change_as_little_as_they_can),
         cmocka_unit_test(a_poll_that_timed_out_is_named),

@@ -35,6 +35,7 @@ enum stop_case {
     CASE_POLLS_TWO,
     CASE_POLLS_AND_GIVES_UP,
     CASE_READS_BACK,
+    CASE_TRAPS_IN_HANDLER,
 
     /* Cortex-M only. */
     CASE_SPINS_IN_HANDLER,

@@ -127,6 +127,14 @@ static NOINLINE void wait_briefly(void)
     }
 }
 
+#ifdef __riscv
+static __attribute__((aligned(4))) void bad_handler(void)
+{
+    counter++;
+    __asm__ volatile(TRAP);
+}
+#endif
+
 #ifdef __arm__
 static volatile int svc_case;
 
@@ -263,6 +271,11 @@ int main(void)
             (void)*word;
     case CASE_OVERFLOWS:
         return recurse(0);
+    case CASE_TRAPS_IN_HANDLER:
+#ifdef __riscv
+        __asm__ volatile(".option arch, +zicsr\n csrw mtvec, %0" ::"r"(bad_handler));
+#endif
+        /* fall through */
     case CASE_TRAPS:
         __asm__ volatile(TRAP);
         break;
