@@ -17,6 +17,7 @@ enum {
 /* What a context's first function called. */
 struct callees {
     uint32_t through_pointer; /* the heaviest, or NO_NODE */
+    uint32_t pointers;
     uint64_t total;
     uint64_t most_calls;
 };
@@ -48,15 +49,19 @@ static bool survey_callees(struct naming *naming)
         callees->total += nodes[node].total;
         if (nodes[node].calls > callees->most_calls)
             callees->most_calls = nodes[node].calls;
-        if (nodes[node].total > nodes[callees->through_pointer].total &&
-            map_get(&recorder->indirect_nodes, node) != MAP_ABSENT)
+        bool indirect = map_get(&recorder->indirect_nodes, node) != MAP_ABSENT;
+        callees->pointers += indirect;
+        if (indirect && nodes[node].total > nodes[callees->through_pointer].total)
             callees->through_pointer = node;
     }
     map_free(&by_entry);
     return fine;
 }
 
-/* A trampoline calls one function through a pointer, once, and does next to nothing else. */
+/*
+ * A trampoline calls one function through a pointer, once, and does next to nothing else. A context
+ * that several threads have shared is named after none of them.
+ */
 static uint32_t entry_past_trampoline(const struct naming *naming, const struct context *context)
 {
     const struct call_node *nodes = naming->core->recorder->tree.nodes;
@@ -64,6 +69,7 @@ static uint32_t entry_past_trampoline(const struct naming *naming, const struct 
     uint64_t total = nodes[context->entry_node].total;
     bool trampoline =
         callees->through_pointer != NO_NODE && callees->most_calls <= context->starts &&
+        (callees->pointers == 1 || context->starts == 1) &&
         total - callees->total <= MOST_TRAMPOLINE_SELF * context->starts &&
         total - nodes[callees->through_pointer].total <= MOST_TRAMPOLINE_OVERHEAD * context->starts;
     return trampoline ? callees->through_pointer : context->entry_node;

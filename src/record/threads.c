@@ -80,28 +80,40 @@ static bool same_name(const char *name, const char *other)
  * a trampoline, it is too early to tell: it gets a new one, and finishing joins those that match.
  */
 static bool can_reuse(const struct recorder *recorder, const struct context *old, struct place at,
-                      uint32_t sp, const char *name)
+                      const char *name)
 {
-    if (old->live || old->kind != PROFILE_CONTEXT_THREAD || old->open_ended ||
-        call_node_function(&recorder->tree.nodes[old->entry_node]) != at.function ||
-        !share_a_stack(old->first_sp, sp))
+    if (old->open_ended ||
+        call_node_function(&recorder->tree.nodes[old->entry_node]) != at.function)
         return false;
-    bool unknown = !name && map_get(&recorder->indirect_nodes, old->entry_node) != MAP_ABSENT;
+    if (name)
+        return same_name(old->name, name);
     return recorder->context_count >= CONTEXTS_BEFORE_REUSE ||
-           (!unknown && same_name(old->name, name));
+           (!old->name && map_get(&recorder->indirect_nodes, old->entry_node) == MAP_ABSENT);
+}
+
+/* Ends the thread that had this stack, and gives a context to go on in, or NULL. */
+static struct context *take_stack(struct recorder *recorder, struct place at, uint32_t sp,
+                                  const char *name)
+{
+    struct context *reusable = NULL;
+    bool taken = false;
+    for (size_t i = recorder->context_count; i-- > 0 && !(taken && reusable);) {
+        struct context *old = recorder->contexts[i];
+        if (old->kind != PROFILE_CONTEXT_THREAD || !share_a_stack(old->first_sp, sp))
+            continue;
+        taken |= old->live;
+        if (old->live)
+            end_thread(recorder, old);
+        if (!reusable && can_reuse(recorder, old, at, name))
+            reusable = old;
+    }
+    return reusable;
 }
 
 static void start_thread(struct recorder *recorder, struct place at, uint32_t sp)
 {
     char *name = recorder->name_thread(recorder->namer_user);
-    struct context *thread = NULL;
-    for (size_t i = 0; i < recorder->context_count; i++) {
-        struct context *old = recorder->contexts[i];
-        if (old->kind == PROFILE_CONTEXT_THREAD && old->live && share_a_stack(old->first_sp, sp))
-            end_thread(recorder, old);
-        if (can_reuse(recorder, old, at, sp, name))
-            thread = old;
-    }
+    struct context *thread = take_stack(recorder, at, sp, name);
     if (thread) {
         free(name);
     } else if ((thread = context_new(recorder, PROFILE_CONTEXT_THREAD))) {
@@ -315,11 +327,14 @@ bool threads_follow_move(struct recorder *recorder, const struct branch *branch)
 
 void record_thread_name(struct recorder *recorder, const char *name)
 {
-    if (same_name(recorder->thread->name, name))
+    struct context *thread = recorder->thread;
+    if (same_name(thread->name, name))
         return;
-    char *copy = strdup(name);
+    bool shared =
+        thread->name && thread->starts > 1 && recorder->context_count >= CONTEXTS_BEFORE_REUSE;
+    char *copy = strdup(shared ? "other threads" : name);
     if (recorder_check(recorder, copy != NULL)) {
-        free(recorder->thread->name);
-        recorder->thread->name = copy;
+        free(thread->name);
+        thread->name = copy;
     }
 }

@@ -6,13 +6,12 @@ target_compile_definitions(chains_support PUBLIC STRIP="${EMUPROF_ARM_STRIP}")
 # Siblings in a tree are in the order of their addresses.
 set(in_source_order -fno-toplevel-reorder -fno-reorder-functions)
 
-# A scenario's name may end in the CPU that it needs.
+# A scenario's name may end in the CPU, the optimisation or the compiler that it needs.
 file(GLOB scenarios CONFIGURE_DEPENDS firmware/scenarios/*)
 set(names)
 foreach(source ${scenarios})
   get_filename_component(name ${source} NAME_WE)
-  set(options OPTIONS ${in_source_order} INCLUDES firmware
-    SOURCES ${source})
+  set(options INCLUDES firmware SOURCES ${source})
   if(name MATCHES "_rv32$")
     list(APPEND options BARE)
   elseif(source MATCHES "\\.S$")
@@ -20,6 +19,13 @@ foreach(source ${scenarios})
   endif()
   if(name MATCHES "_(m0|m33|rv32)$")
     list(APPEND options CPU ${CMAKE_MATCH_1})
+  elseif(name MATCHES "_(O0|Os)$")
+    list(APPEND options OPTIMIZE ${CMAKE_MATCH_1})
+  endif()
+  if(name MATCHES "_clang$")
+    list(APPEND options COMPILER clang)
+  else()
+    list(APPEND options OPTIONS ${in_source_order})
   endif()
   emuprof_firmware(chains_${name} ${options})
   list(APPEND names chains_${name})
@@ -29,7 +35,10 @@ emuprof_test(scenarios test_scenarios.c FIRMWARE ${names} LIBRARIES chains_suppo
 # Without IT blocks, in which Unicorn 2.0 loses its place when a slice ends.
 emuprof_firmware(chains_scheduler SOURCES firmware/scheduler.c
   OPTIONS ${in_source_order} -fno-if-conversion -fno-if-conversion2)
-emuprof_test(scheduler test_scheduler.c FIRMWARE chains_scheduler COMMAND LIBRARIES chains_support)
+emuprof_firmware(chains_restarts SOURCES firmware/scenarios/threads_many_restarts.c
+  INCLUDES firmware DEFINES STARTS=10000 OPTIONS ${in_source_order})
+emuprof_test(scheduler test_scheduler.c FIRMWARE chains_scheduler chains_restarts COMMAND
+  LIBRARIES chains_support)
 
 foreach(level O0 Os O2)
   emuprof_workload(duktape OPTIMIZE ${level})

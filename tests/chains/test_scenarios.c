@@ -6,6 +6,7 @@
  *   with OPTION VALUE             idle REGEX, only FUNCTION, exc_return BITS or symbols none
  *   [boot]                        the tree (outline.h), up to a blank line
  *   = MEASURE                     a line that outline_measures must give
+ *   like FILE                     all that another scenario's comment holds
  */
 #include <glob.h>
 #include <stdlib.h>
@@ -16,6 +17,8 @@
 #include "chains/outline.h"
 #include "profile/file.h"
 #include "support/support.h"
+
+#define SCENARIOS PROJECT_DIR "/tests/chains/firmware/scenarios"
 
 enum {
     EXCEPTION_NMI = 2,
@@ -29,6 +32,7 @@ struct scenario {
     char firmware[1024];
     char idle[64];
     char only[64];
+    char like[64];
     char tree[MOST_TEXT];
     char measures[MOST_TEXT];
 };
@@ -57,18 +61,15 @@ static void read_line(struct scenario *scenario, const char *line)
     } else if (strcmp(line, "with symbols none") == 0) {
         plan->symbols = "stripped.elf";
         free(OUTPUT_OF(STRIP, "-o", plan->symbols, plan->firmware));
-    } else {
-        sscanf(line, "with only %63s", scenario->only);
+    } else if (sscanf(line, "with only %63s", scenario->only) != 1) {
+        sscanf(line, "like %63s", scenario->like);
     }
 }
 
-static void read_scenario(struct scenario *scenario, const char *path)
+static void read_comment(struct scenario *scenario, const char *name)
 {
-    const char *name = text_base_name(path);
-    *scenario = (struct scenario){.plan = {.firmware = scenario->firmware, .cues = scenario->cues}};
-    snprintf(scenario->firmware, sizeof scenario->firmware, FIRMWARE("chains_%.*s"),
-             (int)strcspn(name, "."), name);
-
+    char path[1024];
+    snprintf(path, sizeof path, SCENARIOS "/%s", name);
     char *text = file_read(path, NULL);
     char *rest;
     for (char *line = strtok_r(text, "\n", &rest); line && strcmp(line, " */") != 0;
@@ -77,6 +78,17 @@ static void read_scenario(struct scenario *scenario, const char *path)
             read_line(scenario, line + 3);
     }
     free(text);
+}
+
+static void read_scenario(struct scenario *scenario, const char *name)
+{
+    *scenario = (struct scenario){.plan = {.firmware = scenario->firmware, .cues = scenario->cues}};
+    snprintf(scenario->firmware, sizeof scenario->firmware, FIRMWARE("chains_%.*s"),
+             (int)strcspn(name, "."), name);
+    read_comment(scenario, name);
+    if (scenario->like[0])
+        read_comment(scenario, scenario->like);
+    assert_int_equal(scenario->tree[0], '[');
 }
 
 static void expect_tree(const struct scenario *scenario, const struct profile *profile)
@@ -142,7 +154,7 @@ static void test_scenario(void **state)
     static const size_t slices[] = {0, 1, 2, 3, 7};
     struct scenario scenario;
     struct board_plan *plan = &scenario.plan;
-    read_scenario(&scenario, *state);
+    read_scenario(&scenario, text_base_name(*state));
 
     char *first = NULL;
     for (int run = 0; run < 2 * MANNERS; run++) {
@@ -161,8 +173,7 @@ static void test_scenario(void **state)
 int main(int count, char **arguments)
 {
     glob_t found;
-    char *pattern = text_format(PROJECT_DIR "/tests/chains/firmware/scenarios/%s.*",
-                                count > 1 ? arguments[1] : "*");
+    char *pattern = text_format(SCENARIOS "/%s.*", count > 1 ? arguments[1] : "*");
     require(pattern && glob(pattern, 0, NULL, &found) == 0, "no such scenario");
     struct CMUnitTest *tests = array_new(found.gl_pathc, sizeof *tests);
     require(tests, "out of memory");

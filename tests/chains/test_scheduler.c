@@ -90,10 +90,37 @@ static void test_ticks_from_the_machine(void **state)
     elf_file_close(&file);
 }
 
+/* Of 4,096 contexts, boot, SVCall and the manager take three, and the last takes all later starts.
+ */
+static void test_endless_restarts_share_a_context(void **state)
+{
+    (void)state;
+    struct board_plan plan = {.firmware = FIRMWARE("chains_restarts"), .wrapped = true};
+    struct profile profile = board_profile(&plan);
+    char *tree = outline_tree(&profile, "mark");
+    assert_string_equal(tree, "[even] x2046\n"
+                              "  trampoline x2046\n"
+                              "    even x2046\n"
+                              "      mark x2046\n"
+                              "[odd] x2046\n"
+                              "  trampoline x2046\n"
+                              "    odd x2046\n"
+                              "      mark x2046\n"
+                              "[trampoline] x5908\n"
+                              "  trampoline x5908\n"
+                              "    even x2954\n"
+                              "      mark x2954\n"
+                              "    odd x2954\n"
+                              "      mark x2954\n");
+    free(tree);
+    profile_free(&profile);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_ticks_at_any_instruction),
+        cmocka_unit_test(test_endless_restarts_share_a_context),
         cmocka_unit_test_setup_teardown(test_ticks_from_the_machine, scratch_enter, scratch_leave),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,6 @@
+/*
+ * Clang lays out its landing pads differently.
+ *
+ * like throw.cpp
+ */
+#include "throw.cpp"
