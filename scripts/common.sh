@@ -17,6 +17,7 @@ cores=$(getconf _NPROCESSORS_ONLN)
 
 # The sanitizers' usual status, 1, is one that tests expect of the command.
 export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
+export LSAN_OPTIONS="suppressions='$PWD/tests/support/leaks.supp':print_suppressions=0"
 
 as_root() {
     if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
