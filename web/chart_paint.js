@@ -121,13 +121,13 @@ function paintRuler(chart, zoom) {
     const scale = plot.width / (zoom.to - zoom.from);
     const widest = surface.measure(grouped(zoom.to));
     const step = roundStep((widest + RULER_SPACING) / scale);
-    const unit = page.data.unit === "microseconds" ? " µs" : "";
+
     surface.rectangle(css.panel, 0, 0, surface.width, plot.top);
     surface.rectangle(css.line, 0, plot.top - 1, surface.width, 1);
     const first = Math.ceil((zoom.from - scene.origin) / step) * step;
     for (let mark = first; mark + scene.origin < zoom.to; mark += step) {
         const x = plot.left + (mark + scene.origin - zoom.from) * scale;
-        const text = axisMark(mark, step) + unit;
+        const text = axisMark(mark, step, page.data.unit);
         surface.rectangle(css.muted, x, 7, 1, plot.top - 8, 0.6);
         if (x + 5 + surface.measure(text) < surface.width) {
             surface.label(css.muted, text, x + 5, plot.top / 2 + 1);

@@ -65,7 +65,7 @@ function maskedColumns(page) {
             start[i] + instructions[i],
         );
     const moment = (/** @type {number} */ i) =>
-        page.hasTimeline ? link(grouped(start[i]), () => show(i), "Show it in the timeline") : "";
+        page.canPlace ? link(grouped(start[i]), () => show(i), "Show it in the timeline") : "";
     return [
         {
             title: "Interrupts masked from",

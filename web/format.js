@@ -69,8 +69,13 @@ export function amount(number, unit) {
  * A mark on an axis whose marks are `step` apart: short where that loses no digit.
  * @param {number} number
  * @param {number} step
+ * @param {PageData["unit"]} unit
  */
-export function axisMark(number, step) {
+export function axisMark(number, step, unit) {
+    if (unit === "microseconds") {
+        if (step >= 1e6) return `${grouped(number / 1e6)} s`;
+        return step >= 1e3 ? `${grouped(number / 1e3)} ms` : amount(number, unit);
+    }
     const short = step >= 1000 && Math.abs(number) < 1000 * step;
     return short ? COMPACT.format(number || 0).replace("K", "k") : grouped(number);
 }

@@ -25,8 +25,8 @@ export function frameDetails(page) {
     const title = `Frame ${frame.number}${flight?.typical ? ", the typical one" : ""}`;
     const unknown =
         !flight &&
-        !page.hasTimeline &&
-        "This frame was not recorded, so the views show the whole run.";
+        !page.canPlace &&
+        "This profile does not hold what ran in this frame, so the views show the whole run.";
     const sentences = (flight?.explanation ?? []).map((sentence) => make("p.culprit", sentence));
     const links = Array.from(flight?.culprits.node ?? [], (node) => [
         " ",

@@ -30,7 +30,7 @@ export class FrameStrip {
         const buttons = this.#buttons();
         const bar = make("div.summary", [
             this.#summary(),
-            make("span.worst", [make("span.quiet", "open"), ...buttons]),
+            make("span.worst", [buttons.length > 0 && make("span.quiet", "open"), ...buttons]),
         ]);
         fill(part("frames"), [bar, this.ticks.length > 0 && canvas]);
         page.listen(() => this.surface.request());

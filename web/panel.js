@@ -90,7 +90,7 @@ function costSection(page, fn) {
     const cores = [...new Set(contexts.map((context) => data.contexts.core[context]))];
     const show = () => page.showMoment(cores[0], mostAt[fn] - most[fn], mostAt[fn]);
     const when = `ends at ${grouped(mostAt[fn])}`;
-    const findable = page.hasTimeline && cores.length === 1;
+    const findable = page.canPlace && cores.length === 1;
     return section(
         page.scope.whole ? "Per call" : "Per call, in the whole run",
         figureTable([

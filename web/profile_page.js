@@ -44,6 +44,14 @@ export class ProfilePage extends Page {
         return this.data.cores.some((core) => core.timeline.node.length > 0);
     }
 
+    /**
+     * Whether a frame, a worst call or a masked stretch can be found in the timeline. Their places
+     * count the whole run's instructions, and a filter closes the timeline up.
+     */
+    get canPlace() {
+        return this.hasTimeline && !this.data.filtered && this.data.unit === "instructions";
+    }
+
     /** The open frame's flight record, if it has one. */
     get flight() {
         const [number] = this.numbers("frame");
@@ -111,7 +119,7 @@ export class ProfilePage extends Page {
                 tracks: this.tracks,
             };
         }
-        if (!frame || !data.frames || this.flight || !this.hasTimeline) return null;
+        if (!frame || !data.frames || this.flight || !this.canPlace) return null;
         const track = this.tracks[data.frames.core];
         const end = frame.start + frame.instructions;
         return { from: track.fromRun(frame.start), to: track.fromRun(end), tracks: [track] };

@@ -109,7 +109,7 @@ function sourceOf(page, fn) {
     const lineless = lines.reduce((rest, line) => rest - line.self, functions.self[fn]);
     const remarks = [
         `${amount(functions.self[fn], unit)} of its own, over the whole run and all its callers.`,
-        lineless > 0 && `The debug information has no line for ${grouped(lineless)} of them.`,
+        lineless > 0 && `No line is known for ${grouped(lineless)} of them.`,
         lines.length > 0 &&
             files.text.every((text) => text === null) &&
             "This page holds no source text. To add it, write the page with --source.",
@@ -119,7 +119,7 @@ function sourceOf(page, fn) {
     const groups = [...Map.groupBy(lines, (line) => line.file).values()];
     return [
         make("h2", functionName(page, fn)),
-        make("p.quiet", remarks.filter(Boolean).join(" ")),
+        ...remarks.map((remark) => remark && make("p.quiet", remark)),
         inlineTree(page, fn, lines),
         ...groups
             .sort((a, b) => isHome(b) - isHome(a))

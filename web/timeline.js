@@ -23,8 +23,9 @@ const CELLS_LABELLED = 64;
 /** @param {import("./profile_page.js").ProfilePage} page */
 function arrangeLanes(page) {
     const { contexts } = page.data;
-    // Handlers are shallow. On top, they are not pushed out of sight by a deep thread.
-    const rank = (/** @type {number} */ context) => Number(contexts.kind[context] !== "exception");
+    // Handlers and the host are shallow. On top, they are not pushed out of sight by a deep thread.
+    const rank = (/** @type {number} */ context) =>
+        Number(!["exception", "host"].includes(contexts.kind[context]));
     const lanes = page.tracks.flatMap((track) =>
         track.lanes.toSorted((a, b) => rank(a.context) - rank(b.context)),
     );

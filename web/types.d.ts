@@ -65,6 +65,7 @@ interface ProfileData extends PageData {
     title: string;
     total: number;
     idle: number;
+    filtered: boolean;
     stop: { words: string; node: number; bad: boolean };
     caveats: string[];
     notes: string[];

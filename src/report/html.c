@@ -105,6 +105,7 @@ static json_t *pack_profile(struct html_pack *pack, const struct profile *profil
 {
     json_t *data = json_pack("{s:s,s:s}", "title", words_firmware(profile), "unit",
                              words_units[profile->unit]);
+    data = html_set(data, "filtered", json_boolean(profile->filter));
     data = html_set(data, "total", html_number(totals->all));
     data = html_set(data, "idle", html_number(totals->idle));
     data = html_set(data, "stop", pack_stop(profile));

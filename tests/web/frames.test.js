@@ -1,7 +1,7 @@
 // The strip of frames, on the profile "frames" of sketches.c.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { open } from "./support.js";
+import { open, report } from "./support.js";
 
 test("a click near the one slow frame of 100,000 opens it in full, with its culprit", async () => {
     const user = await open("frames");
@@ -66,4 +66,11 @@ test("a frame with no flight record opens as a range of the sampled timeline", a
     assert.match(await user.text("#panel"), /Frame 8[^]*Estimated/);
     await user.press("Escape", "[");
     assert.equal((await user.fragment()).frame, "99999");
+});
+
+test("a filter closes the timeline up, so a frame is not looked for there", async () => {
+    report("frames", "--exclude", "flush", "--format", "json", "-o", "filtered.emuprof.json");
+    const user = await open("filtered", "frame=76544");
+    assert.match(await user.text("#panel"), /Frame 76544[^]*show the whole run/);
+    assert.deepEqual((await user.panel("Hottest"))[0], ["step", "10,000,000", ">99.9%"]);
 });
