@@ -32,12 +32,18 @@ static unsigned reads_per_round(const struct release *release)
     return rhythm_of(release) ? rhythm_of(release) : 1;
 }
 
+/* Under a speed-up, the same instructions can take one tick more or fewer. */
+static bool is_alike(uint16_t gap, uint16_t other)
+{
+    return gap <= other + 1 && other <= gap + 1;
+}
+
 bool release_observe(struct release *release, uint64_t read, uint16_t gap)
 {
     bool is_usual = false;
     for (size_t i = 0; i < MOST_PER_ROUND; i++) {
-        is_usual |= gap == release->gaps[i];
-        release->repeats[i] += read < POLL_READS && gap == release->gaps[i];
+        is_usual |= is_alike(gap, release->gaps[i]);
+        release->repeats[i] += read < POLL_READS && is_alike(gap, release->gaps[i]);
     }
     if (release->tries > 0)
         return is_usual || rhythm_of(release) == 0;

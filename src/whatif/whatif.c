@@ -49,7 +49,8 @@ static struct whatif_figures figures_of(struct machine *machine,
         return (struct whatif_figures){0};
     double latency = (double)counts.frame_ticks / (double)counts.frames;
     double starts = (double)(counts.frames_span - result->last_frame_ticks);
-    double period = counts.frames == 1 ? latency : starts / (double)(counts.frames - 1);
+    bool has_gaps = counts.frames_span > counts.frame_ticks;
+    double period = has_gaps ? starts / (double)(counts.frames - 1) : latency;
     return (struct whatif_figures){counts.frames, latency, period};
 }
 

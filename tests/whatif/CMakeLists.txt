@@ -3,5 +3,5 @@ foreach(cpu m4 rv32)
     INCLUDES ../machine/firmware)
 endforeach()
 emuprof_test(whatif test_whatif.c COMMAND LIBRARIES emuprof_outcome
-  FIRMWARE whatif_loops_m4 whatif_loops_rv32 demo)
+  FIRMWARE whatif_loops_m4 whatif_loops_rv32 machine_stops_m4 demo)
 emuprof_test(slow_frame test_slow_frame.c COMMAND LIBRARIES emuprof_outcome FIRMWARE whatif_loops_m4)

@@ -9,6 +9,7 @@
 static const char m4[] = FIRMWARE("whatif_loops_m4");
 static const char rv32[] = FIRMWARE("whatif_loops_rv32");
 static const char demo[] = FIRMWARE("demo");
+static const char stops[] = FIRMWARE("machine_stops_m4");
 #define FRAMED "--frame=frame_start", "--frame-end=frame_end"
 #define WHATIF(loop, ...) RUN_EMUPROF("whatif", pin_for(loop).text, __VA_ARGS__)
 #define CSV(loop, ...)                                                                             \
@@ -23,10 +24,10 @@ struct pin {
     char text[32];
 };
 
-static struct pin pin_for(enum loop loop)
+static struct pin pin_for(int number)
 {
     struct pin pin;
-    snprintf(pin.text, sizeof pin.text, "--mmio=%#x=%d", CASE_REGISTER, loop);
+    snprintf(pin.text, sizeof pin.text, "--mmio=%#x=%d", CASE_REGISTER, number);
     return pin;
 }
 
@@ -180,6 +181,15 @@ static void only_the_thread_on_the_critical_path_matters(void **state)
     free(csv);
 }
 
+static void released_polls_stay_released_under_a_speed_up(void **state)
+{
+    (void)state;
+    char *csv = CSV(CASE_POLLS, stops, "--release-polls", "--include=start_clocks");
+    for (size_t i = 0; i < ARRAY_LENGTH(speedups); i++)
+        assert_true(row_of(csv, "start_clocks", speedups[i]).latency < 0);
+    free(csv);
+}
+
 static size_t rows_in(const char *csv)
 {
     size_t lines = 0;
@@ -279,6 +289,7 @@ int main(void)
         cmocka_unit_test(a_busy_wait_tops_the_table_and_gains_nothing),
         cmocka_unit_test(a_free_spin_that_never_repeats_is_bounded),
         cmocka_unit_test(only_the_thread_on_the_critical_path_matters),
+        cmocka_unit_test(released_polls_stay_released_under_a_speed_up),
         cmocka_unit_test(patterns_choose_functions_files_and_lines),
         cmocka_unit_test(every_format_is_the_same_on_any_number_of_cores),
         cmocka_unit_test(names_stay_text),
