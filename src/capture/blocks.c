@@ -21,13 +21,20 @@ static struct block *block_at(const struct blocks *blocks, uint32_t index)
     return index == MAP_ABSENT ? NULL : &blocks->chunks[index / CHUNK_BLOCKS][index % CHUNK_BLOCKS];
 }
 
+static void forget_edges(struct blocks *blocks, struct block *block)
+{
+    block->quiet[0] = block->quiet[1] = block->target = &blocks->none;
+    block->quiet_but_for_sp[0] = block->quiet_but_for_sp[1] = &blocks->none;
+    block->exit = exit_otherwise;
+}
+
 bool blocks_init(struct blocks *blocks, uc_engine *uc, const struct isa *isa,
                  struct recorder *recorder)
 {
     *blocks = (struct blocks){.uc = uc, .isa = isa, .recorder = recorder, .fence = NO_ADDRESS};
     struct block *none = &blocks->none;
-    *none =
-        (struct block){.key = NO_KEY, .quiet = {none, none}, .exit = exit_slowly, .target = none};
+    none->key = NO_KEY;
+    forget_edges(blocks, none);
     blocks->slots = calloc(BLOCK_SLOTS, sizeof(struct block *));
     return blocks->slots != NULL;
 }
@@ -109,8 +116,7 @@ static void set_aside(struct blocks *blocks, struct block *block)
 {
     block->key = NO_KEY;
     block->dropped = true;
-    block->quiet[0] = block->quiet[1] = block->target = &blocks->none;
-    block->exit = exit_slowly;
+    forget_edges(blocks, block);
     block->next = blocks->dropped;
     blocks->dropped = block;
 }
@@ -128,10 +134,7 @@ static struct block *make(struct blocks *blocks, const struct code *code, uint8_
         blocks->recorder->failed = true;
         return NULL;
     }
-    *block = (struct block){.quiet = {&blocks->none, &blocks->none},
-                            .exit = exit_slowly,
-                            .target = &blocks->none,
-                            .end = code->address + shape.size,
+    *block = (struct block){.end = code->address + shape.size,
                             .function = place.function,
                             .stack_delta = (int16_t)shape.before.delta,
                             .stack_lowest = (int16_t)shape.before.lowest,
@@ -146,6 +149,7 @@ static struct block *make(struct blocks *blocks, const struct code *code, uint8_
                             .bytes = memcpy(bytes, code->bytes, code->size),
                             .recent_part = &blocks->none,
                             .index = block->index};
+    forget_edges(blocks, block);
     block->spin = spin_length(blocks, block);
     if (key == NO_KEY)
         set_aside(blocks, block);

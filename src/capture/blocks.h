@@ -16,16 +16,17 @@ struct follower;
 /* Follows a block's exit to the block with this key. */
 typedef void block_exit(uint64_t key, struct follower *follower);
 
-/* The general way, which every block starts with. */
-block_exit exit_slowly;
+/* What every block starts with, and every other exit falls back on. */
+block_exit exit_otherwise;
 
 /* Its storage is never freed while the cache lives, so a stale pointer fails the key's test. */
 struct block {
     uint64_t key;
     uint64_t runs;
-    struct block *quiet[2]; /* successors that change no chain: by its branch, and at its end */
-    block_exit *exit;       /* for any other */
-    struct block *target;   /* where that expects to go */
+    struct block
+        *quiet[2];    /* successors in the same chain and at the same SP: by its branch, and not */
+    block_exit *exit; /* for any other */
+    struct block *target; /* where that expects to go */
     uint32_t end;
     uint32_t function;
     int16_t stack_delta;
@@ -34,7 +35,10 @@ struct block {
     bool is_entry;
     bool jumps_far;
 
-    /* All above fills one cache line, and is all that the block hook reads. */
+    /* All above fills one cache line, and is all that most edges need. */
+    struct block *quiet_but_for_sp[2];
+    uint32_t caller_node; /* where its direct call was last made, and the node that it led to */
+    uint32_t callee_node;
     uint32_t certain; /* shape.last_certain */
     struct place place;
     struct shape shape;

@@ -27,7 +27,7 @@ static block_exit *direct_exit(const struct follower *follower, const struct blo
     bool shares_code = flow == FLOW_JUMP && function->kind == PROFILE_FUNCTION_SYMBOL;
     if (!(next->is_entry || shares_code) || (function->roles & ~ROLE_HANDLER) ||
         function->is_local_label)
-        return exit_slowly;
+        return exit_otherwise;
     return flow == FLOW_CALL ? exit_by_call : exit_by_tail_call;
 }
 
@@ -44,7 +44,8 @@ static void learn_within_function(const struct follower *follower, struct block 
         last->exit = exit_by_return_with_new_sp;
         last->target = stays && falls ? next : last->target;
     } else if (stays && exit->flow != FLOW_NEXT && (falls || jumps || calls_itself_locally)) {
-        last->quiet[address == last->end] = next;
+        bool keeps_sp = !last->stack_delta && !last->stack_lowest;
+        (keeps_sp ? last->quiet : last->quiet_but_for_sp)[address == last->end] = next;
     } else if (exit->flow == FLOW_RETURN) {
         last->exit = exit_by_return;
     } else if (exit->flow == FLOW_INDIRECT_CALL || exit->flow == FLOW_INDIRECT_JUMP) {
@@ -53,6 +54,7 @@ static void learn_within_function(const struct follower *follower, struct block 
     } else if (flow_is_direct(exit->flow) ? address == exit->target : stays) {
         last->exit = direct_exit(follower, last, next);
         last->target = next;
+        last->caller_node = NO_NODE;
     }
 }
 

@@ -10,27 +10,36 @@
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
+ALWAYS_INLINE bool has_time(const struct follower *follower, const struct block *last)
+{
+    return LIKELY(follower->recorder.now + last->count <
+                  atomic_load_explicit(&follower->limit, memory_order_relaxed));
+}
+
 ALWAYS_INLINE bool has_room(const struct follower *follower, const struct block *last)
 {
-    const struct recorder *recorder = &follower->recorder;
-    return LIKELY(recorder->now + last->count <
-                  atomic_load_explicit(&follower->limit, memory_order_relaxed)) &&
-           LIKELY(follower->at.sp + (uint32_t)last->stack_lowest >= recorder->stack_floor);
+    return has_time(follower, last) &&
+           LIKELY(follower->at.sp + (uint32_t)last->stack_lowest >= follower->recorder.stack_floor);
 }
 
 ALWAYS_INLINE void pass(struct follower *follower, struct block *last, struct block *next)
 {
     follower->recorder.now += last->count;
-    follower->at.sp += (uint32_t)last->stack_delta;
     follower->at.block = next;
     last->runs++;
 }
 
-ALWAYS_INLINE void advance(struct follower *follower, struct block *last, struct block *next)
+ALWAYS_INLINE void set_cursor(struct follower *follower, const struct block *next)
 {
-    pass(follower, last, next);
     follower->at.cursor = (uint32_t)next->key;
     follower->at.cursor_end = next->end;
+}
+
+ALWAYS_INLINE void advance(struct follower *follower, struct block *last, struct block *next)
+{
+    follower->at.sp += (uint32_t)last->stack_delta;
+    pass(follower, last, next);
+    set_cursor(follower, next);
 }
 
 /* Unicorn calls a hook straight from each block's code, unless there are others of its kind. */
@@ -42,11 +51,21 @@ void follower_note_caller(struct follower *follower, uint32_t address, const voi
     follower->caller_address = address;
 }
 
-__attribute__((noinline, cold)) void exit_slowly(uint64_t key, struct follower *follower)
+static __attribute__((noinline, cold)) void step(uint64_t key, struct follower *follower)
 {
     if (!follower->by_instruction)
         follower_note_caller(follower, (uint32_t)key, follower->at.caller);
     follower_step(follower, (uint32_t)key, (uint32_t)(key >> 32));
+}
+
+__attribute__((noinline)) void exit_otherwise(uint64_t key, struct follower *follower)
+{
+    struct block *last = follower->at.block;
+    struct block *next = last->quiet_but_for_sp[(uint32_t)key == last->end];
+    if (LIKELY(next->key == key) && has_room(follower, last))
+        advance(follower, last, next);
+    else
+        step(key, follower);
 }
 
 ALWAYS_INLINE struct block *known_block(const struct follower *follower, uint64_t key)
@@ -55,14 +74,11 @@ ALWAYS_INLINE struct block *known_block(const struct follower *follower, uint64_
     return LIKELY(next && next->key == key) ? next : NULL;
 }
 
-ALWAYS_INLINE bool try_call(struct follower *follower, struct block *last, struct block *next)
+ALWAYS_INLINE void call(struct follower *follower, struct block *last, struct block *next,
+                        uint32_t node)
 {
-    uint32_t node = quick_callee(&follower->recorder, next->function);
-    if (UNLIKELY(node == NO_NODE) || UNLIKELY(!has_room(follower, last)))
-        return false;
     advance(follower, last, next);
     quick_call(&follower->recorder, node, next->function, last->end, follower->at.sp, 0);
-    return true;
 }
 
 /* A cycle of tail calls, or one that leaves frames behind, is for the general path. */
@@ -93,21 +109,41 @@ ALWAYS_INLINE bool is_trusted_entry(const struct follower *follower, const struc
                 follower->at.sp + (uint32_t)follower->at.block->stack_delta);
 }
 
-void exit_by_call(uint64_t key, struct follower *follower)
+static __attribute__((noinline)) void call_from_new_chain(uint64_t key, struct follower *follower)
 {
     struct block *last = follower->at.block;
-    if (!LIKELY(last->target->key == key) || !try_call(follower, last, last->target))
-        exit_slowly(key, follower);
+    uint32_t node = quick_callee(&follower->recorder, last->target->function);
+    if (node == NO_NODE || !has_room(follower, last)) {
+        step(key, follower);
+        return;
+    }
+    last->caller_node = follower->recorder.top->node;
+    last->callee_node = node;
+    call(follower, last, last->target, node);
+}
+
+void exit_by_call(uint64_t key, struct follower *follower)
+{
+    const struct recorder *recorder = &follower->recorder;
+    struct block *last = follower->at.block;
+    if (UNLIKELY(last->target->key != key))
+        exit_otherwise(key, follower);
+    else if (LIKELY(recorder->top->node == last->caller_node) && quick_may_call(recorder) &&
+             has_room(follower, last))
+        call(follower, last, last->target, last->callee_node);
+    else
+        call_from_new_chain(key, follower);
 }
 
 void exit_by_tail_call(uint64_t key, struct follower *follower)
 {
     struct block *last = follower->at.block;
     if (last->target->key != key || !try_tail_call(follower, last, last->target))
-        exit_slowly(key, follower);
+        exit_otherwise(key, follower);
 }
 
-void exit_by_return(uint64_t key, struct follower *follower)
+static __attribute__((noinline)) void return_from_tail_calls(uint64_t key,
+                                                             struct follower *follower)
 {
     struct block *last = follower->at.block;
     struct block *next = known_block(follower, key);
@@ -117,15 +153,36 @@ void exit_by_return(uint64_t key, struct follower *follower)
         advance(follower, last, next);
         quick_return(&follower->recorder, resumed);
     } else {
-        exit_slowly(key, follower);
+        exit_otherwise(key, follower);
+    }
+}
+
+void exit_by_return(uint64_t key, struct follower *follower)
+{
+    struct recorder *recorder = &follower->recorder;
+    struct block *last = follower->at.block;
+    struct block *next = known_block(follower, key);
+    if (LIKELY(next && !recorder->top->flags) &&
+        LIKELY(quick_caller(recorder, (uint32_t)key, next->function)) && has_room(follower, last)) {
+        struct activation *resumed = recorder->top - 1;
+        advance(follower, last, next);
+        quick_return(recorder, resumed);
+    } else {
+        return_from_tail_calls(key, follower);
     }
 }
 
 void exit_by_indirect_call(uint64_t key, struct follower *follower)
 {
+    struct block *last = follower->at.block;
     struct block *next = known_block(follower, key);
-    if (!next || !is_trusted_entry(follower, next) || !try_call(follower, follower->at.block, next))
-        exit_slowly(key, follower);
+    uint32_t node = next && is_trusted_entry(follower, next)
+                        ? quick_callee(&follower->recorder, next->function)
+                        : NO_NODE;
+    if (LIKELY(node != NO_NODE) && has_room(follower, last))
+        call(follower, last, next, node);
+    else
+        exit_otherwise(key, follower);
 }
 
 static __attribute__((noinline)) void exit_by_indirect_tail_call(uint64_t key,
@@ -134,7 +191,7 @@ static __attribute__((noinline)) void exit_by_indirect_tail_call(uint64_t key,
     struct block *next = known_block(follower, key);
     if (!next || follower->recorder.context->kind == PROFILE_CONTEXT_EXCEPTION ||
         !is_trusted_entry(follower, next) || !try_tail_call(follower, follower->at.block, next))
-        exit_slowly(key, follower);
+        exit_otherwise(key, follower);
 }
 
 void exit_by_indirect_jump(uint64_t key, struct follower *follower)
@@ -162,7 +219,7 @@ void exit_without_branch(uint64_t key, struct follower *follower)
     if (try_target(follower, last, key))
         follower_note_straight(follower, last);
     else
-        exit_slowly(key, follower);
+        exit_otherwise(key, follower);
 }
 
 void exit_by_spinning(uint64_t key, struct follower *follower)
@@ -171,7 +228,7 @@ void exit_by_spinning(uint64_t key, struct follower *follower)
     if (try_target(follower, last, key))
         record_spin(&follower->recorder, last->shape.last, last->spin);
     else
-        exit_slowly(key, follower);
+        exit_otherwise(key, follower);
 }
 
 /* An epilogue that uses the frame pointer, a conditional pop, or a helper that saves registers. */
@@ -195,23 +252,27 @@ void exit_by_return_with_new_sp(uint64_t key, struct follower *follower)
             return;
         }
     }
-    exit_slowly(key, follower);
+    exit_otherwise(key, follower);
 }
 
-ALWAYS_INLINE void follow(uint64_t key, struct follower *follower, bool with_cursor,
-                          const void *caller)
+/* Gives the successor, now begun, if that changes neither the chain nor SP; otherwise NULL. */
+ALWAYS_INLINE struct block *pass_quietly(uint64_t key, struct follower *follower)
 {
     struct block *last = follower->at.block;
     struct block *next = last->quiet[(uint32_t)key == last->end];
-    if (UNLIKELY(next->key != key) || UNLIKELY(!has_room(follower, last))) {
-        if (!with_cursor)
-            follower->at.caller = caller;
-        last->exit(key, follower);
-    } else if (with_cursor) {
-        advance(follower, last, next);
-    } else {
-        pass(follower, last, next);
-    }
+    if (UNLIKELY(next->key != key) || !has_time(follower, last))
+        return NULL;
+    pass(follower, last, next);
+    return next;
+}
+
+ALWAYS_INLINE void follow_with_cursor(uint64_t key, struct follower *follower)
+{
+    struct block *next = pass_quietly(key, follower);
+    if (next)
+        set_cursor(follower, next);
+    else
+        follower->at.block->exit(key, follower);
 }
 
 /* The block runs from one function into the next: a tail call, and then the second part's exit. */
@@ -229,16 +290,21 @@ void exit_in_next_function(uint64_t key, struct follower *follower)
         try_tail_call(follower, head, rest)) {
         follower_note_straight(follower, head);
         follower->at.cursor = cursor;
-        follow(key, follower, true, NULL);
+        follow_with_cursor(key, follower);
     } else {
-        exit_slowly(key, follower);
+        exit_otherwise(key, follower);
     }
 }
 
-void follower_on_block(uc_engine *uc, uint64_t address, uint32_t size, void *follower)
+void follower_on_block(uc_engine *uc, uint64_t address, uint32_t size, void *user)
 {
     (void)uc;
-    follow(block_key(address, size, 0), follower, false, __builtin_return_address(0));
+    struct follower *follower = user;
+    uint64_t key = block_key(address, size, 0);
+    if (LIKELY(pass_quietly(key, follower)))
+        return;
+    follower->at.caller = __builtin_return_address(0);
+    follower->at.block->exit(key, follower);
 }
 
 void follower_on_code(uc_engine *uc, uint64_t address, uint32_t size, void *user)
@@ -251,9 +317,9 @@ void follower_on_code(uc_engine *uc, uint64_t address, uint32_t size, void *user
     if (LIKELY((uint32_t)address < at->cursor_end && (uint32_t)address > at->cursor))
         at->cursor = (uint32_t)address;
     else if (UNLIKELY(at->cursor < at->block->certain))
-        exit_slowly(key, follower);
+        step(key, follower);
     else
-        follow(key, follower, true, NULL);
+        follow_with_cursor(key, follower);
 }
 
 /* Unicorn translates again after the guest writes to code, and the new code may fit the old key. */

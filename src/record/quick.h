@@ -34,12 +34,17 @@ static inline void call_cost_add(struct profile_call_cost *cost, uint64_t instru
     }
 }
 
+static inline bool quick_may_call(const struct recorder *recorder)
+{
+    return __builtin_expect(recorder->top != recorder->top_limit, 1) &&
+           __builtin_expect(!recorder->move.kind, 1);
+}
+
 /* The node for a call of a function that has no role, or NO_NODE if it needs record_branch. */
 static inline uint32_t quick_callee(const struct recorder *recorder, uint32_t function)
 {
-    if (__builtin_expect(recorder->top == recorder->top_limit || recorder->move.kind, 0))
-        return NO_NODE;
-    return call_tree_find(&recorder->tree, recorder->top->node, function);
+    return quick_may_call(recorder) ? call_tree_find(&recorder->tree, recorder->top->node, function)
+                                    : NO_NODE;
 }
 
 static inline void quick_call(struct recorder *recorder, uint32_t node, uint32_t function,
