@@ -11,10 +11,11 @@
 #define BLOCK_TO_BRANCH 0xffffU
 #define BLOCK_SLOTS (1U << 19)
 
+struct block;
 struct follower;
 
 /* Follows a block's exit to the block with this key. */
-typedef void block_exit(uint64_t key, struct follower *follower);
+typedef void block_exit(struct block *last, uint64_t key, struct follower *follower);
 
 /* What every block starts with, and every other exit falls back on. */
 block_exit exit_otherwise;

@@ -31,7 +31,7 @@ static void complete_sp(struct follower *follower, const struct shape *shape)
     follower->at.completes_sp = shape->exit.flow == FLOW_NEXT;
     if (recorder->move.kind) {
         recorder->move.to = follower->at.sp;
-        recorder->stack_floor = recorder->move.lowest = UINT32_MAX;
+        recorder->move.lowest = UINT32_MAX;
     }
 }
 

@@ -58,9 +58,9 @@ static __attribute__((noinline, cold)) void step(uint64_t key, struct follower *
     follower_step(follower, (uint32_t)key, (uint32_t)(key >> 32));
 }
 
-__attribute__((noinline)) void exit_otherwise(uint64_t key, struct follower *follower)
+__attribute__((noinline)) void exit_otherwise(struct block *last, uint64_t key,
+                                              struct follower *follower)
 {
-    struct block *last = follower->at.block;
     struct block *next = last->quiet_but_for_sp[(uint32_t)key == last->end];
     if (LIKELY(next->key == key) && has_room(follower, last))
         advance(follower, last, next);
@@ -109,9 +109,9 @@ ALWAYS_INLINE bool is_trusted_entry(const struct follower *follower, const struc
                 follower->at.sp + (uint32_t)follower->at.block->stack_delta);
 }
 
-static __attribute__((noinline)) void call_from_new_chain(uint64_t key, struct follower *follower)
+static __attribute__((noinline)) void call_from_new_chain(struct block *last, uint64_t key,
+                                                          struct follower *follower)
 {
-    struct block *last = follower->at.block;
     uint32_t node = quick_callee(&follower->recorder, last->target->function);
     if (node == NO_NODE || !has_room(follower, last)) {
         step(key, follower);
@@ -122,30 +122,27 @@ static __attribute__((noinline)) void call_from_new_chain(uint64_t key, struct f
     call(follower, last, last->target, node);
 }
 
-void exit_by_call(uint64_t key, struct follower *follower)
+void exit_by_call(struct block *last, uint64_t key, struct follower *follower)
 {
     const struct recorder *recorder = &follower->recorder;
-    struct block *last = follower->at.block;
     if (UNLIKELY(last->target->key != key))
-        exit_otherwise(key, follower);
+        exit_otherwise(last, key, follower);
     else if (LIKELY(recorder->top->node == last->caller_node) && quick_may_call(recorder) &&
              has_room(follower, last))
         call(follower, last, last->target, last->callee_node);
     else
-        call_from_new_chain(key, follower);
+        call_from_new_chain(last, key, follower);
 }
 
-void exit_by_tail_call(uint64_t key, struct follower *follower)
+void exit_by_tail_call(struct block *last, uint64_t key, struct follower *follower)
 {
-    struct block *last = follower->at.block;
     if (last->target->key != key || !try_tail_call(follower, last, last->target))
-        exit_otherwise(key, follower);
+        exit_otherwise(last, key, follower);
 }
 
-static __attribute__((noinline)) void return_from_tail_calls(uint64_t key,
+static __attribute__((noinline)) void return_from_tail_calls(struct block *last, uint64_t key,
                                                              struct follower *follower)
 {
-    struct block *last = follower->at.block;
     struct block *next = known_block(follower, key);
     struct activation *resumed =
         next ? quick_caller(&follower->recorder, (uint32_t)key, next->function) : NULL;
@@ -153,14 +150,13 @@ static __attribute__((noinline)) void return_from_tail_calls(uint64_t key,
         advance(follower, last, next);
         quick_return(&follower->recorder, resumed);
     } else {
-        exit_otherwise(key, follower);
+        exit_otherwise(last, key, follower);
     }
 }
 
-void exit_by_return(uint64_t key, struct follower *follower)
+void exit_by_return(struct block *last, uint64_t key, struct follower *follower)
 {
     struct recorder *recorder = &follower->recorder;
-    struct block *last = follower->at.block;
     struct block *next = known_block(follower, key);
     if (LIKELY(next && !recorder->top->flags) &&
         LIKELY(quick_caller(recorder, (uint32_t)key, next->function)) && has_room(follower, last)) {
@@ -168,13 +164,12 @@ void exit_by_return(uint64_t key, struct follower *follower)
         advance(follower, last, next);
         quick_return(recorder, resumed);
     } else {
-        return_from_tail_calls(key, follower);
+        return_from_tail_calls(last, key, follower);
     }
 }
 
-void exit_by_indirect_call(uint64_t key, struct follower *follower)
+void exit_by_indirect_call(struct block *last, uint64_t key, struct follower *follower)
 {
-    struct block *last = follower->at.block;
     struct block *next = known_block(follower, key);
     uint32_t node = next && is_trusted_entry(follower, next)
                         ? quick_callee(&follower->recorder, next->function)
@@ -182,27 +177,26 @@ void exit_by_indirect_call(uint64_t key, struct follower *follower)
     if (LIKELY(node != NO_NODE) && has_room(follower, last))
         call(follower, last, next, node);
     else
-        exit_otherwise(key, follower);
+        exit_otherwise(last, key, follower);
 }
 
-static __attribute__((noinline)) void exit_by_indirect_tail_call(uint64_t key,
+static __attribute__((noinline)) void exit_by_indirect_tail_call(struct block *last, uint64_t key,
                                                                  struct follower *follower)
 {
     struct block *next = known_block(follower, key);
     if (!next || follower->recorder.context->kind == PROFILE_CONTEXT_EXCEPTION ||
-        !is_trusted_entry(follower, next) || !try_tail_call(follower, follower->at.block, next))
-        exit_otherwise(key, follower);
+        !is_trusted_entry(follower, next) || !try_tail_call(follower, last, next))
+        exit_otherwise(last, key, follower);
 }
 
-void exit_by_indirect_jump(uint64_t key, struct follower *follower)
+void exit_by_indirect_jump(struct block *last, uint64_t key, struct follower *follower)
 {
-    struct block *last = follower->at.block;
     struct block *next = known_block(follower, key);
     if (next && next->function == last->function && !next->is_entry && !last->jumps_far &&
-        !follower->recorder.move.kind && has_room(follower, last))
+        has_room(follower, last))
         advance(follower, last, next);
     else
-        exit_by_indirect_tail_call(key, follower);
+        exit_by_indirect_tail_call(last, key, follower);
 }
 
 ALWAYS_INLINE bool try_target(struct follower *follower, struct block *last, uint64_t key)
@@ -213,29 +207,26 @@ ALWAYS_INLINE bool try_target(struct follower *follower, struct block *last, uin
     return true;
 }
 
-void exit_without_branch(uint64_t key, struct follower *follower)
+void exit_without_branch(struct block *last, uint64_t key, struct follower *follower)
 {
-    struct block *last = follower->at.block;
     if (try_target(follower, last, key))
         follower_note_straight(follower, last);
     else
-        exit_otherwise(key, follower);
+        exit_otherwise(last, key, follower);
 }
 
-void exit_by_spinning(uint64_t key, struct follower *follower)
+void exit_by_spinning(struct block *last, uint64_t key, struct follower *follower)
 {
-    struct block *last = follower->at.block;
     if (try_target(follower, last, key))
         record_spin(&follower->recorder, last->shape.last, last->spin);
     else
-        exit_otherwise(key, follower);
+        exit_otherwise(last, key, follower);
 }
 
 /* An epilogue that uses the frame pointer, a conditional pop, or a helper that saves registers. */
-void exit_by_return_with_new_sp(uint64_t key, struct follower *follower)
+void exit_by_return_with_new_sp(struct block *last, uint64_t key, struct follower *follower)
 {
     struct recorder *recorder = &follower->recorder;
-    struct block *last = follower->at.block;
     struct block *next = known_block(follower, key);
     struct activation *resumed =
         next ? quick_caller(recorder, (uint32_t)key, next->function) : NULL;
@@ -252,13 +243,13 @@ void exit_by_return_with_new_sp(uint64_t key, struct follower *follower)
             return;
         }
     }
-    exit_otherwise(key, follower);
+    exit_otherwise(last, key, follower);
 }
 
 /* Gives the successor, now begun, if that changes neither the chain nor SP; otherwise NULL. */
-ALWAYS_INLINE struct block *pass_quietly(uint64_t key, struct follower *follower)
+ALWAYS_INLINE struct block *pass_quietly(struct block *last, uint64_t key,
+                                         struct follower *follower)
 {
-    struct block *last = follower->at.block;
     struct block *next = last->quiet[(uint32_t)key == last->end];
     if (UNLIKELY(next->key != key) || !has_time(follower, last))
         return NULL;
@@ -266,19 +257,18 @@ ALWAYS_INLINE struct block *pass_quietly(uint64_t key, struct follower *follower
     return next;
 }
 
-ALWAYS_INLINE void follow_with_cursor(uint64_t key, struct follower *follower)
+ALWAYS_INLINE void follow_with_cursor(struct block *last, uint64_t key, struct follower *follower)
 {
-    struct block *next = pass_quietly(key, follower);
+    struct block *next = pass_quietly(last, key, follower);
     if (next)
         set_cursor(follower, next);
     else
-        follower->at.block->exit(key, follower);
+        last->exit(last, key, follower);
 }
 
 /* The block runs from one function into the next: a tail call, and then the second part's exit. */
-void exit_in_next_function(uint64_t key, struct follower *follower)
+void exit_in_next_function(struct block *last, uint64_t key, struct follower *follower)
 {
-    const struct block *last = follower->at.block;
     struct block *head = last->target;
     struct block *rest = head->target;
     uint32_t cursor = follower->at.cursor;
@@ -290,9 +280,9 @@ void exit_in_next_function(uint64_t key, struct follower *follower)
         try_tail_call(follower, head, rest)) {
         follower_note_straight(follower, head);
         follower->at.cursor = cursor;
-        follow_with_cursor(key, follower);
+        follow_with_cursor(rest, key, follower);
     } else {
-        exit_otherwise(key, follower);
+        exit_otherwise(last, key, follower);
     }
 }
 
@@ -300,11 +290,12 @@ void follower_on_block(uc_engine *uc, uint64_t address, uint32_t size, void *use
 {
     (void)uc;
     struct follower *follower = user;
+    struct block *last = follower->at.block;
     uint64_t key = block_key(address, size, 0);
-    if (LIKELY(pass_quietly(key, follower)))
+    if (LIKELY(pass_quietly(last, key, follower)))
         return;
     follower->at.caller = __builtin_return_address(0);
-    follower->at.block->exit(key, follower);
+    last->exit(last, key, follower);
 }
 
 void follower_on_code(uc_engine *uc, uint64_t address, uint32_t size, void *user)
@@ -319,7 +310,7 @@ void follower_on_code(uc_engine *uc, uint64_t address, uint32_t size, void *user
     else if (UNLIKELY(at->cursor < at->block->certain))
         step(key, follower);
     else
-        follow_with_cursor(key, follower);
+        follow_with_cursor(at->block, key, follower);
 }
 
 /* Unicorn translates again after the guest writes to code, and the new code may fit the old key. */

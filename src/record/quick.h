@@ -1,4 +1,7 @@
-/* Plain calls and returns, inline for the capture's hook. The general paths are built on them. */
+/*
+ * Plain calls and returns, inline for the capture's hook. They are for an SP that is not below
+ * stack_floor, which also rules out a pending stack move.
+ */
 #ifndef EMUPROF_RECORD_QUICK_H
 #define EMUPROF_RECORD_QUICK_H
 
@@ -12,7 +15,7 @@ static inline void record_turn(struct recorder *recorder, uint32_t left_node, ui
 {
     struct turn *turn = recorder->next_turn;
     bool log_is_full = false;
-    if (turn) {
+    if (__builtin_expect(turn != NULL, 0)) {
         *turn = (struct turn){.at = recorder->now, .left = left_node, .called = called_node};
         recorder->next_turn = turn + 1;
         log_is_full = turn == recorder->last_turn;
@@ -26,9 +29,10 @@ static inline void call_cost_add(struct profile_call_cost *cost, uint64_t instru
 {
     cost->calls++;
     cost->sum += instructions;
-    if (__builtin_expect(instructions < cost->least, 0))
-        cost->least = instructions;
-    if (__builtin_expect(instructions > cost->most, 0)) {
+    if (__builtin_expect(instructions >= cost->least && instructions <= cost->most, 1))
+        return;
+    cost->least = instructions < cost->least ? instructions : cost->least;
+    if (instructions > cost->most) {
         cost->most = instructions;
         cost->most_at = now;
     }
@@ -36,8 +40,7 @@ static inline void call_cost_add(struct profile_call_cost *cost, uint64_t instru
 
 static inline bool quick_may_call(const struct recorder *recorder)
 {
-    return __builtin_expect(recorder->top != recorder->top_limit, 1) &&
-           __builtin_expect(!recorder->move.kind, 1);
+    return __builtin_expect(recorder->top != recorder->top_limit, 1);
 }
 
 /* The node for a call of a function that has no role, or NO_NODE if it needs record_branch. */
@@ -66,7 +69,7 @@ static inline struct activation *quick_caller(const struct recorder *recorder, u
                                               uint32_t function)
 {
     struct activation *ending = recorder->top;
-    if (ending->return_address != address || recorder->move.kind)
+    if (ending->return_address != address)
         return NULL;
     while (ending->flags == ACTIVATION_TAIL)
         ending--;

@@ -120,7 +120,7 @@ struct recorder {
     uint64_t next_mark; /* a change of chain after this matters to the timeline */
     struct activation *top;
     struct activation *top_limit; /* the last that there is room for */
-    uint32_t stack_floor;         /* an SP below this is a new depth */
+    uint32_t stack_floor;         /* an SP below this is a new depth; all are, during a move */
     struct stack_move move;
     struct turn *next_turn; /* where the open frame's log goes on, or NULL */
     struct turn *last_turn;

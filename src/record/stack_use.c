@@ -24,14 +24,14 @@ void stack_use_resume(struct recorder *recorder)
     if (!move->kind)
         return;
     recorder->move = *move;
-    recorder->stack_floor = move->lowest;
+    recorder->stack_floor = UINT32_MAX;
     move->kind = STACK_BY_CONSTANT;
 }
 
 void record_stack_low(struct recorder *recorder, uint32_t sp)
 {
     if (recorder->move.kind) { /* it may be another thread's stack */
-        recorder->stack_floor = recorder->move.lowest = sp;
+        recorder->move.lowest = sp < recorder->move.lowest ? sp : recorder->move.lowest;
     } else if (recorder->counting) {
         recorder->context->stack_bytes = recorder->context->stack_top - sp;
         recorder->context->stack_node = recorder->top->node;
@@ -49,7 +49,7 @@ void record_stack_move(struct recorder *recorder, enum stack_change kind, uint32
         *move = (struct stack_move){.from = from, .lowest = UINT32_MAX};
     move->kind = kind > move->kind ? kind : move->kind;
     move->to = to;
-    recorder->stack_floor = move->lowest;
+    recorder->stack_floor = UINT32_MAX;
 }
 
 /* Whether it goes down into an image's variables from above them, as to a thread's static stack. */

@@ -3,11 +3,12 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "base/map.h"
 
 static inline uint64_t point_of(uint64_t cell, unsigned shift)
 {
-    return cell << shift | (map_scatter(cell << 6 | shift) & ((UINT64_C(1) << shift) - 1));
+    uint64_t mixed = (cell << 6 | shift) * 0x9e3779b97f4a7c15U;
+    mixed = (mixed ^ mixed >> 32) * 0x9e3779b97f4a7c15U;
+    return cell << shift | mixed >> 1 >> (63 - shift);
 }
 
 /* The end of the last cell whose point comes before this time. */
@@ -17,50 +18,55 @@ static inline uint64_t cells_end(uint64_t time, unsigned shift)
     return (cell + (point_of(cell, shift) < time)) << shift;
 }
 
-/* Whether a span stays is a coin toss, so this takes no jump. Gives the new count. */
-static inline size_t keep(struct timeline_span *spans, size_t count, struct timeline_span *last,
-                          struct timeline_span span)
+static bool same_chain(const struct timeline_span *one, const struct timeline_span *other)
 {
-    bool shows = span.end > last->end;
-    bool continues = shows & (count != 0) & (last->node == span.node) & (last->idle == span.idle);
-    spans[count - continues] = span;
-    last->end = span.end;
-    last->node = shows ? span.node : last->node;
-    last->idle = shows ? span.idle : last->idle;
-    return count + shows - continues;
+    return (one->node == other->node) & (one->idle == other->idle);
 }
 
+/* Whether a span stays is a coin toss, so the loops take no jump on it. */
 static void halve_resolution(struct timeline *timeline)
 {
     struct timeline_span *spans = timeline->spans;
-    struct timeline_span last = {0};
+    const struct timeline_span *end = spans + timeline->count;
     unsigned shift = ++timeline->shift;
-    size_t kept = 0;
-    for (size_t i = 0, count = timeline->count; i < count; i++) {
-        struct timeline_span span = spans[i];
-        span.end = cells_end(span.end, shift);
-        kept = keep(spans, kept, &last, span);
+    struct timeline_span *shown = spans;
+    uint64_t reached = 0;
+    for (const struct timeline_span *span = spans; span < end; span++) {
+        uint64_t start = reached;
+        reached = cells_end(span->end, shift);
+        *shown = *span;
+        shown->end = reached;
+        shown += reached > start;
     }
-    timeline->count = kept;
+
+    struct timeline_span *joined = spans;
+    for (const struct timeline_span *span = spans + 1; span < shown; span++) {
+        joined += !same_chain(joined, span);
+        *joined = *span;
+    }
+    timeline->count = shown == spans ? 0 : (size_t)(joined - spans) + 1;
+    timeline->point = point_of(reached >> shift, shift);
 }
 
 bool timeline_add(struct timeline *timeline, struct timeline_span span)
 {
     if (span.end <= timeline->point)
         return true;
-    if (!ARRAY_RESERVE(timeline->spans, timeline->capacity, timeline->count + 1))
+    size_t count = timeline->count;
+    if (!ARRAY_RESERVE(timeline->spans, timeline->capacity, count + 1))
         return false;
-    struct timeline_span last = timeline->spans[timeline->count - (timeline->count != 0)];
-    span.end = cells_end(span.end, timeline->shift);
-    timeline->count = keep(timeline->spans, timeline->count, &last, span);
+    unsigned shift = timeline->shift;
+    uint64_t cell = span.end >> shift;
+    timeline->point = point_of(cell, shift);
+    if (timeline->point < span.end)
+        timeline->point = point_of(++cell, shift);
+    count -= count && same_chain(&timeline->spans[count - 1], &span);
+    timeline->spans[count] = (struct timeline_span){cell << shift, span.node, span.idle};
+    timeline->count = count + 1;
 
     size_t store = timeline->store ? timeline->store : TIMELINE_STORE;
-    if (timeline->count == store) {
-        while (timeline->count > store - store / 4)
-            halve_resolution(timeline);
-    }
-    uint64_t end = timeline->count ? timeline->spans[timeline->count - 1].end : 0;
-    timeline->point = point_of(end >> timeline->shift, timeline->shift);
+    for (bool full = timeline->count == store; full; full = timeline->count > store - store / 4)
+        halve_resolution(timeline);
     return true;
 }
 
