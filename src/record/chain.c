@@ -167,6 +167,18 @@ void chain_follow(struct recorder *recorder, const struct branch *branch)
         jump(recorder, branch, moved);
 }
 
+/* Until control leaves the function, a stack move may yet be undone or be an alloca. */
+static bool stays_in_call(const struct activation *top, const struct branch *branch)
+{
+    if (branch->to.function != top->function || branch->to.is_entry)
+        return false;
+    if (branch->flow != FLOW_INDIRECT_JUMP)
+        return branch->flow == FLOW_NEXT || branch->flow == FLOW_JUMP;
+    /* A recursive function may return through any register. */
+    return branch->sp < top->sp ||
+           (branch->sp == top->sp && branch->to.address != top->return_address);
+}
+
 void record_branch(struct recorder *recorder, const struct branch *branch)
 {
     if (!recorder_check(recorder, branch->to.function != NO_FUNCTION))
@@ -177,11 +189,7 @@ void record_branch(struct recorder *recorder, const struct branch *branch)
     if (!recorder_check(recorder, known.to.function != NO_FUNCTION))
         return;
 
-    /* Until control leaves the function, a stack move may yet be undone or be an alloca. */
-    bool stays = known.to.function == recorder->top->function && !known.to.is_entry &&
-                 (known.flow == FLOW_NEXT || known.flow == FLOW_JUMP ||
-                  (known.flow == FLOW_INDIRECT_JUMP && known.sp <= recorder->top->sp));
-    if (stays || threads_follow_reboot(recorder, &known) ||
+    if (stays_in_call(recorder->top, &known) || threads_follow_reboot(recorder, &known) ||
         threads_return_to_starter(recorder, &known) ||
         (recorder->move.kind && threads_follow_move(recorder, &known)))
         return;

@@ -20,13 +20,18 @@ struct log {
     bool unwound; /* at the lowest */
 };
 
+static uint32_t stack_pointer(const struct host *host)
+{
+    return host_register(host, host->file.is_riscv ? UC_RISCV_REG_SP : UC_ARM_REG_SP);
+}
+
 static void log_instruction(uc_engine *uc, uint64_t address, uint32_t size, void *user)
 {
     (void)uc, (void)address, (void)size;
     struct log *log = user;
-    uint32_t sp = host_register(log->unwinder.host, UC_ARM_REG_SP);
+    uint32_t sp = stack_pointer(log->unwinder.host);
     log->instructions++;
-    if (sp < log->lowest_sp) {
+    if (sp < log->lowest_sp && sp) { /* RV32 starts with none */
         log->lowest_sp = sp;
         log->unwound = unwinder_walk(&log->unwinder);
     }
@@ -53,7 +58,8 @@ static void expect_deepest(const struct profile *profile, const struct log *log)
             fail_msg("the deepest chain lacks %s, frame %zu", name, frame);
         node = profile->nodes[node].parent;
     }
-    assert_true(!log->unwound || node == profile->contexts[0].root);
+    assert_true(!log->unwound || profile->nodes[node].parent == PROFILE_NONE ||
+                start_of(profile, node) == log->unwinder.host->file.header.e_entry);
 }
 
 static void print_chains(const struct recorder *recorder, const struct unwinder *unwinder)
@@ -97,9 +103,9 @@ static bool run_to_next_stop(struct host *host, uint64_t *seed, uint64_t mean_ga
     emuprof_stop_after(host->prof, 1 + random_below(seed, (uint32_t)(2 * mean_gap)));
     bool running = host_step(host, ENDLESS_COUNT);
     for (uint32_t steps = random_below(seed, 4); running && steps; steps--) {
-        uint32_t sp = host_register(host, UC_ARM_REG_SP);
+        uint32_t sp = stack_pointer(host);
         running = host_step(host, 1);
-        if (running && host_register(host, UC_ARM_REG_SP) > sp) {
+        if (running && stack_pointer(host) > sp) {
             emuprof_stop_after(host->prof, 1);
             running = host_step(host, ENDLESS_COUNT);
         }
@@ -115,8 +121,8 @@ static void compare_at_stops(struct host *host, uint64_t instructions)
     uint64_t seed = 1;
     unsigned stops = 0;
     unsigned unwound = 0;
-    uint64_t mean_gap = instructions / (STOPS * 3 / 2);
-    for (; stops < 2 * STOPS && run_to_next_stop(host, &seed, mean_gap); stops++) {
+    uint64_t mean_gap = instructions / STOPS / 2;
+    for (; stops < 3 * STOPS && run_to_next_stop(host, &seed, mean_gap); stops++) {
         if (!unwinder_walk(&unwinder))
             continue;
         unwound++;
@@ -127,7 +133,7 @@ static void compare_at_stops(struct host *host, uint64_t instructions)
     }
     print_message("libdw unwound %u of %u stops\n", unwound, stops);
     assert_int_equal(host->state, HOST_EXITED);
-    assert_in_range(unwound, STOPS, 2 * STOPS);
+    assert_in_range(unwound, STOPS, stops);
     unwinder_close(&unwinder);
 }
 
@@ -138,7 +144,7 @@ static void test_firmware(void **state)
     uc_hook hook;
     host_open(&plain, *state);
     unwinder_open(&log.unwinder, &plain);
-    log.first_sp = log.lowest_sp = host_register(&plain, UC_ARM_REG_SP);
+    log.first_sp = log.lowest_sp = host_symbol(&plain, "__stack");
     uc_hook_add(plain.uc, &hook, UC_HOOK_CODE, log_instruction, &log, 1, 0);
     host_run(&plain, 0);
 
@@ -163,10 +169,12 @@ static void test_firmware(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        TEST("duktape_O0"),   TEST("duktape_O2"),   TEST("duktape_lto"), TEST("duktape_clang"),
-        TEST("duktape_both"), TEST("image_O2"),     TEST("image_lto"),   TEST("image_clang"),
-        TEST("image_both"),   TEST("image_m0"),     TEST("cxx_O2"),      TEST("alloca_O0"),
-        TEST("alloca_O2"),    TEST("alloca_clang"), TEST("alloca_m0"),
+        TEST("duktape_O0"),   TEST("duktape_O2"),   TEST("duktape_lto"),    TEST("duktape_clang"),
+        TEST("duktape_both"), TEST("image_O2"),     TEST("image_lto"),      TEST("image_clang"),
+        TEST("image_both"),   TEST("image_m0"),     TEST("image_outlined"), TEST("image_rv32"),
+        TEST("printf_m0"),    TEST("recursion_m0"), TEST("recursion_rv32"), TEST("alloca_rv32"),
+        TEST("cxx_O2"),       TEST("alloca_O0"),    TEST("alloca_O2"),      TEST("alloca_clang"),
+        TEST("alloca_m0"),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,8 +5,7 @@
 #include "support/require.h"
 
 enum {
-    THREAD = 1,
-    REGISTERS = 16
+    THREAD = 1
 };
 
 static pid_t next_thread(Dwfl *session, void *unwinder, void **thread)
@@ -31,13 +30,15 @@ static bool read_word(Dwfl *session, Dwarf_Addr address, Dwarf_Word *result, voi
 static bool read_registers(Dwfl_Thread *thread, void *user)
 {
     const struct host *host = ((const struct unwinder *)user)->host;
-    Dwarf_Word values[REGISTERS] = {[13] = host_register(host, UC_ARM_REG_SP),
-                                    [14] = host_register(host, UC_ARM_REG_LR),
-                                    [15] = host_pc(host)};
-    for (int i = 0; i <= 12; i++)
-        values[i] = host_register(host, UC_ARM_REG_R0 + i);
+    static const int arm_last[] = {UC_ARM_REG_SP, UC_ARM_REG_LR, UC_ARM_REG_PC};
+    Dwarf_Word values[32];
+    int count = host->file.is_riscv ? 32 : 16;
+    for (int i = 0; i < count; i++) {
+        int arm = i >= 13 && i < 16 ? arm_last[i - 13] : UC_ARM_REG_R0 + i;
+        values[i] = host_register(host, host->file.is_riscv ? UC_RISCV_REG_X0 + i : arm);
+    }
     dwfl_thread_state_register_pc(thread, host_pc(host));
-    return dwfl_thread_state_registers(thread, 0, REGISTERS, values);
+    return dwfl_thread_state_registers(thread, 0, count, values);
 }
 
 static int find_no_debug_file(Dwfl_Module *module, void **user, const char *name, Dwarf_Addr base,
@@ -71,7 +72,8 @@ void unwinder_open(struct unwinder *unwinder, const struct host *host)
             "%s: %s", host->path, dwfl_errmsg(-1));
 
     GElf_Sym reset = {0};
-    symbol_at(unwinder, (uint32_t)host->file.header.e_entry, &reset);
+    symbol_at(unwinder, host_symbol(host, host->file.is_riscv ? "_cstart" : "Reset_Handler"),
+              &reset);
     unwinder->reset = (uint32_t)reset.st_value;
     unwinder->reset_size = (uint32_t)reset.st_size;
 }
@@ -112,7 +114,10 @@ static int add_frame(Dwfl_Frame *frame, void *user)
 
 bool unwinder_walk(struct unwinder *unwinder)
 {
+    GElf_Sym symbol = {0};
     unwinder->frame_count = 0;
+    if (strstr(symbol_at(unwinder, host_pc(unwinder->host), &symbol), "OUTLINED_FUNCTION"))
+        return false; /* Clang describes it as having no frame, though it may be in its caller's */
     dwfl_getthread_frames(unwinder->session, THREAD, add_frame, unwinder);
     return unwinder->frame_count && is_at_reset(unwinder);
 }

@@ -1,4 +1,4 @@
-/* A stopped Cortex-M's call chain, by libdw from the firmware's call frame information. */
+/* A stopped core's call chain, by libdw from the firmware's call frame information. */
 #ifndef EMUPROF_TESTS_CHAINS_UNWINDER_H
 #define EMUPROF_TESTS_CHAINS_UNWINDER_H
 
