@@ -119,7 +119,7 @@ static void deliver(struct machine *machine)
 
 static void call_supervisor(struct machine *machine)
 {
-    const struct cortex *cortex = machine->state;
+    struct cortex *cortex = machine->state;
     if (!nvic_preempts(&cortex->nvic, EXCEPTION_SVCALL, cortex_masks(machine))) {
         machine_stop(machine, EMUPROF_STOP_FAULT,
                      "an SVC while a mask or a running handler holds SVCall back, which is a "
@@ -128,7 +128,8 @@ static void call_supervisor(struct machine *machine)
     }
     cortex_enter(machine, EXCEPTION_SVCALL);
     machine->is_masking = machine->watches_masks = false;
-    machine->wants_step = true;
+    cortex_advance(cortex, machine->now);
+    machine->wants_step = nvic_first_pending(&cortex->nvic) != EXCEPTION_NONE;
 }
 
 static void break_point(struct machine *machine)
