@@ -6,8 +6,7 @@
 #include "capture/follower.h"
 
 enum {
-    MOST_STACKED_AT_ONCE = 8,
-    LONGEST_GUARDED_RUN = 16 /* bytes */
+    MOST_STACKED_AT_ONCE = 8
 };
 
 static bool is_stack_as_expected(const struct follower *follower, const struct block *block)
@@ -293,30 +292,6 @@ bool follower_arrive(struct follower *follower, uint32_t address, bool halted)
     }
     explain_all(follower, address, halted);
     return false;
-}
-
-/*
- * Unicorn 2.0 may come back to a guarded branch after a stop, and loses its place at a stop from
- * a block hook outside a wrapped run. Both are left to the code hook.
- */
-static bool can_begin_early(const struct follower *follower, uint32_t address)
-{
-    const struct position *at = &follower->at;
-    bool may_stop = follower->stop_address - address <= LONGEST_GUARDED_RUN ||
-                    follower->budget.deadline != NO_DEADLINE || follower->budget.at_barrier;
-    return (at->redirected || at->block->certain == at->block->shape.last) && address &&
-           (follower->runs || !may_stop);
-}
-
-void follower_before_code(uc_engine *uc, uint64_t address, uint32_t size, void *user)
-{
-    struct follower *follower = user;
-    struct position *at = &follower->at;
-    if ((address > at->cursor && address < at->cursor_end) || !size ||
-        !can_begin_early(follower, (uint32_t)address))
-        return;
-    follower_on_code(uc, address, size, follower);
-    at->cursor -= at->cursor == address && at->cursor_end;
 }
 
 void follower_leave_block(struct follower *follower, uint32_t pc)

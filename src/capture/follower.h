@@ -122,6 +122,13 @@ void follower_free(struct follower *follower);
 
 void follower_on_block(uc_engine *uc, uint64_t address, uint32_t size, void *follower);
 void follower_on_code(uc_engine *uc, uint64_t address, uint32_t size, void *follower);
+
+/*
+ * The code capture's block hook. It begins each block ahead of the code hooks, since a host's may
+ * come before ours and move the core on.
+ */
+void follower_before_code(uc_engine *uc, uint64_t address, uint32_t size, void *follower);
+
 void follower_note_translation(struct follower *follower, const uc_tb *translated);
 void follower_note_caller(struct follower *follower, uint32_t address, const void *caller);
 
@@ -189,12 +196,6 @@ bool follower_arrive(struct follower *follower, uint32_t address, bool halted);
 
 /* Counts the block in progress as far as `pc`, which is known to be where it was left. */
 void follower_leave_block(struct follower *follower, uint32_t pc);
-
-/*
- * The code capture's block hook. It begins each block ahead of the code hooks, since a host's may
- * come before ours and move the core on.
- */
-void follower_before_code(uc_engine *uc, uint64_t address, uint32_t size, void *follower);
 
 /* ---- runs.c ---- */
 

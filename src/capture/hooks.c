@@ -10,6 +10,10 @@
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
+enum {
+    LONGEST_GUARDED_RUN = 16 /* bytes */
+};
+
 ALWAYS_INLINE bool has_time(const struct follower *follower, const struct block *last)
 {
     return LIKELY(follower->recorder.now + last->count <
@@ -193,7 +197,7 @@ void exit_by_indirect_jump(struct block *last, uint64_t key, struct follower *fo
 {
     struct block *next = known_block(follower, key);
     if (next && next->function == last->function && !next->is_entry && !last->jumps_far &&
-        has_room(follower, last))
+        (uint32_t)key != follower->recorder.top->return_address && has_room(follower, last))
         advance(follower, last, next);
     else
         exit_by_indirect_tail_call(last, key, follower);
@@ -298,19 +302,54 @@ void follower_on_block(uc_engine *uc, uint64_t address, uint32_t size, void *use
     last->exit(last, key, follower);
 }
 
+ALWAYS_INLINE bool is_ahead_in_block(const struct position *at, uint64_t address)
+{
+    return (uint32_t)address < at->cursor_end && (uint32_t)address > at->cursor;
+}
+
+ALWAYS_INLINE void leave_by_cursor(struct follower *follower, uint64_t address)
+{
+    uint64_t key = block_key(address, BLOCK_TO_BRANCH, 0);
+    if (UNLIKELY(follower->at.cursor < follower->at.block->certain))
+        step(key, follower);
+    else
+        follow_with_cursor(follower->at.block, key, follower);
+}
+
 void follower_on_code(uc_engine *uc, uint64_t address, uint32_t size, void *user)
 {
     (void)uc;
     (void)size;
     struct follower *follower = user;
-    struct position *at = &follower->at;
-    uint64_t key = block_key(address, BLOCK_TO_BRANCH, 0);
-    if (LIKELY((uint32_t)address < at->cursor_end && (uint32_t)address > at->cursor))
-        at->cursor = (uint32_t)address;
-    else if (UNLIKELY(at->cursor < at->block->certain))
-        step(key, follower);
+    if (LIKELY(is_ahead_in_block(&follower->at, address)))
+        follower->at.cursor = (uint32_t)address;
     else
-        follow_with_cursor(at->block, key, follower);
+        leave_by_cursor(follower, address);
+}
+
+/*
+ * Unicorn 2.0 may come back to a guarded branch after a stop, and loses its place at a stop from
+ * a block hook outside a wrapped run. Both are left to the code hook.
+ */
+ALWAYS_INLINE bool can_begin_early(const struct follower *follower, uint32_t address)
+{
+    const struct position *at = &follower->at;
+    return (LIKELY(at->block->certain == at->block->shape.last) || at->redirected) && address &&
+           (LIKELY(follower->stop_address - address > LONGEST_GUARDED_RUN &&
+                   follower->budget.deadline == NO_DEADLINE && !follower->budget.at_barrier) ||
+            follower->runs);
+}
+
+void follower_before_code(uc_engine *uc, uint64_t address, uint32_t size, void *user)
+{
+    (void)uc;
+    struct follower *follower = user;
+    struct position *at = &follower->at;
+    if (UNLIKELY(is_ahead_in_block(at, address) || !size) ||
+        !can_begin_early(follower, (uint32_t)address))
+        return;
+    leave_by_cursor(follower, address);
+    at->cursor -= at->cursor == address && at->cursor_end;
 }
 
 /* Unicorn translates again after the guest writes to code, and the new code may fit the old key. */
