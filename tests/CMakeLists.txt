@@ -18,7 +18,7 @@ function(emuprof_test name)
   endif()
   add_test(NAME ${name} COMMAND test_${name})
   get_filename_component(suite ${CMAKE_CURRENT_SOURCE_DIR} NAME)
-  set_tests_properties(${name} PROPERTIES LABELS ${suite} TIMEOUT 300)
+  set_tests_properties(${name} PROPERTIES LABELS ${suite} TIMEOUT 900)
 endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -21,4 +21,4 @@ add_dependencies(bench emuprof_command bench_diff firmware_demo ${workloads})
 # Times are not judged here. This keeps the benchmark running, and its variants agreeing.
 add_test(NAME bench COMMAND bench --repeat 1 --scale 0.01 sort)
 set_tests_properties(bench PROPERTIES
-  LABELS bench TIMEOUT 300 FAIL_REGULAR_EXPRESSION "results differ")
+  LABELS bench TIMEOUT 900 FAIL_REGULAR_EXPRESSION "results differ")

@@ -116,7 +116,7 @@ void command_tables(const struct settings *settings)
     if (table_is_chosen(settings, "diff") && workload_is_chosen(settings, "diff"))
         print_output("diff: Comparing and merging large profiles", ARGUMENTS(BENCH_DIFF));
 
-    static const struct workload billion = {"duktape", FIRMWARE("duktape_m4_O2"), 3200, NULL, 0};
+    static const struct workload billion = {"duktape", FIRMWARE("duktape_m4_O2"), 3300, NULL, 0};
     if (table_is_chosen(settings, "page") && workload_is_chosen(settings, billion.name)) {
         measure(&billion, settings->scale, VARIANT_EMUPROF, 0, true);
         print_output("page: Duktape in Chromium, by wall time",

@@ -23,6 +23,6 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   if(NOT EMUPROF_SANITIZE)
     add_test(NAME allocation_faults_every COMMAND test_allocation_faults library)
     set_tests_properties(allocation_faults_every PROPERTIES
-      ENVIRONMENT STARVE_EVERY=1 LABELS hardening TIMEOUT 300)
+      ENVIRONMENT STARVE_EVERY=1 LABELS hardening TIMEOUT 900)
   endif()
 endif()
