@@ -71,7 +71,9 @@ void emuprof_exception(emuprof *prof, uint32_t number)
 {
     EACH_FOLLOWER (follower, prof) {
         follower->at.has_announcement = true;
-        follower->at.announced = number;
+        struct announcements *told = &follower->announcements;
+        told->count += told->count < MOST_STACKED_AT_ONCE;
+        told->numbers[told->count - 1] = number;
         follower_expect_surprise(follower);
     }
 }

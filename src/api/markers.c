@@ -4,10 +4,10 @@
 #include "api/handle.h"
 #include "base/text.h"
 
-static bool blame(enum text_setting setting, struct error *error)
+static bool blame(const emuprof *prof, enum text_setting setting, struct error *error)
 {
     struct error cause = *error;
-    return error_set(error, "the %s: %.900s", settings_origin(setting), cause.message);
+    return error_set(error, "%s: %.900s", settings_origin(&prof->settings, setting), cause.message);
 }
 
 static bool resolve(const emuprof *prof, enum text_setting setting, uint32_t *address,
@@ -16,7 +16,7 @@ static bool resolve(const emuprof *prof, enum text_setting setting, uint32_t *ad
     return image_resolve_place(prof->firmware.images, prof->firmware.image_count,
                                &prof->firmware.labels, prof->settings.texts[setting], address,
                                error) ||
-           blame(setting, error);
+           blame(prof, setting, error);
 }
 
 static bool apply_stop(const emuprof *prof, struct follower *follower, struct error *error)
@@ -46,8 +46,9 @@ static bool give_role(const emuprof *prof, struct recorder *recorder, enum text_
     struct function *function = &recorder->functions.items[place.function];
     function->roles |= role;
     return place.is_entry ||
-           error_set(error, "the %s: %s is inside %s; it must be the start of a function",
-                     settings_origin(setting), prof->settings.texts[setting], function->symbol);
+           error_set(error, "%s: %s is inside %s; it must be the start of a function",
+                     settings_origin(&prof->settings, setting), prof->settings.texts[setting],
+                     function->symbol);
 }
 
 static const char *after_prefix(const char *text, const char *prefix)
@@ -68,12 +69,12 @@ static bool read_edge(const emuprof *prof, struct recorder *recorder, enum text_
     if (number) {
         edge->kind = frame ? EDGE_FRAME : EDGE_INSTRUCTION;
         return text_to_number(number, &edge->number) ||
-               error_set(error, "the %s: '%s' is not a whole number", settings_origin(setting),
-                         number);
+               error_set(error, "%s: '%s' is not a whole number",
+                         settings_origin(&prof->settings, setting), number);
     }
     if (text[strspn(text, "0123456789")] == '\0')
-        return error_set(error, "the %s: write instruction:%s, frame:%s, or an address with 0x",
-                         settings_origin(setting), text, text);
+        return error_set(error, "%s: write instruction:%s, frame:%s, or an address with 0x",
+                         settings_origin(&prof->settings, setting), text, text);
     edge->kind = EDGE_FUNCTION;
     return give_role(prof, recorder, setting,
                      setting == SETTING_FROM ? ROLE_WINDOW_FROM : ROLE_WINDOW_TO, error);

@@ -77,7 +77,8 @@ static bool load_firmware(emuprof *prof, const struct core *core, const char *el
         return true;
     char words[200];
     regerror(problem, &firmware->idle, words, sizeof words);
-    return error_set(error, "the %s '%s': %s", settings_origin(SETTING_IDLE), idle, words);
+    return error_set(error, "%s '%s': %s", settings_origin(&prof->settings, SETTING_IDLE), idle,
+                     words);
 }
 
 static bool check_outputs(emuprof *prof, struct error *error)

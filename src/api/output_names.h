@@ -9,6 +9,7 @@
 
 struct output_names {
     uint64_t stamps[OUTPUT_VARIANTS]; /* of each variant's file when we last looked */
+    int folder;                       /* locked, during a claim; -1 if it cannot be opened */
     unsigned variant;                 /* the one that we write */
 };
 
@@ -18,7 +19,10 @@ char *output_names_variant(const char *path, unsigned variant);
 /* Notes the files as they are now. */
 void output_names_note(struct output_names *names, const char *path);
 
-/* Moves on to a variant that nobody else has written since then. */
-void output_names_choose(struct output_names *names, const char *path);
+/* Moves on to a variant that nobody else has written since then, and holds the others off. */
+void output_names_claim(struct output_names *names, const char *path);
+
+/* The files are written. */
+void output_names_release(struct output_names *names, const char *path);
 
 #endif

@@ -132,7 +132,7 @@ static bool write_outputs(emuprof *first, struct profile *profile, struct error 
     const struct settings *settings = &first->settings;
     const char *leading = handle_leading_output(first);
     if (leading)
-        output_names_choose(&first->outputs, leading);
+        output_names_claim(&first->outputs, leading);
 
     char *names[OUTPUT_SETTINGS] = {NULL};
     bool fine = true;
@@ -148,7 +148,7 @@ static bool write_outputs(emuprof *first, struct profile *profile, struct error 
     for (int output = 0; output < OUTPUT_SETTINGS; output++)
         free(names[output]);
     if (leading)
-        output_names_note(&first->outputs, leading);
+        output_names_release(&first->outputs, leading);
     return fine;
 }
 

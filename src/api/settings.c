@@ -30,17 +30,17 @@ static const struct {
     [SETTING_LABELS] = {offsetof(emuprof_options, labels), "RA8_EMU_PROFILE_LABELS", NULL, NULL,
                         true},
     [SETTING_STOP_AT] = {offsetof(emuprof_options, stop_at), "RA8_EMU_STOP_PC", NULL,
-                         "stop address", true},
-    [SETTING_IDLE] = {offsetof(emuprof_options, idle), "RA8_EMU_PROFILE_IDLE", NULL, "idle pattern",
-                      false},
+                         "the stop address", true},
+    [SETTING_IDLE] = {offsetof(emuprof_options, idle), "RA8_EMU_PROFILE_IDLE", NULL,
+                      "the idle pattern", false},
     [SETTING_FRAME] = {offsetof(emuprof_options, frame), "RA8_EMU_PROFILE_FRAME", NULL,
-                       "frame marker", true},
+                       "the frame marker", true},
     [SETTING_FRAME_END] = {offsetof(emuprof_options, frame_end), "RA8_EMU_PROFILE_FRAME_END", NULL,
-                           "frame end marker", true},
+                           "the frame end marker", true},
     [SETTING_FROM] = {offsetof(emuprof_options, from), "RA8_EMU_PROFILE_FROM", NULL,
-                      "start of the window", true},
-    [SETTING_TO] = {offsetof(emuprof_options, to), "RA8_EMU_PROFILE_TO", NULL, "end of the window",
-                    true},
+                      "the start of the window", true},
+    [SETTING_TO] = {offsetof(emuprof_options, to), "RA8_EMU_PROFILE_TO", NULL,
+                    "the end of the window", true},
     [SETTING_CORE] = {offsetof(emuprof_options, core), NULL, NULL, NULL, false},
 };
 
@@ -49,9 +49,9 @@ struct choice {
     int value;
 };
 
-const char *settings_origin(enum text_setting setting)
+const char *settings_origin(const struct settings *settings, enum text_setting setting)
 {
-    return texts[setting].purpose;
+    return settings->from_environment[setting] ? texts[setting].variable : texts[setting].purpose;
 }
 
 /* Values that come from files have stray blanks and carriage returns. */
@@ -78,14 +78,17 @@ static bool choose(const char *variable, const char *option, const struct choice
                    const char *advice, int *value, struct error *error)
 {
     char word[LONGEST_WORD];
-    copy_word(word, option ? option : getenv(variable));
+    const char *text = option ? option : getenv(variable);
+    copy_word(word, text);
     for (; choices->word; choices++) {
         if (strcmp(word, choices->word) == 0) {
             *value = choices->value;
             return true;
         }
     }
-    return error_set(error, "%s is '%s'; it can be %s", variable, word, advice);
+    trim(&text);
+    return error_set(error, "%s is '%.*s'; it can be %s", variable, (int)strlen(word), text,
+                     advice);
 }
 
 static bool read_number(const char *variable, uint64_t option, uint64_t fallback, uint64_t *value,
@@ -106,6 +109,7 @@ static bool read_text(struct settings *settings, enum text_setting setting,
     size_t length = text ? strlen(text) : 0;
     if (!text && texts[setting].variable && !(joined && texts[setting].shared)) {
         text = getenv(texts[setting].variable);
+        settings->from_environment[setting] = true;
         length = trim(&text);
         if (!length && texts[setting].fallback)
             length = strlen(text = texts[setting].fallback);

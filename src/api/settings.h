@@ -35,6 +35,7 @@ struct settings {
     emuprof_mode mode;
     enum capture_kind capture;
     char *texts[TEXT_SETTINGS]; /* NULL for none */
+    bool from_environment[TEXT_SETTINGS];
     uint64_t deadline;
     uint64_t max_nodes;
     struct idle_stop idle_stop;
@@ -48,6 +49,6 @@ bool settings_read(struct settings *settings, const emuprof_options *options,
 void settings_free(struct settings *settings);
 
 /* The variable or option that gave a setting, for messages. */
-const char *settings_origin(enum text_setting setting);
+const char *settings_origin(const struct settings *settings, enum text_setting setting);
 
 #endif

@@ -5,10 +5,6 @@
 #include "capture/exceptions.h"
 #include "capture/follower.h"
 
-enum {
-    MOST_STACKED_AT_ONCE = 8
-};
-
 static bool is_stack_as_expected(const struct follower *follower, const struct block *block)
 {
     return block->shape.stack == STACK_BY_CONSTANT &&
@@ -111,6 +107,15 @@ static void doubt_edge(struct follower *follower, uint32_t address, uint64_t bou
         record_doubt(&follower->recorder, PROFILE_DOUBT_IMPOSSIBLE_EDGE, address, bound);
 }
 
+/* An indirect branch can go anywhere, but it cannot leave SP anywhere. */
+static bool moves_sp_too(const struct follower *follower, const struct event *event)
+{
+    const struct shape *shape = &follower->at.block->shape;
+    return event->kind == EVENT_NONE && flow_is_indirect(shape->exit.flow) &&
+           shape->stack == STACK_BY_CONSTANT && !follower->recorder.context->open_ended &&
+           event->sp != follower->at.sp + (uint32_t)shape->before.delta;
+}
+
 /* The block hook has only the next address to go by. */
 static void infer_from_block(struct follower *follower, struct block *block, uint32_t goal,
                              const struct event *event)
@@ -120,7 +125,7 @@ static void infer_from_block(struct follower *follower, struct block *block, uin
     bool holds = block_holds(block, goal);
     bool reaches = goal != NO_ADDRESS ? block_can_reach(block, goal) : flow_is_indirect(flow);
     bool stacked = event->kind == EVENT_ENTRY && goal != NO_ADDRESS;
-    if (holds && stacked ? reaches : !reaches && !trapped)
+    if (holds && stacked ? reaches : (!reaches || moves_sp_too(follower, event)) && !trapped)
         doubt_edge(follower, block->place.address, block->count);
 
     if (holds && (stacked || !reaches))
@@ -141,31 +146,52 @@ static void pass_cursor(struct follower *follower, struct block *block, uint32_t
         follower_cut_block(follower, block, follower_after_cursor(follower), sp);
 }
 
+static bool was_replaced(const struct follower *follower, const struct event *event)
+{
+    uint32_t goal = event->goal;
+    bool returns = goal == NO_ADDRESS ? event->kind == EVENT_RETURN || event->kind == EVENT_CHAIN
+                                      : goal == follower->recorder.top->return_address ||
+                                            goal >= follower->core->lowest_special_return;
+    return returns && follower_may_be_replaced(follower) &&
+           follower->at.cursor != follower->at.block->shape.last;
+}
+
+/* A hook has moved the core from the cursor, and no instruction explains it. */
+static void doubt_cursor(struct follower *follower, struct block *block, uint32_t sp)
+{
+    uint32_t cursor = follower_cursor(follower);
+    enum flow flow = follower->at.cursor == block->shape.last ? block->shape.exit.flow : FLOW_NEXT;
+    if (flow != FLOW_BREAK)
+        doubt_edge(follower, cursor, 1);
+    if (flow_is_direct(flow)) /* it would have gone elsewhere */
+        follower_cut_block(follower, block, cursor, sp);
+    else
+        pass_cursor(follower, block, sp);
+}
+
 /* The code hook saw every instruction begin; only the last may not have ended. */
 static void infer_from_cursor(struct follower *follower, struct block *block, uint32_t goal,
                               const struct event *event)
 {
     uint32_t cursor = follower_cursor(follower);
-    bool at_last = follower->at.cursor == block->shape.last;
-    bool returns = event->kind == EVENT_RETURN || event->kind == EVENT_CHAIN ||
-                   (goal != NO_ADDRESS && goal == follower->recorder.top->return_address);
-    if (returns && follower_may_be_replaced(follower) && !at_last) {
+    bool trapped = follower->at.cursor == block->shape.last && block->shape.exit.flow == FLOW_TRAP;
+    if (was_replaced(follower, event)) {
         follower_cut_block(follower, block, cursor, event->sp);
-    } else if (goal == NO_ADDRESS || (block->shape.exit.flow == FLOW_TRAP && at_last)) {
+        return;
+    }
+
+    if (goal == NO_ADDRESS || trapped) {
         pass_cursor(follower, block, event->sp);
     } else if (is_cut_at(follower, block, goal, event->sp)) {
         follower_cut_block(follower, block, goal, event->sp);
     } else if (follower_ran_through(follower, goal, event->sp) && block_can_reach(block, goal)) {
+        if (moves_sp_too(follower, event))
+            doubt_edge(follower, cursor, 1);
         follower_finish_block(follower, block, goal, event->sp);
     } else if (follower_could_move(follower, cursor, goal, event->view.link & ~1U)) {
         follower_cut_block(follower, block, cursor, event->sp);
     } else {
-        if (block->shape.exit.flow != FLOW_BREAK || !at_last)
-            doubt_edge(follower, cursor, 1);
-        if (at_last && flow_is_direct(block->shape.exit.flow)) /* it would have gone elsewhere */
-            follower_cut_block(follower, block, cursor, event->sp);
-        else
-            pass_cursor(follower, block, event->sp);
+        doubt_cursor(follower, block, event->sp);
     }
 }
 
@@ -178,7 +204,7 @@ static void leave_block(struct follower *follower, const struct event *event, bo
                      event->goal != at->redirected_to && block_holds(block, at->cut) &&
                      (block_holds(block, event->goal) || block_can_reach(block, event->goal));
     bool laps = at->redirected ? at->laps && block_holds(block, at->cut)
-                               : follower->by_instruction && !follower->runs && !halted &&
+                               : follower->by_instruction && !halted &&
                                      event->goal == at->cursor;
     if (at->redirected)
         leave_at(follower, block, discarded ? event->goal : at->cut, event->sp);
@@ -192,6 +218,25 @@ static void leave_block(struct follower *follower, const struct event *event, bo
         infer_from_block(follower, block, event->goal, event);
     if (laps)
         follower_lap(follower);
+}
+
+/* Counts what ran, up to where the code that was running had got to. */
+static void follow_to_goal(struct follower *follower, const struct event *event, bool halted)
+{
+    struct recorder *recorder = &follower->recorder;
+    struct profile_doubt *doubt = &recorder->doubts[PROFILE_DOUBT_IMPOSSIBLE_EDGE];
+    uint64_t doubted = doubt->events;
+    bool by_hook = follower->at.redirected || (follower->by_instruction && !follower_rests(follower));
+    if (!follower_rests(follower))
+        leave_block(follower, event, halted);
+    if (event->goal == NO_ADDRESS)
+        return;
+
+    /* What follows from a guess is in doubt too. */
+    bool guessed = doubt->events != doubted;
+    uint64_t before = recorder->now;
+    follower_move(follower, event->goal, event->sp, event->view.link & ~1U, by_hook && !guessed);
+    doubt->bound += guessed ? recorder->now - before : 0;
 }
 
 static void trust_target(struct follower *follower, uint32_t address)
@@ -221,13 +266,9 @@ static void explain(struct follower *follower, const struct sighting *sighting, 
     struct position *at = &follower->at;
     uint32_t address = sighting->address;
     struct event event = exceptions_judge(follower, sighting);
-    bool by_hook = at->redirected || (follower->by_instruction && !follower_rests(follower));
     bool indirect = flow_is_indirect(at->block->shape.exit.flow);
 
-    if (!follower_rests(follower))
-        leave_block(follower, &event, halted);
-    if (event.goal != NO_ADDRESS)
-        follower_move(follower, event.goal, event.sp, event.view.link & ~1U, by_hook);
+    follow_to_goal(follower, &event, halted);
     if (event.kind == EVENT_NONE && indirect)
         trust_target(follower, address);
     exceptions_apply(follower, &event, address);
@@ -248,10 +289,11 @@ static void explain_all(struct follower *follower, uint32_t address, bool halted
     while (count < MOST_STACKED_AT_ONCE &&
            exceptions_look_under(follower, &stacked[count - 1], &stacked[count]))
         count++;
-
-    bool announced = follower->at.has_announcement; /* only the last of them is kept */
+    struct announcements told = follower->announcements;
+    follower->announcements.count = 0;
     while (count--) {
-        follower->at.has_announcement = announced && !count;
+        follower->at.has_announcement = count < told.count;
+        follower->at.announced = count < told.count ? told.numbers[told.count - 1 - count] : 0;
         explain(follower, &stacked[count], halted);
     }
 }

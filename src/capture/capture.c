@@ -195,6 +195,8 @@ uc_err capture_run(struct capture *capture, struct run run)
     else
         run.result = uc_emu_start(capture->uc, run.begin, run.until, run.timeout, run.count);
 
+    if (capture->kind == CAPTURE_CHECK)
+        check_after_run(capture);
     for (size_t i = 0; i < capture->follower_count; i++)
         follower_end_run(capture->followers[i], &run, &outer[i]);
     return run.result;

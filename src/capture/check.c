@@ -29,8 +29,10 @@ void check_on_block(uc_engine *uc, uint64_t address, uint32_t size, void *user)
     struct capture *capture = user;
     struct checkpoint *checkpoint = &capture->checkpoint;
     struct follower *block = capture->followers[1];
-    follower_before_code(uc, address, size, capture->followers[0]);
+    (void)uc;
     follower_note_caller(block, (uint32_t)address, __builtin_return_address(0));
+    capture->followers[0]->shares_hook = block->shares_hook;
+    follower_begin_early(capture->followers[0], (uint32_t)address, size);
     follower_step(block, (uint32_t)address, size);
     checkpoint->previous_address = checkpoint->address;
     checkpoint->address = (uint32_t)address;
@@ -47,6 +49,16 @@ void check_on_code(uc_engine *uc, uint64_t address, uint32_t size, void *user)
         compare(capture, follower_count_before(code, (uint32_t)address),
                 code->at.block->place.address == address);
     capture->checkpoint.pending = false;
+}
+
+void check_after_run(struct capture *capture)
+{
+    const struct follower *code = capture->followers[0];
+    struct follower *block = capture->followers[1];
+    if (code->stopping && !code->at.redirected && block->at.block->place.address == code->at.rest) {
+        block->at.block = &block->blocks.none;
+        block->stopping = true;
+    }
 }
 
 void check_at_rest(struct capture *capture)

@@ -1,4 +1,7 @@
-/* Before 2.1.4, Unicorn reports a data fault at the start of a block. The registers tell more. */
+/*
+ * Unicorn reports a data fault at the start of its block: always before 2.1.4, and since then after
+ * some writes to PC. The registers tell more.
+ */
 #include "capture/follower.h"
 
 struct memory_map {
@@ -52,8 +55,8 @@ void follower_place_fault(struct follower *follower, uc_err error, uint32_t repo
         since_first += first != NO_ADDRESS;
         if (!would_fault(follower, &map, &access, error))
             continue;
-        /* Only a code hook of the host's moves PC into the block, and then it is exact. */
-        bool reported = address == reported_pc && offset;
+        /* A PC inside the block comes from a code hook of the host's, and is exact. */
+        bool reported = address == reported_pc && (offset || follower->has_exact_pc);
         first = first == NO_ADDRESS || reported ? address : first;
         bound = reported ? 0 : since_first;
         if (reported)

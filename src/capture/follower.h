@@ -39,7 +39,15 @@ struct position {
     bool laps;     /* the first write left it as it was */
     bool resets;
     bool has_announcement;
-    uint32_t announced; /* the exception that the host is taking */
+    uint32_t announced; /* of those announcements, the one for this arrival */
+};
+
+#define MOST_STACKED_AT_ONCE 8
+
+/* The exceptions that the host has said it is taking, since the core last ran. */
+struct announcements {
+    uint32_t numbers[MOST_STACKED_AT_ONCE];
+    size_t count;
 };
 
 /* What ends a run early. */
@@ -107,6 +115,7 @@ struct follower {
     bool has_stale_pc; /* in a block hook, and after a stop in an IT block: Unicorn 2.0 */
     uint32_t replay;   /* a branch that has been counted, and that Unicorn will run again */
     struct fault fault;
+    struct announcements announcements;
     struct map counted_rests; /* by PC and SP: breakpoints that an exception found counted */
 
     _Atomic uint64_t wall_clock; /* microseconds, moved on by the sampler */
@@ -128,6 +137,7 @@ void follower_on_code(uc_engine *uc, uint64_t address, uint32_t size, void *foll
  * come before ours and move the core on.
  */
 void follower_before_code(uc_engine *uc, uint64_t address, uint32_t size, void *follower);
+void follower_begin_early(struct follower *follower, uint32_t address, uint32_t size);
 
 void follower_note_translation(struct follower *follower, const uc_tb *translated);
 void follower_note_caller(struct follower *follower, uint32_t address, const void *caller);

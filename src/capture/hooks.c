@@ -328,28 +328,42 @@ void follower_on_code(uc_engine *uc, uint64_t address, uint32_t size, void *user
 }
 
 /*
- * Unicorn 2.0 may come back to a guarded branch after a stop, and loses its place at a stop from
- * a block hook outside a wrapped run. Both are left to the code hook.
+ * Unicorn 2.0 runs the last branch again after a stop that is asked for in an IT block or by a
+ * block hook. Only the code hook can tell that from a real arrival.
  */
-ALWAYS_INLINE bool can_begin_early(const struct follower *follower, uint32_t address)
+ALWAYS_INLINE bool may_replay(const struct follower *follower, uint32_t address)
 {
-    const struct position *at = &follower->at;
-    return (LIKELY(at->block->certain == at->block->shape.last) || at->redirected) && address &&
-           (LIKELY(follower->stop_address - address > LONGEST_GUARDED_RUN &&
-                   follower->budget.deadline == NO_DEADLINE && !follower->budget.at_barrier) ||
-            follower->runs);
+    const struct block *last = follower->at.block;
+    bool we_may_stop = follower->stop_address - address <= LONGEST_GUARDED_RUN ||
+                       follower->budget.deadline != NO_DEADLINE || follower->budget.at_barrier;
+    return follower->has_stale_pc &&
+           UNLIKELY(last->certain != last->shape.last || follower->shares_hook || follower->fed ||
+                    (we_may_stop && !follower->runs)) &&
+           !follower->at.redirected;
+}
+
+ALWAYS_INLINE void begin_early(struct follower *follower, uint32_t address, uint32_t size)
+{
+    struct position *at = &follower->at;
+    if (UNLIKELY(is_ahead_in_block(at, address) || !size || !address) ||
+        may_replay(follower, address))
+        return;
+    leave_by_cursor(follower, address);
+    at->cursor -= at->cursor == address && at->cursor_end;
+}
+
+void follower_begin_early(struct follower *follower, uint32_t address, uint32_t size)
+{
+    begin_early(follower, address, size);
 }
 
 void follower_before_code(uc_engine *uc, uint64_t address, uint32_t size, void *user)
 {
     (void)uc;
     struct follower *follower = user;
-    struct position *at = &follower->at;
-    if (UNLIKELY(is_ahead_in_block(at, address) || !size) ||
-        !can_begin_early(follower, (uint32_t)address))
-        return;
-    leave_by_cursor(follower, address);
-    at->cursor -= at->cursor == address && at->cursor_end;
+    if (UNLIKELY(!follower->at.block->runs))
+        follower_note_caller(follower, (uint32_t)address, __builtin_return_address(0));
+    begin_early(follower, (uint32_t)address, size);
 }
 
 /* Unicorn translates again after the guest writes to code, and the new code may fit the old key. */

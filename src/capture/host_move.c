@@ -63,12 +63,14 @@ static enum passage walk(struct follower *follower, uint32_t from, const struct 
         struct block *block = blocks_get(&follower->blocks, from, BLOCK_TO_BRANCH, guards);
         if (!block)
             break;
-        /* An earlier hook can keep the code hook from seeing the branch that it emulates. */
-        bool next_is_exit = block->count == 1 || (block->count == 2 && follower->by_instruction &&
-                                                  !follower->at.redirected);
+        /* On Unicorn 2.0, an earlier hook that carries out BLXNS keeps ours from seeing it. */
+        bool hidden = follower->by_instruction && follower->has_stale_pc &&
+                      !follower->at.redirected && block->shape.exit.changes_security;
+        bool next_is_exit = block->count == 1 || (block->count == 2 && hidden);
         enum passage passage =
             passage_through(follower, block, move, move->by_hook && !steps && next_is_exit);
-        if (passage == PASSAGE_NONE && block->shape.exit.flow > FLOW_BARRIER)
+        bool may_go_on = block->shape.exit.flow <= FLOW_BARRIER || block->shape.guards_left;
+        if (passage == PASSAGE_NONE && !may_go_on)
             break;
         if (counts)
             count_passage(follower, block, passage, move);

@@ -23,7 +23,8 @@ static void settle_fault(struct follower *follower, uint32_t resume_address)
     follower_cut_block(follower, at->block, again ? start : at->cut, CORES_SP);
 }
 
-/* Nothing tells a run that ended just before a breakpoint from one that it ended. */
+/* Nothing tells a run that ended just before a breakpoint from one that it ended, unless
+ * it ended at a trap. */
 static void count_breakpoint(struct follower *follower, uint32_t pc)
 {
     struct block *block =
@@ -41,7 +42,7 @@ static void halt(struct follower *follower, uint32_t pc, bool may_be_on_breakpoi
     follower_arrive(follower, pc, true);
     if (pc == follower->stop_address)
         follower_reach_stop(follower);
-    else if (unseen && may_be_on_breakpoint && !follower->recorder.failed)
+    else if (unseen && may_be_on_breakpoint && follower->at.flow != FLOW_TRAP && !follower->recorder.failed)
         count_breakpoint(follower, pc);
 }
 
@@ -103,7 +104,7 @@ void follower_redirect(struct follower *follower, uint32_t to)
     if (!at->redirected) {
         at->cut = pc_in_hook(follower, to);
         at->laps = to == at->cut;
-        if (follower->shares_hook)
+        if (follower->shares_hook && !follower->by_instruction)
             doubt_loop_head(follower, at->cut);
     }
     at->returned |= to >= follower->core->lowest_exception_return;
@@ -222,7 +223,8 @@ static bool is_data_fault(uc_err error)
 /* Gives true if it has dealt with a PC that does not show how far the block ran. */
 static bool correct_pc(struct follower *follower, const struct run *run, uint32_t pc)
 {
-    if (is_data_fault(run->result) && !follower->has_exact_pc && !run->count) {
+    bool is_placed = follower->has_exact_pc && pc != follower->at.block->place.address;
+    if (is_data_fault(run->result) && !is_placed && !run->count) {
         follower_place_fault(follower, run->result, pc);
         return true;
     }

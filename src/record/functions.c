@@ -124,7 +124,9 @@ static uint32_t add(struct functions *functions, uint64_t origin, const struct f
 static uint8_t roles_of(const struct firmware *firmware, const struct function *function)
 {
     const struct image *image = firmware->images[function->image];
-    uint8_t roles = function->address == image_contents(image)->entry ? ROLE_RESET : 0;
+    const struct image_contents *contents = image_contents(image);
+    bool is_module = function->image && contents->isa == IMAGE_THUMB && !contents->has_vector_table;
+    uint8_t roles = !is_module && function->address == contents->entry ? ROLE_RESET : 0;
     if (function->symbol && kernel_is_idle(firmware, image, function->symbol))
         roles |= ROLE_IDLE;
     if (function->symbol && kernel_starts_thread(function->symbol))

@@ -33,8 +33,9 @@ bool stale_check(const struct recorder *recorder, const struct isa *isa,
         return false;
     struct profile_doubt found = {.first_address = UINT32_MAX};
     bool rewritten = false;
-    const struct profile_site *end = &recorder->sites[recorder->site_count];
-    for (const struct profile_site *site = recorder->sites; site < end; site++) {
+    const struct profile_site *sites = recorder->sites;
+    for (size_t i = 0; i < recorder->site_count; i++) {
+        const struct profile_site *site = &sites[i];
         if (!differs(recorder, isa, site))
             continue;
         found.events++;
@@ -42,8 +43,8 @@ bool stale_check(const struct recorder *recorder, const struct isa *isa,
         if (site->address < found.first_address)
             found.first_address = site->address;
     }
-    for (const struct profile_site *site = recorder->sites; site < end; site++)
-        found.bound += changes[site->function] ? site->count : 0;
+    for (size_t i = 0; i < recorder->site_count; i++)
+        found.bound += changes[sites[i].function] ? sites[i].count : 0;
     free(changes);
 
     if (rewritten || found.events > MOST_PATCHES ||

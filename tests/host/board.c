@@ -248,6 +248,8 @@ static bool emulate(uc_engine *uc, struct host *host)
     uint32_t next = carry_out(board, pc);
     while (is_vector(thumb_encoding_at(uc, pc)) && !one_in(board, 4) &&
            (is_vector(thumb_encoding_at(uc, next)) || is_loop_end(thumb_encoding_at(uc, next)))) {
+        if (!board->style.laps && is_loop_end(thumb_encoding_at(uc, next)) && pc != host_pc(host))
+            break;
         note_run(board, pc = next);
         next = carry_out(board, pc);
     }
@@ -337,6 +339,7 @@ static struct board_style choose_style(struct board *board)
 {
     struct board_style style = {.uses_count = !one_in(board, 3)};
     style.sets_ipsr = !one_in(board, 4);
+    style.laps = one_in(board, 2);
     return style;
 }
 
@@ -419,5 +422,6 @@ void board_step(struct board *board)
     board->pending |= one_in(board, 25) << IRQ_0;
     if (due(board))
         enter(board, due(board));
-    board->has_run_here = host_pc(&board->host) == pc;
+    board->can_end = host_pc(&board->host) == pc && !is_special_return(pc) &&
+                     !is_vector(thumb_encoding_at(board->host.uc, pc));
 }

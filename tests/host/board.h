@@ -17,6 +17,7 @@ enum {
 struct board_style {
     bool uses_count;
     bool sets_ipsr;
+    bool laps; /* it may carry out a whole pass of a loop in one hook */
 };
 
 struct board {
@@ -33,7 +34,7 @@ struct board {
     bool owes_svc; /* these two are left for after the run */
     bool owes_reset;
     bool patched;
-    bool has_run_here; /* the last step did not end by changing context */
+    bool can_end; /* PC shows all that the last step did: no new context, and no whole pass */
 
     uint32_t replaced[2];
     uint32_t blxns;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/array.h"
 #include "host/board.h"
 #include "host/outcome.h"
 #include "support/support.h"
@@ -41,7 +42,7 @@ static void run_logged(struct reference *reference, int steps)
         struct rest *rest = &reference->rests[step];
         *rest = (struct rest){host_pc(&board.host), host_register(&board.host, UC_ARM_REG_SP),
                               log.instructions, board.resting_on_udf + board_rests_on_udf(&board)};
-        if (!rest->counted_early && !board.lost_a_udf && board.has_run_here)
+        if (!rest->counted_early && !board.lost_a_udf && board.can_end)
             reference->steps = step + 1;
     }
     reference->chains = log_finish(&log);
@@ -91,6 +92,30 @@ static bool matches_log(const struct reference *reference, const struct way *way
     return right;
 }
 
+/* Its chains are recovered, and its total is within the bound: exact if `check` is on. */
+static bool is_told_of_forgetting(const struct reference *reference, const struct way *way)
+{
+    struct board board;
+    board_open(&board, reference->firmware, reference->seed, NULL, way);
+    for (int step = 0; step < reference->steps; step++)
+        board_step(&board);
+    struct outcome outcome = outcome_of(board.host.prof);
+    uint64_t total = reference->rests[reference->steps - 1].instructions;
+    bool right = outcome.doubts && outcome.total <= total + outcome.bound &&
+                 total <= outcome.total + outcome.bound;
+    if (*way->capture)
+        right = right && strcmp(outcome.chains, reference->chains) == 0;
+    if (!right && !outcome_is_exactly(&outcome, reference->chains))
+        fprintf(stderr, "seed %" PRIu64 " (forgets), %s: wrong\n", reference->seed, way->name);
+    outcome_free(&outcome);
+    board_close(&board);
+    return right;
+}
+
+static const struct way forgetful[] = {
+    {"block, forgetful", "", .wrapped = true, .hooks_first = true, .forgets = true},
+    {"check, forgetful", "check", .wrapped = true, .hooks_first = true, .forgets = true}};
+
 static void every_way_gets_the_logged_profile(void **state)
 {
     (void)state;
@@ -105,6 +130,8 @@ static void every_way_gets_the_logged_profile(void **state)
         for (int way = 0; way < WAY_COUNT; way++)
             wrong +=
                 strstr(ways[way].name, only ? only : "") && !matches_log(&reference, &ways[way]);
+        for (size_t way = 0; !only && !reference.style.laps && way < ARRAY_LENGTH(forgetful); way++)
+            wrong += !is_told_of_forgetting(&reference, &forgetful[way]);
         free(reference.chains);
     }
     assert_int_equal(wrong, 0);

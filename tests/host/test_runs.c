@@ -51,6 +51,13 @@ static void it_block_is_resumed_from_a_hooks_stop_at_any_instruction(void **way)
     }
 }
 
+static void slots_count_after_an_svc_that_fails_its_condition(void **way)
+{
+    struct scene scene;
+    scene_conclude(scene_open(&scene, *way, "failing_slots", NULL, NULL),
+                   "[boot];failing_slots 6 1\n");
+}
+
 static bool just_stop(struct host *host, uint32_t number)
 {
     (void)number;
@@ -131,9 +138,9 @@ static void code_hook_replaces_a_function(void **way)
 
 static void block_hook_replaces_a_function(void **state)
 {
-    /* Unicorn 2.0 then calls no later hook, and nothing shows where an indirect call went. */
+    /* On Unicorn 2.0, nothing shows where the indirect call went. */
     const struct way *way = *state;
-    if (unicorn_version() < 0x020100 && way->hooks_first && !way->wrapped)
+    if (unicorn_version() < 0x020100 && !way->wrapped)
         skip();
     expect_stubbed_leaf(way, add_block_stub);
 }
@@ -323,6 +330,7 @@ int main(void)
         cmocka_unit_test(it_block_is_resumed_after_any_count),
         cmocka_unit_test(it_block_is_resumed_from_until_at_any_instruction),
         cmocka_unit_test(it_block_is_resumed_from_a_hooks_stop_at_any_instruction),
+        cmocka_unit_test(slots_count_after_an_svc_that_fails_its_condition),
         cmocka_unit_test(svc_hook_stops_the_run),
         cmocka_unit_test(svc_hook_takes_the_exception_and_stops),
         cmocka_unit_test(straight_code_crosses_pages),

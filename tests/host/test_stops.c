@@ -127,6 +127,17 @@ static void budget_ends_a_run_at_the_next_branch(void **state)
     }
 }
 
+static void budget_ends_a_run_just_before_a_breakpoint(void **way)
+{
+    struct scene scene;
+    struct host *host = scene_open(&scene, *way, "Reset_Handler", NULL, NULL);
+    emuprof_stop_after(host->prof, BOOT_INSTRUCTIONS - 1);
+    assert_true(host_step(host, 0));
+    assert_true(emuprof_ran_out(host->prof));
+    expect_stop(host, PROFILE_STOP_NONE, host_pc(host), BOOT_INSTRUCTIONS - 1);
+    scene_conclude(host, BOOT_CHAINS);
+}
+
 static void budget_can_be_taken_back(void **way)
 {
     struct scene scene;
@@ -204,6 +215,7 @@ int main(void)
         cmocka_unit_test(stop_address_leaves_the_hosts_exits_working),
         cmocka_unit_test(stop_address_is_found_in_code_that_has_run),
         cmocka_unit_test(budget_ends_a_run_at_the_next_branch),
+        cmocka_unit_test(budget_ends_a_run_just_before_a_breakpoint),
         cmocka_unit_test(budget_can_be_taken_back),
         cmocka_unit_test(idle_stop_needs_quiet_chunks_in_a_row_once_armed),
         cmocka_unit_test(idle_stop_can_be_turned_off),

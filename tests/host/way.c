@@ -41,6 +41,8 @@ void way_attach(const struct way *way, struct host *host, const emuprof_options 
     if (add_hooks && way->hooks_first)
         add_hooks(host);
     host_profile(host, &chosen, way->wrapped);
+    if (way->forgets)
+        host->set_pc = NULL;
     if (add_hooks && !way->hooks_first)
         add_hooks(host);
 }

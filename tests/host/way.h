@@ -10,6 +10,7 @@ struct way {
     bool wrapped;     /* it uses emuprof_emu_start and emuprof_set_pc */
     bool hooks_first; /* its hooks are added before the profiler's */
     bool feeds;
+    bool forgets; /* it wraps its runs, and yet writes PC itself */
 };
 
 enum {

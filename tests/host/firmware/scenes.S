@@ -49,6 +49,15 @@ function it_block /* 9, all of two bytes but the call */
     bkpt 0
 end it_block
 
+function failing_slots /* 6 */
+    movs r0, #1
+    itt eq
+    svceq 0
+    moveq r0, #2
+    nop
+    bkpt 0
+end failing_slots
+
 function supervisor_calls /* 6 */
     movs r0, #0
     svc 0
@@ -168,7 +177,7 @@ end timed
 
 function computing
     mov.w r1, #0x40000000
-    ldr r2, =20000
+    ldr r2, =60000
 1:  subs r2, #1
     bne 1b
     bx lr
