@@ -61,5 +61,6 @@ char *input_file_read(const char *path, size_t limit_mb, size_t *size, struct er
         error_no_memory(error);
     else
         error_set(error, "%s: %s", path, strerror(cause));
+    errno = cause;
     return NULL;
 }

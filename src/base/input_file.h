@@ -8,7 +8,7 @@
 
 /*
  * Gives the bytes from malloc with a NUL after them, or NULL with an error that names the file.
- * Reads pipes too, and refuses more than `limit_mb` megabytes.
+ * It then sets errno. Reads pipes too, and refuses more than `limit_mb` megabytes.
  */
 char *input_file_read(const char *path, size_t limit_mb, size_t *size, struct error *error);
 

@@ -110,13 +110,10 @@ static bool write_json(const struct diff_job *job, FILE *out)
     json_t *whole = job->several ? diff_json_several(json_incref(job->json),
                                                      account_worst(job->accounts, job->count))
                                  : json_incref(json_array_get(job->json, 0));
-    char *text = json_dumps(whole, JSON_INDENT(1) | JSON_REAL_PRECISION(15));
+    bool written = whole && json_dumpf(whole, out, JSON_INDENT(1) | JSON_REAL_PRECISION(15)) == 0;
     json_decref(whole);
-    if (!text)
-        return false;
-    fprintf(out, "%s\n", text);
-    free(text);
-    return true;
+    fputc('\n', out);
+    return written;
 }
 
 static bool write_page(const struct diff_job *job, FILE *out, struct error *error)

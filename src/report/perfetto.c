@@ -28,11 +28,9 @@ struct tracer {
 /* Takes the event, which is NULL if memory ran out. */
 static bool put_event(const struct tracer *tracer, json_t *event)
 {
-    char *text = event ? json_dumps(event, JSON_COMPACT) : NULL;
-    if (text)
-        fprintf(tracer->out, ",\n%s", text);
-    bool written = text != NULL;
-    free(text);
+    /* Not json_dumps, which drops a key that it has no memory for. */
+    fputs(",\n", tracer->out);
+    bool written = event && json_dumpf(event, tracer->out, JSON_COMPACT) == 0;
     json_decref(event);
     return written;
 }

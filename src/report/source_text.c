@@ -1,5 +1,6 @@
 #include "report/source_text.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -70,7 +71,9 @@ static bool read_from(struct profile_file *file, const char *path)
     struct error ignored;
     size_t size;
     char *bytes = input_file_read(path, LARGEST_SOURCE_MB, &size, &ignored);
-    bool is_text = bytes && strlen(bytes) == size;
+    if (!bytes)
+        return errno != ENOMEM;
+    bool is_text = strlen(bytes) == size;
     if (is_text) {
         clean_text(bytes);
         file->text = text_to_utf8(bytes);

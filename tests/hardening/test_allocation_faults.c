@@ -39,6 +39,7 @@ static const struct job jobs[] = {
     REPORT("perfetto"),
     {"annotate", {STARVED_COMMAND, "annotate", SAVED, "step"}, false},
     {"diff", {STARVED_COMMAND, "diff", SAVED, SAVED}, false},
+    {"diff_json", {STARVED_COMMAND, "diff", SAVED, SAVED, "--format=json"}, false},
     {"diff_page",
      {STARVED_COMMAND, "diff", SAVED, SAVED, "--format=html", "-o", "out.html"},
      false},
@@ -77,10 +78,13 @@ static struct command run_starved(const struct job *job, long allocation)
     return command_run_program(job->arguments);
 }
 
-static const char *judge_files(bool succeeded)
+static const char *judge_files(const struct job *job, bool succeeded)
 {
+    /* A comparison that cannot be made gets a report that says so. */
+    bool reports_errors = strcmp(job->arguments[1], "diff") == 0;
     for (size_t i = 0; i < MOST_OUTPUTS; i++) {
-        if (file_exists(outputs[i].path) && !files_equal(outputs[i].path, outputs[i].expected))
+        if (file_exists(outputs[i].path) && !files_equal(outputs[i].path, outputs[i].expected) &&
+            (succeeded || !reports_errors))
             return "a file differs";
         if (succeeded && file_exists(outputs[i].path) != file_exists(outputs[i].expected))
             return "a file is missing";
@@ -111,7 +115,7 @@ static const char *judge(const struct job *job, const struct command *result,
         return "standard output differs";
     if (result->status == 0 && strcmp(result->err, expected->err) != 0)
         return "standard error differs";
-    return judge_files(result->status == 0);
+    return judge_files(job, result->status == 0);
 }
 
 static void complain(long allocation, const char *fault, const struct command *result)

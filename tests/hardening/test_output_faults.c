@@ -33,6 +33,7 @@ static const struct writer {
     {{"report", SAVED, "--format", "perfetto"}, true},
     {{"diff", SAVED, SAVED, "--format", "html"}, true},
     {{"merge", SAVED, SAVED, "-o", "/dev/stdout"}, true},
+    {{"diff", SAVED, SAVED, "--format", "json"}, false},
     {{"annotate", SAVED, "draw_line"}, false},
     {{"whatif", FIRMWARE("hello_m4f")}, false},
 };
