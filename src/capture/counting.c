@@ -134,7 +134,8 @@ static bool is_taken(const struct block *block, struct place to)
 static void follow_exit(struct follower *follower, const struct block *block, uint32_t address)
 {
     const struct instruction *exit = &block->shape.exit;
-    if (!flow_is_branch(exit->flow) || exit->flow == FLOW_TRAP_RETURN ||
+    bool in_handler = follower->recorder.context->kind == PROFILE_CONTEXT_EXCEPTION;
+    if (!flow_is_branch(exit->flow) || (exit->flow == FLOW_TRAP_RETURN && in_handler) ||
         address >= follower->core->lowest_special_return)
         return;
 

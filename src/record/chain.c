@@ -44,8 +44,7 @@ static struct activation *find_in_tail_run(struct activation *activation, uint32
     return activation;
 }
 
-/* Goes on in another function, on behalf of the top activation. */
-static void hand_over(struct recorder *recorder, const struct branch *branch)
+void chain_hand_over(struct recorder *recorder, const struct branch *branch)
 {
     struct place to = branch->to;
     if (to.function == recorder->top->function || (recorder->top->flags & ACTIVATION_BASE))
@@ -140,7 +139,7 @@ static void jump(struct recorder *recorder, const struct branch *branch, bool mo
     else if (leaves_first_function(recorder, branch))
         activations_unwind(recorder, recorder->context->activations);
     else
-        hand_over(recorder, branch);
+        chain_hand_over(recorder, branch);
 }
 
 /* In code with no symbols, a call or a tail call shows where a function begins. */
@@ -202,7 +201,7 @@ void record_arrival(struct recorder *recorder, struct place at, uint32_t sp, uin
     if (!recorder_check(recorder, at.function != NO_FUNCTION))
         return;
     if (!(recorder->top->flags & ACTIVATION_BASE)) {
-        hand_over(recorder, &(struct branch){.flow = FLOW_NEXT, .to = at, .sp = sp});
+        chain_hand_over(recorder, &(struct branch){.flow = FLOW_NEXT, .to = at, .sp = sp});
         return;
     }
 

@@ -77,12 +77,15 @@ void activation_reveal_caller(struct recorder *recorder, uint32_t function);
 struct activation *chain_owner(const struct recorder *recorder, const struct context *context,
                                struct place at, uint32_t sp);
 
+/* Goes on in another function, on behalf of the top activation. */
+void chain_hand_over(struct recorder *recorder, const struct branch *branch);
+
 /* Follows a branch within the running context. */
 void chain_follow(struct recorder *recorder, const struct branch *branch);
 
 /* ---- threads.c ---- */
 
-/* After a stack move: gives true if it has followed the branch into another thread. */
+/* After a stack move: gives true if the branch is part of a switch, and has followed it. */
 bool threads_follow_move(struct recorder *recorder, const struct branch *branch);
 
 /* Gives true if the branch starts an image's reset handler, and has followed it. */

@@ -6,6 +6,7 @@
 
 enum {
     SAME_STACK_SLACK = 64, /* threads whose first SPs are this close share a stack */
+    MOST_SAVED_BYTES = 512,
     CONTEXTS_BEFORE_REUSE = 4096
 };
 
@@ -280,17 +281,28 @@ bool threads_follow_reboot(struct recorder *recorder, const struct branch *branc
     return true;
 }
 
+/* A preempted thread's registers lie below the SP that it will go on with. */
+static bool points_at_saved_thread(const struct recorder *recorder, uint32_t sp)
+{
+    bool found = suspended_at(recorder, sp) != NULL;
+    for (size_t i = 0; !found && i < recorder->context_count; i++) {
+        const struct context *thread = recorder->contexts[i];
+        found = is_thread(thread) && thread->suspended && thread->exception_frame != NO_ADDRESS &&
+                thread->resume_sp - sp <= MOST_SAVED_BYTES;
+    }
+    return found;
+}
+
 /* The thread whose stack the pending move has gone to, if the branch suits it. */
 static struct context *switched_to(const struct recorder *recorder, const struct branch *branch)
 {
     struct context *thread = suspended_at(recorder, recorder->move.to);
-    if (is_call(branch) || branch->flow == FLOW_JUMP) {
-        /* The switch goes on, in the function where the other thread made its own. */
-        if (thread && context_top(recorder, thread)->function == recorder->top->function)
-            return thread;
-        if (is_call(branch))
-            return NULL;
+    if (is_call(branch)) { /* the switch goes on, where the other thread made its own */
+        bool alike = thread && context_top(recorder, thread)->function == recorder->top->function;
+        return alike ? thread : NULL;
     }
+    if (!thread) /* it may have been preempted, and its registers are off its stack by now */
+        thread = suspended_at(recorder, branch->sp);
     return thread && can_go_on(recorder, thread, branch->to, branch->sp)
                ? thread
                : search(recorder, branch->to, branch->sp);
@@ -304,6 +316,12 @@ bool threads_follow_move(struct recorder *recorder, const struct branch *branch)
         return false;
     if (!calls && branch->sp == recorder->top->sp) /* an epilogue that uses the frame pointer */
         return false;
+
+    /* A jump by name then leads to code that restores it, and only its last jump is the switch. */
+    if (branch->flow == FLOW_JUMP && points_at_saved_thread(recorder, recorder->move.to)) {
+        chain_hand_over(recorder, branch);
+        return true;
+    }
 
     running->resume_address = calls ? branch->return_address : branch->resume_address;
     running->resume_sp = recorder->move.from;

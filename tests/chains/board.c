@@ -39,7 +39,7 @@ static const int frame_registers[] = {UC_ARM_REG_R0, UC_ARM_REG_R1,  UC_ARM_REG_
 struct board {
     struct host host;
     const struct board_plan *plan;
-    const struct cue *cue; /* the next */
+    size_t cues_done;
     uint32_t passed;
     size_t slice;
     uint32_t active[MOST_NESTED];
@@ -128,12 +128,12 @@ static uint32_t unstack(struct host *host, uint32_t exc_return)
 
 static const struct cue *next_cue(const struct board *board)
 {
-    return board->cue < board->plan->cues + board->plan->cue_count ? board->cue : NULL;
+    return board->cues_done < board->plan->cue_count ? &board->plan->cues[board->cues_done] : NULL;
 }
 
 static bool chains_next(const struct board *board)
 {
-    return next_cue(board) && strcmp(board->cue->label, "return") == 0;
+    return next_cue(board) && strcmp(next_cue(board)->label, "return") == 0;
 }
 
 static uint32_t number_in(const struct cue *cue)
@@ -148,7 +148,7 @@ static uint32_t leave(struct board *board)
     require(board->active_count > 0, "a return from no exception");
     if (board->active[--board->active_count] == board->plan->periodic || !chains_next(board))
         return unstack(&board->host, exc_return);
-    uint32_t number = number_in(board->cue++);
+    uint32_t number = number_in(&board->plan->cues[board->cues_done++]);
     begin_handler(board, number, exc_return);
     return vector(board, number);
 }
@@ -199,11 +199,11 @@ static void reset(struct board *board)
 
 static uint32_t cue_address(const struct board *board)
 {
-    const struct cue *cue = board->cue;
-    while (cue < board->plan->cues + board->plan->cue_count && strcmp(cue->label, "return") == 0)
-        cue++;
-    return cue < board->plan->cues + board->plan->cue_count ? host_symbol(&board->host, cue->label)
-                                                            : NOWHERE;
+    for (size_t i = board->cues_done; i < board->plan->cue_count; i++) {
+        if (strcmp(board->plan->cues[i].label, "return") != 0)
+            return host_symbol(&board->host, board->plan->cues[i].label);
+    }
+    return NOWHERE;
 }
 
 static bool holds_off_periodic(const struct board *board)
@@ -241,7 +241,7 @@ static void pass(struct board *board, const struct cue *cue)
     if (!board->slice)
         board->slice = ENDLESS_COUNT;
     if (++board->passed < number_in(cue))
-        board->cue = cue;
+        board->cues_done--;
     else
         board->passed = 0;
 }
@@ -287,7 +287,7 @@ struct profile checked_profile(const struct host *host, const char *run)
 
 struct profile board_profile(const struct board_plan *plan)
 {
-    struct board board = {.plan = plan, .cue = plan->cues, .slice = plan->slice};
+    struct board board = {.plan = plan, .slice = plan->slice};
     struct host *host = &board.host;
     host_open(host, plan->firmware);
     host->path = plan->symbols ? plan->symbols : plan->firmware;
@@ -301,8 +301,8 @@ struct profile board_profile(const struct board_plan *plan)
     host_profile(host, &plan->options, plan->wrapped);
 
     for (int steps = 0; host->state == HOST_RUNNING && steps < MOST_STEPS; steps++) {
-        while (host_pc(host) == cue_address(&board))
-            act(&board, board.cue++);
+        while (next_cue(&board) && host_pc(host) == cue_address(&board))
+            act(&board, &plan->cues[board.cues_done++]);
         bool held_off = holds_off_periodic(&board);
         run_slice(&board, cue_address(&board), board.slice);
         if (plan->periodic && !held_off && host->state == HOST_RUNNING &&

@@ -23,7 +23,7 @@ static void test_firmware(void **state)
     struct profile bare = board_profile(&plan);
     struct totals expected;
     struct totals actual;
-    assert_true(totals_compute(&expected, &named) && totals_compute(&actual, &bare));
+    require(totals_compute(&expected, &named) && totals_compute(&actual, &bare), "out of memory");
 
     size_t found = 0;
     size_t exact = 0;
