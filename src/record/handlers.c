@@ -3,6 +3,10 @@
 
 #include "record/internal.h"
 
+enum {
+    MOST_LEVELS = 16
+};
+
 static uint64_t busy(const struct recorder *recorder, const struct context *context)
 {
     return context_clock(recorder, context) - context_idle(recorder, context);
@@ -37,8 +41,19 @@ static struct context *handler_for(struct recorder *recorder, const struct excep
     return handler;
 }
 
+/* A handler that enables its interrupt and never returns would nest without end. */
+static bool nests_too_deeply(const struct recorder *recorder, uint32_t number)
+{
+    if (recorder->context->kind != PROFILE_CONTEXT_EXCEPTION || recorder->context->suspended)
+        return false;
+    uint32_t last = map_get(&recorder->handlers, map_pair(MOST_LEVELS - 1, number));
+    return last != MAP_ABSENT && recorder->contexts[last]->live;
+}
+
 void record_exception_entry(struct recorder *recorder, const struct exception_entry *entry)
 {
+    if (nests_too_deeply(recorder, entry->number))
+        record_exception_exit(recorder);
     struct context *interrupted = recorder->context;
     if (!interrupted->suspended) { /* else this handler is chained to one that has just ended */
         interrupted->move = recorder->move;
