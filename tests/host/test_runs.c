@@ -165,6 +165,18 @@ static void skipped_call_counts_and_calls_nothing(void **way)
                    "[boot];Reset_Handler;outer;inner 8 2\n");
 }
 
+static void add_skip_of_slot(struct host *host)
+{
+    uint32_t slot = host_symbol(host, "it_block") + 6;
+    HOOK(host, UC_HOOK_CODE, skip_one, slot, slot);
+}
+
+static void write_to_pc_in_an_it_block_is_discarded(void **way)
+{
+    struct scene scene;
+    scene_conclude(scene_open(&scene, *way, "it_block", NULL, add_skip_of_slot), IT_CHAINS);
+}
+
 static void fault_ends_the_run_in_mid_block(void **way)
 {
     for (size_t count = 0; count <= 100; count += 100) {
@@ -216,6 +228,24 @@ static void fault_is_stepped_over(void **way)
     assert_int_equal(scene_run(host, 0, 0), UC_ERR_READ_UNMAPPED);
     host_set_pc(host, host_symbol(host, "the_fault") + 2);
     scene_conclude(host, MENDED_CHAINS);
+}
+
+static bool map_device(uc_engine *uc, uc_mem_type type, uint64_t address, int size, int64_t value,
+                       struct host *host)
+{
+    (void)type, (void)size, (void)value, (void)host;
+    return uc_mem_map(uc, address, 4096, UC_PROT_READ) == UC_ERR_OK;
+}
+
+static void add_mapper(struct host *host)
+{
+    HOOK(host, UC_HOOK_MEM_READ_UNMAPPED, map_device, 1, 0);
+}
+
+static void fault_is_mended_by_a_hook(void **way)
+{
+    struct scene scene;
+    scene_conclude(scene_open(&scene, *way, "faulting", NULL, add_mapper), MENDED_CHAINS);
 }
 
 static uint64_t read_and_stop(uc_engine *uc, uint64_t offset, unsigned size, void *scene)
@@ -300,6 +330,22 @@ static void note_count(uc_engine *uc, uint64_t address, uint32_t size, struct sc
     scene->times = 100 * scene->times + (int)emuprof_instructions(scene->host.prof);
 }
 
+static bool note_count_at_trap(struct host *host, uint32_t number)
+{
+    note_count(host->uc, 0, number, (struct scene *)host);
+    return true;
+}
+
+static void count_is_exact_inside_interrupt_hooks(void **way)
+{
+    struct scene scene;
+    struct host *host = scene_open(&scene, *way, "supervisor_calls", NULL, NULL);
+    host->on_interrupt = note_count_at_trap;
+    scene_finish(host, 0);
+    assert_int_equal(scene.times, 204); /* 2 and 4 */
+    host_close(host);
+}
+
 static void add_readers(struct host *host)
 {
     uint32_t leaf = host_symbol(host, "leaf");
@@ -337,15 +383,18 @@ int main(void)
         cmocka_unit_test(code_hook_replaces_a_function),
         cmocka_unit_test(block_hook_replaces_a_function),
         cmocka_unit_test(skipped_call_counts_and_calls_nothing),
+        cmocka_unit_test(write_to_pc_in_an_it_block_is_discarded),
         cmocka_unit_test(fault_ends_the_run_in_mid_block),
         cmocka_unit_test(fault_follows_a_write_to_pc),
         cmocka_unit_test(fault_is_mended_and_the_run_resumed),
+        cmocka_unit_test(fault_is_mended_by_a_hook),
         cmocka_unit_test(fault_is_stepped_over),
         cmocka_unit_test(device_stops_the_run_in_mid_block),
         cmocka_unit_test(interrupt_hook_runs_guest_code),
         cmocka_unit_test(code_hook_runs_guest_code),
         cmocka_unit_test(breakpoint_counts_once_however_often_it_is_resumed),
         cmocka_unit_test(count_is_exact_inside_code_hooks),
+        cmocka_unit_test(count_is_exact_inside_interrupt_hooks),
         cmocka_unit_test(count_is_exact_between_runs),
     };
     return RUN_IN_EVERY_WAY(tests);

@@ -138,6 +138,29 @@ static void budget_ends_a_run_just_before_a_breakpoint(void **way)
     scene_conclude(host, BOOT_CHAINS);
 }
 
+static void stop_soon(uc_engine *uc, uint64_t address, uint32_t size, struct scene *scene)
+{
+    (void)uc, (void)address, (void)size;
+    if (++scene->times == 50)
+        emuprof_stop_after(scene->host.prof, 0);
+}
+
+static void add_stop_soon(struct host *host)
+{
+    uint32_t address = host_symbol(host, "inside_leaf");
+    HOOK(host, UC_HOOK_CODE, stop_soon, address, address);
+}
+
+static void hook_asks_for_a_stop_at_the_next_branch(void **way)
+{
+    struct scene scene;
+    struct host *host = scene_open(&scene, *way, "loop", NULL, add_stop_soon);
+    host_set_register(host, UC_ARM_REG_R4, 100);
+    assert_true(host_step(host, 0));
+    expect_stop(host, PROFILE_STOP_NONE, host_symbol(host, "loop_head") + 4, 1 + 49 * 6 + 4);
+    scene_conclude(host, "[boot];loop 302 1\n[boot];loop;leaf 300 100\n");
+}
+
 static void budget_can_be_taken_back(void **way)
 {
     struct scene scene;
@@ -216,6 +239,7 @@ int main(void)
         cmocka_unit_test(stop_address_is_found_in_code_that_has_run),
         cmocka_unit_test(budget_ends_a_run_at_the_next_branch),
         cmocka_unit_test(budget_ends_a_run_just_before_a_breakpoint),
+        cmocka_unit_test(hook_asks_for_a_stop_at_the_next_branch),
         cmocka_unit_test(budget_can_be_taken_back),
         cmocka_unit_test(idle_stop_needs_quiet_chunks_in_a_row_once_armed),
         cmocka_unit_test(idle_stop_can_be_turned_off),
