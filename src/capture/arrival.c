@@ -204,8 +204,7 @@ static void leave_block(struct follower *follower, const struct event *event, bo
                      event->goal != at->redirected_to && block_holds(block, at->cut) &&
                      (block_holds(block, event->goal) || block_can_reach(block, event->goal));
     bool laps = at->redirected ? at->laps && block_holds(block, at->cut)
-                               : follower->by_instruction && !halted &&
-                                     event->goal == at->cursor;
+                               : follower->by_instruction && !halted && event->goal == at->cursor;
     if (at->redirected)
         leave_at(follower, block, discarded ? event->goal : at->cut, event->sp);
     else if (returns_across(follower, event->goal) && !follower_may_be_replaced(follower))
@@ -226,7 +225,8 @@ static void follow_to_goal(struct follower *follower, const struct event *event,
     struct recorder *recorder = &follower->recorder;
     struct profile_doubt *doubt = &recorder->doubts[PROFILE_DOUBT_IMPOSSIBLE_EDGE];
     uint64_t doubted = doubt->events;
-    bool by_hook = follower->at.redirected || (follower->by_instruction && !follower_rests(follower));
+    bool by_hook =
+        follower->at.redirected || (follower->by_instruction && !follower_rests(follower));
     if (!follower_rests(follower))
         leave_block(follower, event, halted);
     if (event->goal == NO_ADDRESS)

@@ -71,7 +71,8 @@ static uc_err add_counting_hooks(struct capture *capture)
         return add_hook(capture, UC_HOOK_BLOCK, (any_callback *)check_on_block, capture);
     }
     if (first->by_instruction) {
-        uc_err result = add_hook(capture, UC_HOOK_BLOCK, (any_callback *)follower_before_code, first);
+        uc_err result =
+            add_hook(capture, UC_HOOK_BLOCK, (any_callback *)follower_before_code, first);
         if (result != UC_ERR_OK)
             return result;
         return add_hook(capture, UC_HOOK_CODE, (any_callback *)follower_on_code, first);

@@ -66,7 +66,8 @@ int core_pc_register(uc_engine *uc);
 
 /* Unicorn 2.0's own macros for reading shift into the sign of an int. */
 #define CORE_CONTROL_READ(type, argument_count)                                                    \
-    ((uc_control_type)((unsigned)(type) | (argument_count##U) << 26 | (unsigned)UC_CTL_IO_READ << 30))
+    ((uc_control_type)((unsigned)(type) | (argument_count##U) << 26 |                              \
+                       (unsigned)UC_CTL_IO_READ << 30))
 
 static inline uint32_t core_read(uc_engine *uc, int id)
 {

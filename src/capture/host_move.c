@@ -120,8 +120,9 @@ void follower_move(struct follower *follower, uint32_t to, uint32_t sp, uint32_t
     bool moves = to != from;
     if (to >= follower->core->lowest_special_return) {
         /* A replaced function returns, and the host has yet to say where to. */
-    } else if (moves && (special || (to == follower->recorder.top->return_address &&
-                              follower_place(follower, from).is_entry && !at->rest_counted))) {
+    } else if (moves &&
+               (special || (to == follower->recorder.top->return_address &&
+                            follower_place(follower, from).is_entry && !at->rest_counted))) {
         return_to(follower, to, sp);
     } else if (moves && at->rest_counted && to - from <= ISA_LONGEST_INSTRUCTION) {
         at->guards = 0; /* a short breakpoint may stand for a long instruction */

@@ -42,7 +42,8 @@ static void halt(struct follower *follower, uint32_t pc, bool may_be_on_breakpoi
     follower_arrive(follower, pc, true);
     if (pc == follower->stop_address)
         follower_reach_stop(follower);
-    else if (unseen && may_be_on_breakpoint && follower->at.flow != FLOW_TRAP && !follower->recorder.failed)
+    else if (unseen && may_be_on_breakpoint && follower->at.flow != FLOW_TRAP &&
+             !follower->recorder.failed)
         count_breakpoint(follower, pc);
 }
 
