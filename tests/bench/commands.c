@@ -41,7 +41,7 @@ static const struct job {
     {"diff-text", {"diff", PROFILE, PROFILE}},
     {"diff-html", {"diff", PROFILE, PROFILE, "--format", "html"}},
     {"merge", {"merge", PROFILE, PROFILE, "-o", "merged.emuprof.json"}},
-    {"whatif", {"whatif", ELF, "--frame", "run_frame"}},
+    {"whatif", {"whatif", ELF, "--frame", "run_frame", "--top", "1"}},
 };
 
 struct cost {

@@ -20,7 +20,11 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   add_dependencies(test_allocation_faults starved_command starved_host)
   target_compile_definitions(test_allocation_faults PRIVATE
     STARVED_COMMAND="$<TARGET_FILE:starved_command>" STARVED_HOST="$<TARGET_FILE:starved_host>")
-  if(NOT EMUPROF_SANITIZE)
+  if(EMUPROF_SANITIZE)
+    # Each start is slow here, and leaks matter only in the library.
+    target_compile_definitions(test_allocation_faults PRIVATE DEFAULT_JOBS="library")
+  else()
+    target_compile_definitions(test_allocation_faults PRIVATE DEFAULT_JOBS="*")
     add_test(NAME allocation_faults_every COMMAND test_allocation_faults library)
     set_tests_properties(allocation_faults_every PROPERTIES
       ENVIRONMENT STARVE_EVERY=1 LABELS hardening TIMEOUT 900)

@@ -158,7 +158,6 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < ARRAY_LENGTH(jobs); i++)
         tests[i] = (struct CMUnitTest){jobs[i].name, each_allocation_fails_cleanly,
                                        .initial_state = (void *)&jobs[i]};
-    if (argc > 1)
-        cmocka_set_test_filter(argv[1]);
+    cmocka_set_test_filter(argc > 1 ? argv[1] : DEFAULT_JOBS);
     return cmocka_run_group_tests(tests, set_up, scratch_leave);
 }
