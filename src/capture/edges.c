@@ -17,6 +17,11 @@ static bool crosses(const struct block *block)
     return block->shape.last > block->place.last;
 }
 
+bool block_is_straight(const struct block *block)
+{
+    return block->shape.exit.flow == FLOW_NEXT && is_plain(block) && !crosses(block);
+}
+
 static block_exit *direct_exit(const struct follower *follower, const struct block *last,
                                const struct block *next)
 {

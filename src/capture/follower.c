@@ -30,6 +30,7 @@ struct follower *follower_new(uc_engine *uc, const struct core *core,
     unsigned version = uc_version(NULL, NULL) >> 8;
     follower->has_exact_pc = version >= 0x020104;
     follower->has_stale_pc = version < 0x020100;
+    follower->blocks.none.exit = exit_from_rest;
     follower->names = (struct kernel_names){.uc = uc, .firmware = firmware};
     follower->recorder.name_thread = kernel_names_current;
     follower->recorder.namer_user = &follower->names;
@@ -77,7 +78,7 @@ void follower_set_limit(struct follower *follower)
     const struct position *at = &follower->at;
     uint64_t room = least(budget_left(follower), recorder_until_edge(recorder));
     if (!recorder->counting || recorder->failed || follower->budget.at_barrier || at->redirected ||
-        at->resets || at->has_announcement || at->completes_sp ||
+        at->resets || at->has_announcement || at->completes_sp || follower_rests(follower) ||
         recorder->top->function != at->block->function)
         room = 0;
     atomic_store_explicit(&follower->limit, recorder->now + least(room, UINT64_MAX - recorder->now),

@@ -129,14 +129,14 @@ void follower_free(struct follower *follower);
 
 /* ---- hooks.c ---- */
 
-void follower_on_block(uc_engine *uc, uint64_t address, uint32_t size, void *follower);
-void follower_on_code(uc_engine *uc, uint64_t address, uint32_t size, void *follower);
+void follower_on_block(uc_engine *uc, uint64_t address, uint32_t size, void *user);
+void follower_on_code(uc_engine *uc, uint64_t address, uint32_t size, void *user);
 
 /*
  * The code capture's block hook. It begins each block ahead of the code hooks, since a host's may
  * come before ours and move the core on.
  */
-void follower_before_code(uc_engine *uc, uint64_t address, uint32_t size, void *follower);
+void follower_before_code(uc_engine *uc, uint64_t address, uint32_t size, void *user);
 void follower_begin_early(struct follower *follower, uint32_t address, uint32_t size);
 
 void follower_note_translation(struct follower *follower, const uc_tb *translated);
@@ -144,9 +144,15 @@ void follower_note_caller(struct follower *follower, uint32_t address, const voi
 
 block_exit exit_by_call, exit_by_tail_call, exit_by_return, exit_by_return_with_new_sp,
     exit_by_indirect_call, exit_by_indirect_jump, exit_without_branch, exit_by_spinning,
-    exit_in_next_function;
+    exit_in_next_function, exit_from_rest;
+
+/* A run has ended at `pc`. Gives true if that is plainly in the block, and the core now rests. */
+bool follower_halt_quickly(struct follower *follower, uint32_t pc);
 
 /* ---- edges.c ---- */
+
+/* Whether it ends in no branch, and counting it takes nothing but additions. */
+bool block_is_straight(const struct block *block);
 
 /* The core has gone from one block to the next by the first's own exit. */
 void follower_learn_edge(struct follower *follower, struct block *last, struct block *next);

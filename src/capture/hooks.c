@@ -250,6 +250,46 @@ void exit_by_return_with_new_sp(struct block *last, uint64_t key, struct followe
     exit_otherwise(last, key, follower);
 }
 
+/* Only follower_halt_quickly leaves a resting core with any room under the limit. */
+void exit_from_rest(struct block *last, uint64_t key, struct follower *follower)
+{
+    struct position *at = &follower->at;
+    struct block *next = known_block(follower, key);
+    if (has_time(follower, last) && next && (uint32_t)key == at->rest && follower->runs &&
+        next->function == follower->recorder.top->function &&
+        core_read(follower->uc, follower->core->sp) == at->sp) {
+        at->block = next;
+        set_cursor(follower, next);
+    } else {
+        step(key, follower);
+    }
+}
+
+bool follower_halt_quickly(struct follower *follower, uint32_t pc)
+{
+    struct position *at = &follower->at;
+    struct block *block = at->block;
+    struct block *none = &follower->blocks.none;
+    uint32_t start = (uint32_t)block->key;
+    if (block == none || block->dropped || block->guards || pc > block->certain ||
+        block->shape.exit.flow == FLOW_BREAK || !has_time(follower, none))
+        return false;
+    struct block *part = block->recent_part;
+    if (pc != start) {
+        if (part->key != block_key(start, pc - start, 0) || !block_is_straight(part) ||
+            !has_room(follower, part))
+            return false;
+        advance(follower, part, none);
+        follower_note_straight(follower, part);
+    }
+    at->block = none;
+    at->cursor_end = at->guards = 0;
+    at->flow = FLOW_NEXT;
+    at->rest = pc;
+    at->rest_counted = false;
+    return true;
+}
+
 /* Gives the successor, now begun, if that changes neither the chain nor SP; otherwise NULL. */
 ALWAYS_INLINE struct block *pass_quietly(struct block *last, uint64_t key,
                                          struct follower *follower)

@@ -16,6 +16,6 @@ struct kernel_names {
 };
 
 /* A thread_namer for a struct kernel_names. */
-char *kernel_names_current(void *names);
+char *kernel_names_current(void *user);
 
 #endif

@@ -21,6 +21,7 @@ static void settle_fault(struct follower *follower, uint32_t resume_address)
                      follower->fault.bound);
     follower->fault.pending = at->redirected = false;
     follower_cut_block(follower, at->block, again ? start : at->cut, CORES_SP);
+    follower_set_limit(follower);
 }
 
 /* Nothing tells a run that ended just before a breakpoint from one that it ended, unless
@@ -147,6 +148,7 @@ static void put_aside(struct follower *follower, const struct run *run, struct o
     outer->chain = record_host_call(&follower->recorder, begin, view.sp, view.link & ~1U);
     *at = (struct position){.block = &follower->blocks.none, .sp = view.sp, .rest = begin};
     follower->budget = (struct budget){.deadline = NO_DEADLINE};
+    follower_set_limit(follower);
 }
 
 static void take_up_again(struct follower *follower, const struct outer_run *outer)
@@ -234,10 +236,16 @@ static bool correct_pc(struct follower *follower, const struct run *run, uint32_
     return follower->has_stale_pc && correct_stale_pc(follower, run, pc);
 }
 
-static void end_run(struct follower *follower, const struct run *run)
+static bool ends_plainly(struct follower *follower, const struct run *run, uint32_t pc)
+{
+    return run->result == UC_ERR_OK && !run->timeout && follower->runs == 1 &&
+           !follower->by_instruction && !follower->shares_hook && pc != follower->stop_address &&
+           follower_halt_quickly(follower, pc);
+}
+
+static void end_run(struct follower *follower, const struct run *run, uint32_t pc)
 {
     struct position *at = &follower->at;
-    uint32_t pc = read_pc(follower);
     if (follower->stopping && !at->redirected) {
         if (pc != at->rest) { /* Unicorn 2.0, when the host has a code hook */
             uint64_t value = at->rest | follower->core->pc_flag;
@@ -259,8 +267,11 @@ void follower_end_run(struct follower *follower, const struct run *run,
 {
     if (follower->recorder.wall_time)
         follower_take_wall_time(follower, false);
-    if (!follower->recorder.failed)
-        end_run(follower, run);
+    uint32_t pc = read_pc(follower);
+    if (!follower->recorder.failed && !ends_plainly(follower, run, pc)) {
+        end_run(follower, run, pc);
+        follower_set_limit(follower);
+    }
     follower->stopping = false;
     follower->nested_end = NO_ADDRESS;
     follower->budget = (struct budget){.deadline = NO_DEADLINE};

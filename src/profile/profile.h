@@ -247,7 +247,7 @@ struct profile {
     enum profile_unit unit;
     struct profile_stop stop;
     char *window;         /* which part of the run was profiled, or NULL for all of it */
-    bool window_closed; /* the run got to its end */
+    bool window_closed;   /* the run got to its end */
     uint32_t merged_runs; /* how many runs a merge summed; 0 for a single run */
     char *filter;         /* the filters that a report has applied, or NULL */
     struct profile_doubt doubts[PROFILE_DOUBT_KINDS];

@@ -29,7 +29,8 @@ struct profile_spread histogram_spread(const struct histogram *histogram)
     struct profile_spread spread = {
         .sum = histogram->sum, .least = histogram->least, .most = histogram->most};
     uint64_t count = histogram->count;
-    uint64_t slowest = count < 100 ? 1 : count / 100;
+    uint64_t slowest = count / 100;
+    slowest += !slowest;
     uint64_t seen = 0;
     for (size_t bucket = bucket_of(histogram->most); seen <= count / 2 && seen < count; bucket--) {
         uint64_t times = histogram->buckets[bucket];

@@ -22,7 +22,7 @@ static void test_firmware(void **state)
     free(OUTPUT_OF(STRIP, "-o", plan.symbols, plan.firmware));
     struct profile bare = board_profile(&plan);
     struct totals expected;
-    struct totals actual;
+    struct totals actual = {0};
     require(totals_compute(&expected, &named) && totals_compute(&actual, &bare), "out of memory");
 
     size_t found = 0;

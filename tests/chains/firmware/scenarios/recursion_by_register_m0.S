@@ -25,7 +25,7 @@ func variadic
 1:  bl leaf
     subs r4, #1
     pop {r2, r3}
-    bx r3
+    mov pc, r3
 func leaf
     bx lr
 endfunc
