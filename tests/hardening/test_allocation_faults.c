@@ -92,11 +92,12 @@ static const char *judge_files(const struct job *job, bool succeeded)
     return files_remove_drafts() ? "a draft is left" : NULL;
 }
 
-/* libdw 0.188 goes on to use a unit's table of abbreviations, though it could not allocate it. */
-static bool is_libdws_own_crash(void)
+/* libdw 0.188 uses a unit's table that it failed to allocate, and leaks it if tsearch fails. */
+static bool is_libdws_own_fault(const struct command *result)
 {
     char *callers = file_read(STARVED_MARK, NULL);
-    bool found = strstr(callers, "(dwarf_get_units") && !strstr(callers, "/libc.so");
+    bool found = strstr(callers, "(dwarf_get_units") &&
+                 (!strstr(callers, "tsearch") || strstr(result->err, "detected memory leaks"));
     free(callers);
     return found;
 }
@@ -106,7 +107,7 @@ static const char *judge(const struct job *job, const struct command *result,
                          const struct command *expected)
 {
     if (result->status != 0 && result->status != 2)
-        return is_libdws_own_crash() ? NULL : "it crashed";
+        return is_libdws_own_fault(result) ? NULL : "it crashed";
     if (result->status == 2 && !(strstr(result->err, "emuprof: ") && strstr(result->err, "memory")))
         return "no error names the cause";
     bool same_out = result->out_size == expected->out_size &&
