@@ -21,9 +21,9 @@ static const struct architecture {
 
 static size_t architecture_of(uc_engine *uc)
 {
-    size_t architecture = 0;
-    uc_query(uc, UC_QUERY_ARCH, &architecture);
-    return architecture < ARRAY_LENGTH(architectures) ? architecture : 0;
+    int architecture = 0; /* uc_query would start the engine, which fixes its CPU model */
+    uc_ctl(uc, CORE_CONTROL_READ(UC_CTL_UC_ARCH, 1), &architecture);
+    return (size_t)architecture < ARRAY_LENGTH(architectures) ? (size_t)architecture : 0;
 }
 
 int core_pc_register(uc_engine *uc)

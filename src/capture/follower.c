@@ -4,8 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "capture/sampler.h"
+
 enum {
     MOST_FREE_INSTRUCTIONS = 65536,
+    UNSAMPLED_MICROSECONDS = 1000,
     RV32_PAGE = 4096
 };
 
@@ -101,10 +104,16 @@ uint64_t follower_ticks(const struct follower *follower)
     return recorder->slept + (hundredths - (straight ? follower->straight : 0) + 99) / 100;
 }
 
+/* A run may be over before the sampler first wakes, so at first the clock is read directly. */
 void follower_take_wall_time(struct follower *follower, bool between_runs)
 {
-    uint64_t clock = atomic_load_explicit(&follower->wall_clock, memory_order_relaxed);
-    if (clock != follower->wall_seen && follower->started)
+    uint64_t clock =
+        follower->recorder.wall_now < UNSAMPLED_MICROSECONDS && follower->recorder.counting
+            ? sampler_clock()
+            : atomic_load_explicit(&follower->wall_clock, memory_order_relaxed);
+    if (clock <= follower->wall_seen)
+        return;
+    if (follower->started)
         record_wall_time(&follower->recorder, clock - follower->wall_seen, between_runs);
     follower->wall_seen = clock;
 }

@@ -8,7 +8,7 @@ enum {
     MEAN_PERIOD_NS = 500000
 };
 
-static uint64_t microseconds(void)
+uint64_t sampler_clock(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -18,12 +18,11 @@ static uint64_t microseconds(void)
 static void *sample(void *user)
 {
     struct sampler *sampler = user;
-    uint64_t start = microseconds();
     for (uint64_t tick = 0; !atomic_load(&sampler->stopping); tick++) {
         /* An uneven period cannot fall into step with the host. */
         long period = MEAN_PERIOD_NS / 2 + (long)(map_scatter(tick) % MEAN_PERIOD_NS);
         nanosleep(&(struct timespec){.tv_nsec = period}, NULL);
-        atomic_store(&sampler->follower->wall_clock, microseconds() - start);
+        atomic_store(&sampler->follower->wall_clock, sampler_clock());
         atomic_store(&sampler->follower->limit, 0);
     }
     return NULL;

@@ -12,6 +12,9 @@ struct sampler {
     atomic_bool stopping;
 };
 
+/* In microseconds. */
+uint64_t sampler_clock(void);
+
 bool sampler_start(struct sampler *sampler, struct follower *follower, struct error *error);
 void sampler_stop(struct sampler *sampler);
 

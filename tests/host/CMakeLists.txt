@@ -15,6 +15,8 @@ foreach(test runs stops changes settings cores wall)
   emuprof_test(host_${test} test_${test}.c LIBRARIES emuprof_host_tests
     FIRMWARE host_scenes host_nonsecure)
 endforeach()
+add_dependencies(test_host_wall firmware_count_m4)
+set_tests_properties(host_wall PROPERTIES RUN_SERIAL ON) # its sampler needs a free core
 
 foreach(build 0 1)
   emuprof_firmware(host_build_${build} SOURCES firmware/build.c DEFINES BUILD=${build})

@@ -1,6 +1,7 @@
 /* Wall mode, against the host's own clock in the same run, so that a busy machine moves both. */
 #include <time.h>
 
+#include "api/handle.h"
 #include "host/scene.h"
 
 enum part {
@@ -93,8 +94,22 @@ static void shares_are_those_that_the_host_measures(void **state)
                     worst_error(wrapped) < TOLERANCE);
 }
 
+static void a_run_shorter_than_a_sample_is_not_empty(void **state)
+{
+    (void)state;
+    struct host host;
+    struct profile profile = {0};
+    host_open(&host, FIRMWARE("count_m4"));
+    host_profile(&host, &(emuprof_options){.mode = EMUPROF_MODE_WALL}, true);
+    host_run(&host, 0);
+    assert_true(handle_profile(host.prof, &profile) && profile.cores[0].timeline.span_count);
+    profile_free(&profile);
+    host_close(&host);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(shares_are_those_that_the_host_measures)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(shares_are_those_that_the_host_measures),
+                                       cmocka_unit_test(a_run_shorter_than_a_sample_is_not_empty)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
