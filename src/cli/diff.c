@@ -20,7 +20,7 @@ static const char help[] =
     "                        or none (default 1%). For runs that were cut off, it limits\n"
     "                        the mean frame\n"
     "  --budget FILE         fail if any rule in FILE is broken as well\n"
-    "  --format FORMAT       text (default), markdown, json or html\n"
+    "  -f, --format FORMAT   text (default), markdown, json or html\n"
     "  -o, --output FILE     write there, not to standard output\n"
     "  --rows N              list up to N changed functions (default 12; 0 lists all)\n"
     "  --inlines             show what changed in the code inlined in each function\n"
@@ -100,7 +100,7 @@ static bool take_option(struct request *request, int option, struct error *error
 static int read_arguments(struct request *request, int argc, char **argv)
 {
     struct error error;
-    for (int option; (option = getopt_long(argc, argv, ":o:h", options, NULL)) != -1;) {
+    for (int option; (option = getopt_long(argc, argv, ":f:o:h", options, NULL)) != -1;) {
         if (option == 'h') {
             fputs(help, stdout);
             return STATUS_FINE;

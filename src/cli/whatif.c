@@ -9,8 +9,7 @@
 #include "whatif/render.h"
 
 enum {
-    OPTION_FORMAT = BOOT_OPTIONS_END,
-    OPTION_BY,
+    OPTION_BY = BOOT_OPTIONS_END,
     OPTION_INCLUDE,
     OPTION_EXCLUDE,
     OPTION_TOP
@@ -49,7 +48,7 @@ static void print_help(void)
         "  --top N                   the N busiest candidates (default 10)\n"
         "  -j, --jobs N              runs side by side (default: one for each core)\n"
         "Output:\n"
-        "  --format text|csv|html    (default text)\n"
+        "  -f, --format FORMAT       text (default), csv or html\n"
         "  -o, --output FILE         in place of standard output\n",
         stdout);
     fputs(boot_options_help, stdout);
@@ -79,7 +78,7 @@ static bool take_option(struct request *request, int option, const char *text, s
         return take_count("--jobs", text, &options->jobs, error);
     case OPTION_TOP:
         return take_count("--top", text, &options->top, error);
-    case OPTION_FORMAT:
+    case 'f':
         return cli_choose("--format", text, formats, &request->format, error);
     case OPTION_BY:
         if (!cli_choose("--by", text, whatif_grains, &grain, error))
@@ -99,7 +98,7 @@ static bool take_option(struct request *request, int option, const char *text, s
 static int read_options(struct request *request, int argc, char **argv)
 {
     static const struct option options[] = {BOOT_LONG_OPTIONS,
-                                            {"format", required_argument, NULL, OPTION_FORMAT},
+                                            {"format", required_argument, NULL, 'f'},
                                             {"by", required_argument, NULL, OPTION_BY},
                                             {"include", required_argument, NULL, OPTION_INCLUDE},
                                             {"exclude", required_argument, NULL, OPTION_EXCLUDE},
@@ -117,7 +116,7 @@ static int read_options(struct request *request, int argc, char **argv)
     }
     bool is_good = boot_options_init(&request->boot, argc, &error);
     for (int option;
-         is_good && (option = getopt_long(argc, argv, ":o:j:h", options, NULL)) != -1;) {
+         is_good && (option = getopt_long(argc, argv, ":f:o:j:h", options, NULL)) != -1;) {
         if (option == '?' || option == ':')
             return cli_bad_option(option, argv);
         is_good = take_option(request, option, optarg, &error);
