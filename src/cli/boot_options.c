@@ -162,6 +162,13 @@ bool boot_options_take(struct boot_options *options, enum boot_option option, co
     }
 }
 
+static bool is_frame_point(const char *point)
+{
+    static const char prefix[] = "frame:";
+    size_t length = strlen(prefix);
+    return point && strncmp(point, prefix, length) == 0 && point[length] != ':';
+}
+
 int boot_options_finish(struct boot_options *options, int argc, char **argv)
 {
     if (optind == argc)
@@ -173,6 +180,8 @@ int boot_options_finish(struct boot_options *options, int argc, char **argv)
     if (!profiler->frame && (profiler->frame_end || profiler->deadline))
         return cli_usage_error(argv[0], "%s needs --frame",
                                profiler->frame_end ? "--frame-end" : "--deadline");
+    if (!profiler->frame && (is_frame_point(profiler->from) || is_frame_point(profiler->to)))
+        return cli_usage_error(argv[0], "a point of the form frame:N needs --frame");
     options->paths[0] = argv[optind];
     for (size_t i = 0; i < options->machine.image_count; i++) {
         struct error error;
