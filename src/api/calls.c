@@ -22,7 +22,7 @@ uc_err emuprof_emu_start(emuprof *prof, uint64_t begin, uint64_t until, uint64_t
                          size_t count)
 {
     if (prof->capture.uc)
-        return capture_run(&prof->capture, (struct run){begin, until, timeout, count, UC_ERR_OK});
+        return capture_run(&prof->capture, begin, until, timeout, count);
     if (prof->count_budget && (!count || prof->count_budget < count))
         count = prof->count_budget > SIZE_MAX ? SIZE_MAX : (size_t)prof->count_budget;
     prof->count_budget = 0;

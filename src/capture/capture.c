@@ -109,6 +109,8 @@ void capture_catch_up(struct capture *capture)
 void capture_detach(struct capture *capture)
 {
     sampler_stop(&capture->sampler);
+    if (capture->hook_count) /* deleting a hook would drop its blocks one by one, which is slow */
+        capture_drop_translations(capture->uc, 0, UINT32_MAX);
     remove_hooks(capture, 0);
     capture->uc = NULL;
 }
@@ -182,8 +184,10 @@ static uc_err run_to_stop_address(struct capture *capture, const struct run *run
     return result;
 }
 
-uc_err capture_run(struct capture *capture, struct run run)
+uc_err capture_run(struct capture *capture, uint64_t begin, uint64_t until, uint64_t timeout,
+                   size_t count)
 {
+    struct run run = {begin, until, timeout, count, UC_ERR_OK};
     struct follower *first = capture->followers[0];
     struct outer_run outer[ARRAY_LENGTH(capture->followers)];
     if (capture->kind == CAPTURE_AS_HOST_RUNS)

@@ -44,7 +44,8 @@ bool capture_attach(struct capture *capture, struct error *error);
 void capture_detach(struct capture *capture);
 void capture_free(struct capture *capture);
 
-uc_err capture_run(struct capture *capture, struct run run);
+uc_err capture_run(struct capture *capture, uint64_t begin, uint64_t until, uint64_t timeout,
+                   size_t count);
 void capture_feed(struct capture *capture, uint64_t address, uint32_t size);
 
 /* Brings the first follower's recorder up to date, to be finished. */

@@ -59,6 +59,22 @@ bool cli_choose(const char *option, const char *text, const char *const *choices
     return error_set(error, "%s takes %s, not '%s'", option, list, text);
 }
 
+int cli_format_of(const char *path, const char *const *formats)
+{
+    int format = 0;
+    for (const char *dot = path ? strchr(text_base_name(path), '.') : NULL; dot;
+         dot = strchr(dot + 1, '.')) {
+        const char *ending = strcasecmp(dot, ".md") == 0 ? "markdown" : dot + 1;
+        for (int i = 0; formats[i]; i++) {
+            size_t length = strlen(formats[i]);
+            if (!format && strncasecmp(ending, formats[i], length) == 0 &&
+                (!ending[length] || strcasecmp(ending + length, ".json") == 0))
+                format = i;
+        }
+    }
+    return format;
+}
+
 bool cli_number(const char *option, const char *text, uint64_t *number, struct error *error)
 {
     return text_to_number(text, number) ||

@@ -23,6 +23,9 @@ int cli_bad_option(int result, char **argv);
 bool cli_choose(const char *option, const char *text, const char *const *choices, int *choice,
                 struct error *error);
 
+/* For want of --format: the one that a file's name shows, as app.html does, or else the first. */
+int cli_format_of(const char *path, const char *const *formats);
+
 /* Reads an option's whole number: decimal or 0x hex. */
 bool cli_number(const char *option, const char *text, uint64_t *number, struct error *error);
 

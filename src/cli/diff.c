@@ -64,9 +64,10 @@ static bool take_max_increase(struct diff_options *gate, const char *text, struc
     return true;
 }
 
+static const char *const formats[] = {"text", "markdown", "json", "html", NULL};
+
 static bool take_option(struct request *request, int option, struct error *error)
 {
-    static const char *const formats[] = {"text", "markdown", "json", "html", NULL};
     struct diff_job *job = &request->job;
     int format = 0;
     uint64_t rows = 0;
@@ -100,6 +101,7 @@ static bool take_option(struct request *request, int option, struct error *error
 static int read_arguments(struct request *request, int argc, char **argv)
 {
     struct error error;
+    bool has_format = false;
     for (int option; (option = getopt_long(argc, argv, ":f:o:h", options, NULL)) != -1;) {
         if (option == 'h') {
             fputs(help, stdout);
@@ -109,7 +111,10 @@ static int read_arguments(struct request *request, int argc, char **argv)
             return cli_bad_option(option, argv);
         if (!take_option(request, option, &error))
             return cli_usage_error(argv[0], "%s", error.message);
+        has_format |= option == 'f';
     }
+    if (!has_format)
+        request->job.format = (enum diff_format)cli_format_of(request->job.output, formats);
     if (argc - optind != SIDES)
         return cli_usage_error(argv[0], "give two profiles, or two folders: the base and the new");
     request->job.path[BASE] = argv[optind];

@@ -22,7 +22,8 @@ static const char help[] =
     "  -f, --format FORMAT   text (the default), csv, html, folded, speedscope,\n"
     "                        callgrind, pprof or perfetto; or a profile file again:\n"
     "                        json, or baseline, which is small enough to commit\n"
-    "  -o, --output FILE     in place of standard output\n"
+    "  -o, --output FILE     in place of standard output; an ending such as .html\n"
+    "                        sets the format\n"
     "  --labels FILE         name code that has no symbols\n"
     "  --source              put the source text in the page or profile\n"
     "  --source-map OLD=NEW  look for sources under NEW in place of OLD\n"
@@ -34,7 +35,7 @@ static const char help[] =
     "\n" FILTERS_HELP "\n"
     "Examples:\n"
     "  emuprof report app.emuprof.json --by line --focus '^decode_'\n"
-    "  emuprof report app.emuprof.json --format html --source -o app.html\n";
+    "  emuprof report app.emuprof.json --source -o app.html\n";
 
 enum format {
     FORMAT_TEXT,
@@ -224,7 +225,7 @@ int command_report(int argc, char **argv)
         FILTERS_OPTIONS,
         {0},
     };
-    struct request request = {.tables.by = BY_SUMMARY};
+    struct request request = {.format = -1, .tables.by = BY_SUMMARY};
     struct error error;
     for (int option; (option = getopt_long(argc, argv, ":f:o:n:h", options, NULL)) != -1;) {
         if (option == 'h') {
@@ -239,6 +240,8 @@ int command_report(int argc, char **argv)
     if (argc - optind != 1)
         return cli_usage_error("report", "give one profile");
     request.path = argv[optind];
+    if (request.format < 0)
+        request.format = cli_format_of(request.output, format_names);
     if (!check_options(&request, &error))
         return cli_usage_error("report", "%s", error.message);
 

@@ -94,6 +94,19 @@ static int read_options(struct run *run, int argc, char **argv)
     return is_good ? STATUS_FINE : cli_fail(&error);
 }
 
+/* Naming one of the three files names them all. */
+static int length_without_ending(const char *prefix)
+{
+    static const char *const endings[] = {".emuprof.json", ".speedscope.json", ".html"};
+    size_t length = strlen(prefix);
+    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
+        size_t ending = strlen(endings[i]);
+        if (length > ending && strcmp(prefix + length - ending, endings[i]) == 0)
+            return (int)(length - ending);
+    }
+    return (int)length;
+}
+
 /* A prefix that is a folder, such as `out/`, gets the ELF's name too. */
 static char *output_path(const struct run *run, const char *suffix)
 {
@@ -101,7 +114,7 @@ static char *output_path(const struct run *run, const char *suffix)
     size_t length = strlen(prefix);
     bool is_folder = length == 0 || prefix[length - 1] == '/';
     if (!is_folder && strcmp(prefix, ".") != 0)
-        return text_format("%s%s", prefix, suffix);
+        return text_format("%.*s%s", length_without_ending(prefix), prefix, suffix);
     const char *name = text_base_name(run->boot.paths[0]);
     const char *dot = strrchr(name, '.');
     int stem = (int)(dot && dot != name ? (size_t)(dot - name) : strlen(name));

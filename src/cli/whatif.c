@@ -114,6 +114,7 @@ static int read_options(struct request *request, int argc, char **argv)
         error_no_memory(&error);
         return cli_fail(&error);
     }
+    request->format = -1;
     bool is_good = boot_options_init(&request->boot, argc, &error);
     for (int option;
          is_good && (option = getopt_long(argc, argv, ":f:o:j:h", options, NULL)) != -1;) {
@@ -121,6 +122,8 @@ static int read_options(struct request *request, int argc, char **argv)
             return cli_bad_option(option, argv);
         is_good = take_option(request, option, optarg, &error);
     }
+    if (request->format < 0)
+        request->format = cli_format_of(request->output, formats);
     return is_good ? STATUS_FINE : cli_fail(&error);
 }
 

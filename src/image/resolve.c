@@ -67,7 +67,7 @@ bool image_resolve_place(struct image *const *images, size_t image_count,
     char where[400];
     snprintf(where, sizeof where, "in %s%s", image_count == 1 ? images[0]->path : "any image",
              label_count ? " or its labels"
-             : symbols   ? ""
+             : symbols   ? " (inlined ones do not count)"
                          : ", which has no symbols; give an address");
     return name_search_end(&search, where, address, error);
 }

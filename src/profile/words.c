@@ -180,9 +180,10 @@ bool words_frames(struct sentences *sentences, const struct profile *profile)
         return true;
     if (!frames->started && !frames->start_marker)
         return sentences_add(sentences, text_format("The host never started a frame."));
+    if (!frames->started && profile->window)
+        return sentences_add(sentences, text_format("No frame began in the window."));
     if (!frames->started)
-        return add_unreached(sentences, frames->start_marker,
-                             profile->window ? " in the window" : "");
+        return add_unreached(sentences, frames->start_marker, "");
     if (frames->end_marker && !frames->ended_by_marker)
         return add_unreached(sentences, frames->end_marker, " inside a frame");
     if (!frames->count)

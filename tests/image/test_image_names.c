@@ -112,7 +112,8 @@ static void a_place_that_is_unclear_gets_help(void **state)
         assert_contains(error.message, cases[i][1]);
     }
     assert_false(image_resolve_place(&image, 1, NULL, "quaternion", &address, &error));
-    assert_string_equal(error.message, "no function 'quaternion' in build/tiny.elf");
+    assert_string_equal(error.message,
+                        "no function 'quaternion' in build/tiny.elf (inlined ones do not count)");
 }
 
 static void labels_serve_where_symbols_do_not(void **state)

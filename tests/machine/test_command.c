@@ -24,6 +24,9 @@ static void files_are_named_after_the_elf(void **state)
     mkdir("folder", 0777);
     free(OUTPUT_OF(EMUPROF_COMMAND, "run", m4, "-o", "folder/"));
     assert_true(files_equal("machine_stops_m4.html", "folder/machine_stops_m4.html"));
+
+    free(OUTPUT_OF(EMUPROF_COMMAND, "run", m4, "-o", "named.emuprof.json"));
+    assert_true(file_exists("named.emuprof.json") && file_exists("named.html"));
 }
 
 static void mistakes_get_one_line_before_anything_runs(void **state)

@@ -44,6 +44,20 @@ static void each_format_goes_to_a_file_or_standard_output(void **state)
     }
 }
 
+static void a_files_name_picks_the_format_unless_one_is_given(void **state)
+{
+    (void)state;
+    static const char *const names[][2] = {
+        {"a.b.HTML", "html"},       {"a.speedscope.json", "speedscope"},
+        {"a.emuprof.json", "json"}, {"a.csv", "csv"},
+        {"a.html.txt", "text"},     {"csv", "text"}};
+    for (size_t i = 0; i < ARRAY_LENGTH(names); i++) {
+        assert_prints(REPORT(sample, "-o", names[i][0]), "");
+        assert_prints(REPORT(sample, "-f", names[i][1], "-o", "given.folded"), "");
+        assert_true(files_equal(names[i][0], "given.folded"));
+    }
+}
+
 static void an_export_has_its_caveats_on_standard_error(void **state)
 {
     (void)state;
@@ -135,6 +149,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_format_goes_to_a_file_or_standard_output),
+        cmocka_unit_test(a_files_name_picks_the_format_unless_one_is_given),
         cmocka_unit_test(an_export_has_its_caveats_on_standard_error),
         cmocka_unit_test(labels_apply_before_filters),
         cmocka_unit_test(source_is_embedded_only_when_asked),
