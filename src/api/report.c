@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "record/finish.h"
+#include "record/kernels.h"
 #include "report/outputs.h"
 
 enum {
@@ -100,16 +101,37 @@ static bool add_window(const emuprof *first, struct profile *profile)
     return true;
 }
 
+static bool add_note(struct profile *profile, size_t *capacity, const char *text)
+{
+    return ARRAY_RESERVE(profile->notes, *capacity, profile->note_count + 1) &&
+           copy_text(&profile->notes[profile->note_count++], text);
+}
+
+/* A mistyped pattern would otherwise pass idle off as work without a word. */
+static bool idle_pattern_is_unused(const emuprof *core)
+{
+    const struct functions *functions = &handle_follower(core)->recorder.functions;
+    for (size_t i = 0; core->firmware.has_idle && i < functions->count; i++) {
+        const struct function *function = &functions->items[i];
+        if ((function->roles & ROLE_IDLE) &&
+            kernel_matches_idle_pattern(&core->firmware, function->symbol))
+            return false;
+    }
+    return core->firmware.has_idle;
+}
+
 static bool add_notes_and_markers(const emuprof *first, struct profile *profile)
 {
     size_t capacity = 0;
     uint32_t index = 0;
     for (const emuprof *core = first; core; core = core->next, index++) {
         for (size_t i = 0; i < core->note_count; i++) {
-            if (!ARRAY_RESERVE(profile->notes, capacity, profile->note_count + 1) ||
-                !copy_text(&profile->notes[profile->note_count++], core->notes[i]))
+            if (!add_note(profile, &capacity, core->notes[i]))
                 return false;
         }
+        if (idle_pattern_is_unused(core) &&
+            !add_note(profile, &capacity, "The idle pattern matches no function that ran."))
+            return false;
         struct profile_frames *frames = &profile->frames;
         if (frames->tracked && frames->core == index &&
             !(copy_text(&frames->start_marker, core->settings.texts[SETTING_FRAME]) &&

@@ -39,8 +39,9 @@ static bool is_named(const char *symbol, const char *name)
     return strncmp(symbol, name, length) == 0 && (!symbol[length] || symbol[length] == '.');
 }
 
-static bool matches_pattern(const regex_t *pattern, const char *symbol)
+bool kernel_matches_idle_pattern(const struct firmware *firmware, const char *symbol)
 {
+    const regex_t *pattern = &firmware->idle;
     char *readable = demangle(symbol);
     bool matches = regexec(pattern, symbol, 0, NULL, 0) == 0 ||
                    (readable && regexec(pattern, readable, 0, NULL, 0) == 0);
@@ -56,7 +57,7 @@ bool kernel_is_idle(const struct firmware *firmware, const struct image *image, 
             (!idle_loops[i].beside || image_symbol(image, idle_loops[i].beside, &address)))
             return true;
     }
-    return firmware->has_idle && matches_pattern(&firmware->idle, symbol);
+    return firmware->has_idle && kernel_matches_idle_pattern(firmware, symbol);
 }
 
 bool kernel_starts_thread(const char *symbol)

@@ -2,3 +2,4 @@ emuprof_firmware(isa_rare_thumb SOURCES firmware/rare_thumb.S ${EMUPROF_VECTORS}
 emuprof_firmware(isa_rare_rv32 SOURCES firmware/rare_rv32.S CPU rv32 BARE)
 emuprof_test(objdump test_objdump.c listing.c FIRMWARE isa_rare_thumb isa_rare_rv32 hello_m4f hello_rv32)
 emuprof_test(operands test_operands.c)
+emuprof_fuzz(decoders fuzz_decoders.c MAX_LENGTH 128 RUNS 50000 FIRMWARE isa_rare_rv32)

@@ -29,6 +29,16 @@ static void files_are_named_after_the_elf(void **state)
     assert_true(file_exists("named.emuprof.json") && file_exists("named.html"));
 }
 
+static void an_idle_pattern_that_matches_nothing_is_said(void **state)
+{
+    (void)state;
+    for (int matches = 0; matches < 2; matches++) {
+        struct outcome outcome = OUTCOME(NO_CASE, m4, "--idle", matches ? "^main$" : "^mian$");
+        assert_int_equal(outcome_has_note(&outcome, "idle pattern"), !matches);
+        outcome_free(&outcome);
+    }
+}
+
 static void mistakes_get_one_line_before_anything_runs(void **state)
 {
     (void)state;
@@ -147,6 +157,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(files_are_named_after_the_elf),
+        cmocka_unit_test(an_idle_pattern_that_matches_nothing_is_said),
         cmocka_unit_test(mistakes_get_one_line_before_anything_runs),
         cmocka_unit_test(an_output_never_replaces_an_input),
         cmocka_unit_test(ctrl_c_writes_the_profile),
