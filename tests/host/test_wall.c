@@ -12,7 +12,7 @@ enum part {
 };
 
 enum {
-    PASSES = 1000,
+    PASSES = 2000,
     DEVICE_MICROSECONDS = 500,
     HOST_MICROSECONDS = 300,
     TOLERANCE = 3 /* percent of the run */
