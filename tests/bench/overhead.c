@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include <unicorn/unicorn.h>
+
 #include "base/array.h"
 #include "bench/bench.h"
 #include "support/files.h"
@@ -125,13 +127,20 @@ static void print_heading(const struct table *table, unsigned columns)
     putchar('\n');
 }
 
+/* Bare Unicorn 2.0 corrupts this guest when a slice ends in an IT block, and it then never ends. */
+static bool has_no_bare_run(const struct table *table, const struct workload *workload)
+{
+    return table->tick_period && uc_version(NULL, NULL) >> 16 == 0x0200 &&
+           strcmp(workload->name, "softfloat") == 0;
+}
+
 static void print_table(const struct settings *settings, const struct table *table,
                         unsigned columns)
 {
     double log_sums[VARIANT_COUNT] = {0};
     unsigned row_count = 0;
     for (const struct workload *workload = table->workloads; workload->name; workload++) {
-        if (!workload_is_chosen(settings, workload->name))
+        if (!workload_is_chosen(settings, workload->name) || has_no_bare_run(table, workload))
             continue;
         if (row_count++ == 0)
             print_heading(table, columns);
