@@ -101,10 +101,14 @@ static bool add_window(const emuprof *first, struct profile *profile)
     return true;
 }
 
-static bool add_note(struct profile *profile, size_t *capacity, const char *text)
+static bool add_note(struct profile *profile, const char *text)
 {
-    return ARRAY_RESERVE(profile->notes, *capacity, profile->note_count + 1) &&
-           copy_text(&profile->notes[profile->note_count++], text);
+    char **notes = realloc(profile->notes, (profile->note_count + 1) * sizeof *notes);
+    if (!notes)
+        return false;
+    profile->notes = notes;
+    notes[profile->note_count] = NULL;
+    return copy_text(&notes[profile->note_count++], text);
 }
 
 /* A mistyped pattern would otherwise pass idle off as work without a word. */
@@ -122,15 +126,14 @@ static bool idle_pattern_is_unused(const emuprof *core)
 
 static bool add_notes_and_markers(const emuprof *first, struct profile *profile)
 {
-    size_t capacity = 0;
     uint32_t index = 0;
     for (const emuprof *core = first; core; core = core->next, index++) {
         for (size_t i = 0; i < core->note_count; i++) {
-            if (!add_note(profile, &capacity, core->notes[i]))
+            if (!add_note(profile, core->notes[i]))
                 return false;
         }
         if (idle_pattern_is_unused(core) &&
-            !add_note(profile, &capacity, "The idle pattern matches no function that ran."))
+            !add_note(profile, "The idle pattern matches no function that ran."))
             return false;
         struct profile_frames *frames = &profile->frames;
         if (frames->tracked && frames->core == index &&
