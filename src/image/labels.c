@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "base/input_file.h"
+#include "base/sorted.h"
 #include "image/label_line.h"
 #include "image/symbol_names.h"
 
@@ -124,15 +125,9 @@ bool labels_read(struct labels *labels, const char *path, struct error *error)
 
 const struct label *labels_before(const struct labels *labels, uint32_t address)
 {
-    size_t low = 0;
-    for (size_t high = labels->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (labels->items[middle].address <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low > 0 ? &labels->items[low - 1] : NULL;
+    size_t before =
+        sorted_count_up_to(labels->items, labels->count, sizeof *labels->items, address);
+    return before ? &labels->items[before - 1] : NULL;
 }
 
 void labels_free(struct labels *labels)

@@ -1,4 +1,5 @@
 /* Matches queries with the rows of a unit's line program. */
+#include "base/sorted.h"
 #include "image/lines.h"
 
 #ifdef EMUPROF_HAVE_LIBDW
@@ -8,15 +9,7 @@
 /* The first query at or after a link address. */
 static size_t first_from(const struct lines *lines, uint64_t address)
 {
-    size_t low = 0;
-    for (size_t high = lines->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (lines->queries[middle].address < address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return sorted_count_below(lines->queries, lines->count, sizeof *lines->queries, address);
 }
 
 /* Assemblers leave the Thumb bit in some addresses. */

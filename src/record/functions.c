@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/sorted.h"
 #include "record/kernels.h"
 
 /* Without it, the last unnamed function in flash would swallow code in RAM. */
@@ -30,25 +31,11 @@ static void narrow(struct finding *finding, uint32_t first, uint32_t last)
     finding->last = last < finding->last ? last : finding->last;
 }
 
-/* How many items, each starting with its address, start at or before this one. */
-static size_t count_up_to(const void *items, size_t count, size_t item_size, uint32_t address)
-{
-    size_t low = 0;
-    while (low < count) {
-        size_t middle = low + (count - low) / 2;
-        if (*(const uint32_t *)((const char *)items + middle * item_size) <= address)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
-}
-
 static void find_symbol(const struct image *image, uint32_t address, struct finding *finding)
 {
     const struct image_contents *contents = image_contents(image);
     const struct image_range *ranges = contents->ranges;
-    size_t next = count_up_to(ranges, contents->range_count, sizeof *ranges, address);
+    size_t next = sorted_count_up_to(ranges, contents->range_count, sizeof *ranges, address);
     if (next < contents->range_count)
         narrow(finding, 0, ranges[next].start - 1);
     if (!next)
@@ -68,9 +55,9 @@ static void find_unnamed(const struct functions *functions, uint32_t address,
                          struct finding *finding)
 {
     const struct labels *labels = &functions->firmware->labels;
-    size_t label = count_up_to(labels->items, labels->count, sizeof *labels->items, address);
+    size_t label = sorted_count_up_to(labels->items, labels->count, sizeof *labels->items, address);
     size_t target =
-        count_up_to(functions->targets, functions->target_count, sizeof(uint32_t), address);
+        sorted_count_up_to(functions->targets, functions->target_count, sizeof(uint32_t), address);
     if (label < labels->count)
         narrow(finding, 0, labels->items[label].address - 1);
     if (target < functions->target_count)
@@ -163,7 +150,7 @@ static bool add_target(struct functions *functions, uint32_t address, const stru
     if (!ARRAY_RESERVE(functions->targets, functions->target_capacity, count + 1))
         return false;
     uint32_t *targets = functions->targets;
-    size_t at = count_up_to(targets, count, sizeof *targets, address);
+    size_t at = sorted_count_up_to(targets, count, sizeof *targets, address);
     memmove(&targets[at + 1], &targets[at], (count - at) * sizeof *targets);
     targets[at] = address;
     functions->target_count++;
