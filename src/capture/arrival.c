@@ -25,9 +25,9 @@ static bool is_nearby(const struct follower *follower, const struct block *block
     const struct recorder *recorder = &follower->recorder;
     const struct instruction *exit = &block->shape.exit;
     if (recorder->functions.items[function].kind == PROFILE_FUNCTION_ADDRESS)
-        return function == block->function && exit->flow == FLOW_INDIRECT_JUMP &&
+        return function == block->place.function && exit->flow == FLOW_INDIRECT_JUMP &&
                !exit->reaches_far;
-    return function == block->function ||
+    return function == block->place.function ||
            (!(recorder->top->flags & ACTIVATION_BASE) && function == recorder->top[-1].function);
 }
 
@@ -132,7 +132,7 @@ static void infer_from_block(struct follower *follower, struct block *block, uin
         follower_cut_block(follower, block, goal, event->sp);
     else if (reaches)
         follower_finish_block(follower, block, goal, event->sp);
-    else if (!trapped && block->is_entry && goal == follower->recorder.top->return_address)
+    else if (!trapped && block->place.is_entry && goal == follower->recorder.top->return_address)
         follower_cut_block(follower, block, block->place.address, event->sp);
     else
         finish_unseen(follower, block, event->sp);

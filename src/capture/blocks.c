@@ -23,8 +23,8 @@ static struct block *block_at(const struct blocks *blocks, uint32_t index)
 
 static void forget_edges(struct blocks *blocks, struct block *block)
 {
-    block->quiet[0] = block->quiet[1] = block->target = &blocks->none;
-    block->quiet_but_for_sp[0] = block->quiet_but_for_sp[1] = &blocks->none;
+    block->quiet[0] = block->quiet[1] = block->target = block->following = &blocks->none;
+    block->is_known = false;
     block->exit = exit_otherwise;
 }
 
@@ -71,16 +71,16 @@ static struct block *allocate(struct blocks *blocks)
     return block;
 }
 
-static uint32_t spin_length(const struct blocks *blocks, const struct block *block)
+static uint16_t spin_length(const struct blocks *blocks, const struct block *block)
 {
     const struct instruction *exit = &block->shape.exit;
     uint8_t bytes[SHAPE_LONGEST_SPIN + ISA_LONGEST_INSTRUCTION] = {0};
     struct code loop = {blocks->isa, bytes, exit->target, block->end - exit->target};
     bool loops = exit->flow == FLOW_JUMP && exit->target <= block->shape.last &&
                  loop.size <= SHAPE_LONGEST_SPIN &&
-                 functions_holds(&blocks->recorder->functions, block->function, exit->target) &&
+                 functions_holds(&blocks->recorder->functions, block->place.function, exit->target) &&
                  uc_mem_read(blocks->uc, loop.address, bytes, loop.size) == UC_ERR_OK;
-    return loops ? shape_spin_length(&loop) : 0;
+    return loops ? (uint16_t)shape_spin_length(&loop) : 0;
 }
 
 static uint32_t discount(const struct blocks *blocks, const struct code *code)
@@ -135,13 +135,9 @@ static struct block *make(struct blocks *blocks, const struct code *code, uint8_
         return NULL;
     }
     *block = (struct block){.end = code->address + shape.size,
-                            .function = place.function,
                             .stack_delta = (int16_t)shape.before.delta,
                             .stack_lowest = (int16_t)shape.before.lowest,
-                            .jumps_far = shape.exit.reaches_far,
                             .count = (uint16_t)shape.count,
-                            .is_entry = place.is_entry,
-                            .certain = shape.last_certain,
                             .place = place,
                             .shape = shape,
                             .guards = guards,
@@ -222,7 +218,7 @@ static void flush(struct blocks *blocks, struct block *block)
     struct code code = block_code(blocks, block);
     for (uint32_t offset = 0; block->runs && offset < code.size;) {
         struct profile_site site = {.address = code.address + offset,
-                                    .function = block->function,
+                                    .function = block->place.function,
                                     .size = code_decode(&code, offset).size,
                                     .count = block->runs};
         site.encoding = little_word(code.bytes + offset) & UINT32_MAX >> (32 - 8 * site.size);
@@ -242,8 +238,11 @@ void blocks_flush(struct blocks *blocks)
 
 void blocks_recycle(struct blocks *blocks)
 {
+    bool any_called = false;
     while (blocks->dropped) {
         struct block *block = blocks->dropped;
+        any_called |= block->shape.exit.flow == FLOW_CALL ||
+                      block->shape.exit.flow == FLOW_INDIRECT_CALL;
         blocks->dropped = block->next;
         flush(blocks, block);
         free(block->bytes);
@@ -251,6 +250,8 @@ void blocks_recycle(struct blocks *blocks)
         block->next = blocks->unused;
         blocks->unused = block;
     }
+    if (any_called)
+        record_forget_sites(blocks->recorder);
 }
 
 /* The guest's bytes for a range, or none if every block in it is to go. */

@@ -20,38 +20,43 @@ typedef void block_exit(struct block *last, uint64_t key, struct follower *follo
 /* What every block starts with, and every other exit falls back on. */
 block_exit exit_otherwise;
 
+/* Where a call was last made, and the node that it led to. */
+struct recent_call {
+    uint32_t caller_node;
+    uint32_t callee_node;
+};
+
 /* Its storage is never freed while the cache lives, so a stale pointer fails the key's test. */
 struct block {
     uint64_t key;
     uint64_t runs;
-    struct block
-        *quiet[2];    /* successors in the same chain and at the same SP: by its branch, and not */
-    block_exit *exit; /* for any other */
-    struct block *target; /* where that expects to go */
-    uint32_t end;
-    uint32_t function;
+    struct block *quiet[2];  /* successors in the same chain and at the same SP */
+    block_exit *exit;        /* for any other */
+    struct block *target;    /* where that expects to go */
+    struct block *following; /* at its end: where its call returns, or where it may fall */
     int16_t stack_delta;
     int16_t stack_lowest;
     uint16_t count;
-    bool is_entry;
-    bool jumps_far;
+    bool may_fall;
+    bool is_known; /* the code capture has followed its exit, and that ends no IT block */
 
     /* All above fills one cache line, and is all that most edges need. */
-    struct block *quiet_but_for_sp[2];
-    uint32_t caller_node; /* where its direct call was last made, and the node that it led to */
-    uint32_t callee_node;
-    uint32_t certain; /* shape.last_certain */
+    uint32_t end;
+    struct recent_call made;  /* by its direct branch */
+    struct recent_call taken; /* to it, by an indirect one */
     struct place place;
     struct shape shape;
     uint8_t guards;
     bool dropped;
-    uint32_t spin;     /* instructions in a pass of the spin loop that it closes, or 0 */
+    uint16_t spin;     /* instructions in a pass of the spin loop that it closes, or 0 */
     uint32_t discount; /* in hundredths of a tick */
+    uint32_t index;
     uint8_t *bytes;
     struct block *recent_part;
     struct block *next; /* in its page, or among the dropped or the free */
-    uint32_t index;
 } __attribute__((aligned(64)));
+
+_Static_assert(sizeof(struct block) <= 192, "at 256 bytes, blocks share a quarter of the cache");
 
 struct speed_up {
     uint32_t first;

@@ -43,7 +43,9 @@ void check_on_code(uc_engine *uc, uint64_t address, uint32_t size, void *user)
 {
     struct capture *capture = user;
     struct follower *code = capture->followers[0];
-    follower_on_code(uc, address, size, code);
+    (void)uc;
+    (void)size;
+    follower_follow_code(code, (uint32_t)address);
     if (capture->checkpoint.pending && address == capture->checkpoint.address &&
         !code->at.redirected && code->recorder.counting && !follower_rests(code))
         compare(capture, follower_count_before(code, (uint32_t)address),

@@ -48,7 +48,7 @@ static void count(struct follower *follower, struct block *block, uint32_t sp_af
 {
     struct recorder *recorder = &follower->recorder;
     const struct shape *shape = &block->shape;
-    if (recorder->top->function != block->function)
+    if (recorder->top->function != block->place.function)
         record_arrival(recorder, block->place, follower->at.sp, follower->at.link);
     if (recorder->counting) {
         recorder->now += block->count;
@@ -109,7 +109,7 @@ static struct block *count_in_pieces(struct follower *follower, struct block *bl
 struct place follower_place(struct follower *follower, uint32_t address)
 {
     const struct block *known = *blocks_slot(&follower->blocks, address);
-    if (known && (uint32_t)known->key == address && !follower->recorder.functions.resplit)
+    if (known && (uint32_t)known->key == address && !follower->recorder.functions.changed)
         return known->place;
     return functions_place(&follower->recorder.functions, address);
 }
@@ -157,7 +157,7 @@ static void rest_at(struct follower *follower, uint32_t address)
 {
     struct position *at = &follower->at;
     at->block = &follower->blocks.none;
-    at->cursor_end = 0;
+    at->open_size = 0;
     at->rest = address;
     at->rest_counted = false;
 }
@@ -225,7 +225,7 @@ bool follower_ran_through(const struct follower *follower, uint32_t next, uint32
 {
     const struct block *block = follower->at.block;
     uint32_t cursor = follower->at.cursor;
-    if (cursor < block->certain)
+    if (cursor < block->shape.last_certain)
         return false;
     if (!block_holds(block, next))
         return true;

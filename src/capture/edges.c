@@ -26,14 +26,32 @@ static block_exit *direct_exit(const struct follower *follower, const struct blo
                                const struct block *next)
 {
     enum flow flow = last->shape.exit.flow;
-    if (next->function == last->function && flow != FLOW_CALL)
+    if (next->place.function == last->place.function && flow != FLOW_CALL)
         return flow == FLOW_JUMP ? exit_by_spinning : exit_without_branch;
-    const struct function *function = &follower->recorder.functions.items[next->function];
+    const struct function *function = &follower->recorder.functions.items[next->place.function];
     bool shares_code = flow == FLOW_JUMP && function->kind == PROFILE_FUNCTION_SYMBOL;
-    if (!(next->is_entry || shares_code) || (function->roles & ~ROLE_HANDLER) ||
+    if (!(next->place.is_entry || shares_code) || (function->roles & ~ROLE_HANDLER) ||
         function->is_local_label)
         return exit_otherwise;
     return flow == FLOW_CALL ? exit_by_call : exit_by_tail_call;
+}
+
+/* The hook tries quiet[0] first, and a branch backwards is the likelier. */
+static void learn_successor(struct block *last, struct block *next)
+{
+    const struct instruction *exit = &last->shape.exit;
+    bool falls = next->place.address == last->end;
+    if (!last->stack_delta && !last->stack_lowest) {
+        bool likely_falls = !flow_is_direct(exit->flow) ||
+                            (exit->conditional && exit->target > last->shape.last);
+        last->quiet[falls != likely_falls] = next;
+    } else if (falls) {
+        last->following = next;
+        last->may_fall = true;
+    } else {
+        last->target = next;
+        last->exit = exit_by_jump;
+    }
 }
 
 static void learn_within_function(const struct follower *follower, struct block *last,
@@ -41,25 +59,26 @@ static void learn_within_function(const struct follower *follower, struct block 
 {
     const struct instruction *exit = &last->shape.exit;
     uint32_t address = next->place.address;
-    bool stays = next->function == last->function;
+    bool stays = next->place.function == last->place.function;
     bool falls = address == last->end && (exit->conditional || exit->flow == FLOW_BARRIER);
     bool jumps = exit->flow == FLOW_JUMP && !last->spin;
-    bool calls_itself_locally = exit->flow == FLOW_CALL && !next->is_entry;
+    bool calls_itself_locally = exit->flow == FLOW_CALL && !next->place.is_entry;
     if (last->shape.stack != STACK_BY_CONSTANT) {
         last->exit = exit_by_return_with_new_sp;
         last->target = stays && falls ? next : last->target;
     } else if (stays && exit->flow != FLOW_NEXT && (falls || jumps || calls_itself_locally)) {
-        bool keeps_sp = !last->stack_delta && !last->stack_lowest;
-        (keeps_sp ? last->quiet : last->quiet_but_for_sp)[address == last->end] = next;
+        learn_successor(last, next);
     } else if (exit->flow == FLOW_RETURN) {
         last->exit = exit_by_return;
-    } else if (exit->flow == FLOW_INDIRECT_CALL || exit->flow == FLOW_INDIRECT_JUMP) {
+    } else if (exit->flow == FLOW_INDIRECT_CALL) {
         last->exit =
-            exit->flow == FLOW_INDIRECT_CALL ? exit_by_indirect_call : exit_by_indirect_jump;
+            follower->by_instruction ? exit_by_indirect_call_or_move : exit_by_indirect_call;
+    } else if (exit->flow == FLOW_INDIRECT_JUMP) {
+        last->exit = exit_by_indirect_jump;
     } else if (flow_is_direct(exit->flow) ? address == exit->target : stays) {
         last->exit = direct_exit(follower, last, next);
         last->target = next;
-        last->caller_node = NO_NODE;
+        last->made.caller_node = NO_NODE;
     }
 }
 
@@ -84,6 +103,7 @@ void follower_learn_edge(struct follower *follower, struct block *last, struct b
 {
     if (!is_plain(last) || next->guards || !block_can_reach(last, next->place.address))
         return;
+    last->is_known = last->shape.last_certain == last->shape.last;
     while (last && crosses(last))
         last = learn_crossing(follower, last);
     if (last)

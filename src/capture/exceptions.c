@@ -24,7 +24,7 @@ static enum flow possible_exit(const struct follower *follower)
 {
     const struct position *at = &follower->at;
     bool cut = at->redirected ? block_holds(at->block, at->cut)
-                              : follower->by_instruction && at->cursor < at->block->certain;
+                              : follower->by_instruction && at->cursor < at->block->shape.last_certain;
     return cut ? FLOW_NEXT : at->block->shape.exit.flow;
 }
 

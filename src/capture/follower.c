@@ -75,6 +75,15 @@ static uint64_t budget_left(const struct follower *follower)
     return left;
 }
 
+/* By a block hook: a host's, or ours while no wrapped run's end can put PC right. */
+static bool follower_may_be_stopped(const struct follower *follower)
+{
+    return follower->shares_hook || follower->fed ||
+           (!follower->runs && (follower->stop_address != NO_ADDRESS ||
+                                follower->budget.deadline != NO_DEADLINE ||
+                                follower->budget.at_barrier));
+}
+
 void follower_set_limit(struct follower *follower)
 {
     const struct recorder *recorder = &follower->recorder;
@@ -82,15 +91,16 @@ void follower_set_limit(struct follower *follower)
     uint64_t room = least(budget_left(follower), recorder_until_edge(recorder));
     if (!recorder->counting || recorder->failed || follower->budget.at_barrier || at->redirected ||
         at->resets || at->has_announcement || at->completes_sp || follower_rests(follower) ||
-        recorder->top->function != at->block->function)
+        recorder->top->function != at->block->place.function)
         room = 0;
+    follower->is_wary = follower->has_stale_pc && follower_may_be_stopped(follower);
     atomic_store_explicit(&follower->limit, recorder->now + least(room, UINT64_MAX - recorder->now),
                           memory_order_relaxed);
 }
 
 void follower_expect_surprise(struct follower *follower)
 {
-    follower->at.cursor_end = 0;
+    follower->at.open_size = 0;
     follower_set_limit(follower);
 }
 
@@ -155,8 +165,8 @@ void follower_begin_block(struct follower *follower, struct block *block)
     if (follower->recorder.top->flags & ACTIVATION_BASE)
         at->link = follower->core->look(follower->uc).link & ~1U;
     at->block = block;
-    at->cursor = block->place.address;
-    at->cursor_end = block->end;
+    at->cursor = at->open_from = block->place.address;
+    at->open_size = block->shape.size;
 }
 
 /* For RISC-V, Unicorn leaves a short illegal instruction out of its block, or 8 bytes for a long.
@@ -174,9 +184,9 @@ static struct block *ending_illegally(struct follower *follower, uint32_t addres
 static struct block *next_block(struct follower *follower, uint32_t address, uint32_t size)
 {
     struct functions *functions = &follower->recorder.functions;
-    if (functions->resplit) {
-        functions->resplit = false;
-        blocks_drop(&follower->blocks, functions->resplit_first, functions->resplit_last);
+    if (functions->changed) {
+        functions->changed = false;
+        blocks_drop(&follower->blocks, functions->changed_first, functions->changed_last);
     }
     struct block *block =
         size ? blocks_get(&follower->blocks, address, size, follower->at.guards) : NULL;

@@ -21,7 +21,8 @@ struct position {
     struct block *block; /* begun and not yet counted; `none` while the core rests */
     uint32_t sp;         /* at the block's start, or at the rest */
     uint32_t cursor;     /* the code hook's last instruction; a byte before the block if none */
-    uint32_t cursor_end;
+    uint32_t open_from;  /* the code hook may move the cursor so far by itself */
+    uint32_t open_size;
     const void *caller; /* of the block hook */
 
     uint32_t link; /* at the start of a block that no call leads to */
@@ -91,6 +92,8 @@ struct follower {
     const struct core *core;
     bool by_instruction; /* fed by the code hook */
     bool started;
+    bool has_stepped; /* the last exit was left to follower_step */
+    bool is_wary;     /* any block's last branch may be run again */
     unsigned runs; /* wrapped runs in progress */
 
     struct budget budget;
@@ -137,13 +140,18 @@ void follower_on_code(uc_engine *uc, uint64_t address, uint32_t size, void *user
  * come before ours and move the core on.
  */
 void follower_before_code(uc_engine *uc, uint64_t address, uint32_t size, void *user);
+
+/* Those two for a caller that may leave out blocks. */
 void follower_begin_early(struct follower *follower, uint32_t address, uint32_t size);
+void follower_follow_code(struct follower *follower, uint32_t address);
 
 void follower_note_translation(struct follower *follower, const uc_tb *translated);
 void follower_note_caller(struct follower *follower, uint32_t address, const void *caller);
 
-block_exit exit_by_call, exit_by_tail_call, exit_by_return, exit_by_return_with_new_sp,
-    exit_by_indirect_call, exit_by_indirect_jump, exit_without_branch, exit_by_spinning,
+/* ---- exits.c ---- */
+
+block_exit exit_by_jump, exit_by_call, exit_by_tail_call, exit_by_return, exit_by_return_with_new_sp,
+    exit_by_indirect_call, exit_by_indirect_call_or_move, exit_by_indirect_jump, exit_without_branch, exit_by_spinning,
     exit_in_next_function, exit_from_rest;
 
 /* A run has ended at `pc`. Gives true if that is plainly in the block, and the core now rests. */
@@ -251,7 +259,7 @@ static inline uint32_t follower_cursor(const struct follower *follower)
 static inline bool follower_may_be_replaced(const struct follower *follower)
 {
     const struct position *at = &follower->at;
-    return follower->by_instruction && !at->redirected && at->block->is_entry &&
+    return follower->by_instruction && !at->redirected && at->block->place.is_entry &&
            at->cursor <= at->block->place.address;
 }
 

@@ -81,7 +81,7 @@ static uint32_t pc_in_hook(const struct follower *follower, uint32_t to)
         return follower->at.cursor < start ? start : pc;
     if (pc == block->end && flow != FLOW_NEXT && !flow_is_branch(flow))
         return pc;
-    bool replaces = block->is_entry && to == follower->recorder.top->return_address;
+    bool replaces = block->place.is_entry && to == follower->recorder.top->return_address;
     bool is_next = block_can_reach(block, pc) && !(replaces && flow_is_indirect(flow));
     return is_next && !follower->fed ? pc : start;
 }
@@ -200,7 +200,7 @@ static bool correct_stale_pc(struct follower *follower, const struct run *run, u
     enum flow flow = block->shape.exit.flow;
     uint32_t start = block->place.address;
     if (!run->count || run->result != UC_ERR_OK || pc == run->until || follower->shares_hook ||
-        pc == follower->stop_address || (block_holds(block, pc) && pc <= block->certain) ||
+        pc == follower->stop_address || (block_holds(block, pc) && pc <= block->shape.last_certain) ||
         (flow != FLOW_NEXT && !flow_is_branch(flow) && pc >= block->shape.last && pc <= block->end))
         return false;
     const struct block *again = blocks_get(&follower->blocks, pc, BLOCK_TO_BRANCH, 0);

@@ -10,15 +10,33 @@ enum {
     MOST_CALLS_AT_ONE_SP = 64
 };
 
-void record_mark(struct recorder *recorder, uint32_t left_node)
+void recorder_set_next_mark(struct recorder *recorder)
 {
-    if (!recorder->wall_time) {
-        struct timeline_span span = {.end = recorder->now, .node = left_node};
+    recorder->next_mark = recorder->next_turn   ? 0
+                          : recorder->wall_time ? UINT64_MAX
+                                                : recorder->timeline.point + 1;
+}
+
+static NEVER_INLINE void mark_timeline(struct recorder *recorder, uint32_t left_node)
+{
+    struct timeline_span span = {.end = recorder->now, .node = left_node};
+    if (!recorder->wall_time)
         recorder_check(recorder, timeline_add(&recorder->timeline, span));
-        recorder->next_mark = recorder->timeline.point;
-    }
-    if (recorder->next_turn && recorder->next_turn > recorder->last_turn)
+    recorder_set_next_mark(recorder);
+    if (recorder->next_turn > recorder->last_turn)
         frames_empty_log(recorder);
+}
+
+void record_mark(struct recorder *recorder, uint32_t left_node, uint32_t called_node)
+{
+    struct turn *turn = recorder->next_turn;
+    if (turn) {
+        *turn = (struct turn){.at = recorder->now, .left = left_node, .called = called_node};
+        recorder->next_turn = turn + 1;
+        if (turn != recorder->last_turn && recorder->now <= recorder->timeline.point)
+            return;
+    }
+    mark_timeline(recorder, left_node);
 }
 
 struct timeline_span recorder_last_span(const struct recorder *recorder)
@@ -88,11 +106,12 @@ void activation_push(struct recorder *recorder, uint32_t function, uint32_t retu
         window_enter_function(recorder, roles);
 
     struct context *context = recorder->context;
+    bool counts = recorder->counting && !(flags & ACTIVATION_PARTIAL);
     struct activation activation = {.return_address = return_address,
                                     .sp = sp,
                                     .function = function,
                                     .entered = recorder_clock(recorder),
-                                    .flags = flags | (recorder->counting ? 0 : ACTIVATION_PARTIAL)};
+                                    .flags = flags | (counts ? 0 : ACTIVATION_PARTIAL | ACTIVATION_UNCOUNTED)};
     if (!recorder_check(recorder, find_node(recorder, &activation)))
         return;
     if ((roles & ROLE_IDLE) && !context->idle_depth) {
@@ -100,12 +119,9 @@ void activation_push(struct recorder *recorder, uint32_t function, uint32_t retu
         context->idle_depth = recorder_depth(recorder) + 1;
     }
 
-    bool counts = !(activation.flags & ACTIVATION_PARTIAL);
-    bool new_node = activation.node != recorder->top->node;
     if (activation.flags & ACTIVATION_FOLDED)
         recorder->folds[activation.fold].figures.calls += counts;
-    recorder->tree.nodes[activation.node].calls += counts && new_node;
-    if (new_node)
+    if (activation.node != recorder->top->node)
         record_turn(recorder, recorder->top->node, counts ? activation.node : NO_NODE);
     *++recorder->top = activation;
 }
@@ -115,27 +131,97 @@ void activation_credit(struct recorder *recorder, const struct context *context,
 {
     if (activation->flags & ACTIVATION_FOLDED)
         folding_credit(recorder, context, activation, sign);
-    if (activation->node != activation[-1].node)
-        recorder->tree.nodes[activation->node].total +=
-            (context_clock(recorder, context) - activation->entered) * (uint64_t)sign;
+    if (activation->node == activation[-1].node)
+        return;
+    struct call_node *node = &recorder->tree.nodes[activation->node];
+    uint64_t calls = activation->flags & ACTIVATION_UNCOUNTED ? 0 : (uint64_t)sign;
+    uint64_t total = (context_clock(recorder, context) - activation->entered) * (uint64_t)sign;
+    node->calls += calls;
+    node->total += total;
+    node->partial_calls += calls;
+    node->partial_total += total;
+}
+
+static struct profile_call_cost *note_extremes(struct recorder *recorder,
+                                               const struct activation *ended)
+{
+    struct profile_call_cost *cost = &recorder_function(recorder, ended->function)->cost;
+    uint64_t instructions = recorder_clock(recorder) - ended->entered;
+    cost->least = instructions < cost->least ? instructions : cost->least;
+    if (instructions > cost->most) {
+        cost->most = instructions;
+        cost->most_at = recorder->now;
+    }
+    return cost;
+}
+
+static NEVER_INLINE void widen_usual_costs(struct recorder *recorder, const struct activation *ended)
+{
+    const struct profile_call_cost *cost = note_extremes(recorder, ended);
+    struct call_node *node = &recorder->tree.nodes[ended->node];
+    node->usual_least = cost->least;
+    node->usual_count = cost->most - cost->least + 1;
+}
+
+void record_unusual_return(struct recorder *recorder)
+{
+    widen_usual_costs(recorder, recorder->top + 1);
+    record_turn(recorder, recorder->top[1].node, NO_NODE);
+}
+
+ALWAYS_INLINE void credit_whole_call(struct recorder *recorder, const struct activation *ending)
+{
+    if (!quick_credit(recorder, ending))
+        widen_usual_costs(recorder, ending);
+}
+
+void quick_return_from_tail_calls(struct recorder *recorder, struct activation *ending)
+{
+    const struct activation *top = recorder->top;
+    recorder->top = ending - 1;
+    for (const struct activation *ended = top; ended >= ending; ended--)
+        credit_whole_call(recorder, ended);
+    record_turn(recorder, top->node, NO_NODE);
 }
 
 static void pop(struct recorder *recorder)
 {
     struct context *context = recorder->context;
-    const struct activation *ending = recorder->top;
+    const struct activation *ending = recorder->top--;
     uint64_t instructions = recorder_clock(recorder) - ending->entered;
-    activation_credit(recorder, context, ending, 1);
-    if (!(ending->flags & ACTIVATION_PARTIAL))
-        call_cost_add(&recorder_function(recorder, ending->function)->cost, instructions,
-                      recorder->now);
+    uint32_t irregular = ending->flags & (ACTIVATION_PARTIAL | ACTIVATION_FOLDED);
+    if (irregular)
+        activation_credit(recorder, context, ending, 1);
+    else
+        credit_whole_call(recorder, ending);
+
+    if (irregular == ACTIVATION_FOLDED) {
+        struct profile_call_cost *cost = note_extremes(recorder, ending);
+        cost->calls++;
+        cost->sum += instructions;
+    }
     if (ending->flags & ACTIVATION_FOLDED)
         recorder->folds[ending->fold].active--;
     if (ending->flags & ACTIVATION_IDLE) {
         context->idle += instructions;
         context->idle_depth = 0;
     }
-    recorder->top--;
+}
+
+void activation_cut_short(struct activation *activation)
+{
+    activation->flags |= ACTIVATION_PARTIAL;
+    activation->site = NULL;
+}
+
+void record_forget_sites(struct recorder *recorder)
+{
+    for (size_t i = 0; i < recorder->context_count; i++) {
+        const struct context *context = recorder->contexts[i];
+        for (struct activation *open = context_top(recorder, context); open > context->activations;
+             open--)
+            open->site = NULL;
+    }
 }
 
 void activations_unwind(struct recorder *recorder, struct activation *to)
@@ -161,7 +247,7 @@ void activation_reveal_caller(struct recorder *recorder, uint32_t function)
                                   .sp = UINT32_MAX,
                                   .node = node,
                                   .function = function,
-                                  .flags = ACTIVATION_PARTIAL};
+                                  .flags = ACTIVATION_PARTIAL | ACTIVATION_UNCOUNTED};
     recorder->top = &base[1];
 
     /* All that the context has run turns out to have been inside an idle function. */

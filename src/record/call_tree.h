@@ -12,10 +12,17 @@
 #define NO_NODE 0U
 
 struct call_node {
-    uint64_t path; /* map_pair(parent, function) */
-    uint64_t calls;
-    uint64_t total; /* of the calls that have ended; self follows from the children's */
-    uint64_t spun;  /* its own instructions in spin loops */
+    uint64_t path;  /* map_pair(parent, function) */
+    uint64_t calls; /* that have ended */
+    uint64_t total; /* of those; self follows from the children's */
+
+    /* So many costs from that on are neither a new least nor a new most for its function. */
+    uint64_t usual_least;
+    uint64_t usual_count;
+
+    uint64_t partial_calls; /* the part of `calls` and `total` that tells nothing of a call's cost */
+    uint64_t partial_total;
+    uint64_t spun; /* its own instructions in spin loops */
 };
 
 struct call_tree {

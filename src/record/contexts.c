@@ -82,7 +82,7 @@ void context_abandon(struct recorder *recorder, struct context *context)
     struct context *running = recorder->context;
     context_switch(recorder, context);
     for (struct activation *open = recorder->top; open > context->activations; open--)
-        open->flags |= ACTIVATION_PARTIAL;
+        activation_cut_short(open);
     activations_unwind(recorder, context->activations);
     context->live = false;
     context->suspended = false;

@@ -11,6 +11,7 @@ struct listed_function {
     const struct function *function;
     uint32_t image;
     uint32_t *index; /* where to put its index in the profile */
+    struct profile_call_cost cost;
 };
 
 static bool same_image(const struct image *first, const struct image *second)
@@ -95,7 +96,17 @@ static size_t list_functions(const struct finishing_core *core, struct image *co
         uint32_t image = functions->items[i].image;
         if (image != PROFILE_NONE)
             image = index_of_image(images, image_count, functions->firmware->images[image]);
-        listed[i] = (struct listed_function){&functions->items[i], image, &core->functions[i]};
+        listed[i] = (struct listed_function){&functions->items[i], image, &core->functions[i],
+                                             functions->items[i].cost};
+    }
+
+    const struct call_tree *tree = &core->recorder->tree;
+    for (const struct call_node *node = &tree->nodes[1]; node < tree->nodes + tree->count; node++) {
+        if (call_node_parent(node) == NO_NODE)
+            continue;
+        struct profile_call_cost *cost = &listed[call_node_function(node)].cost;
+        cost->calls += node->calls - node->partial_calls;
+        cost->sum += node->total - node->partial_total;
     }
     return functions->count;
 }
@@ -119,7 +130,7 @@ static bool add_functions(const struct finishing_core *cores, size_t core_count,
             fine = add_function(profile, &listed[i]);
         *listed[i].index = (uint32_t)profile->function_count - 1;
         if (profile->unit == PROFILE_INSTRUCTIONS)
-            add_cost(&profile->functions[*listed[i].index].cost, &listed[i].function->cost);
+            add_cost(&profile->functions[*listed[i].index].cost, &listed[i].cost);
     }
     free(listed);
     return fine;

@@ -33,6 +33,7 @@ bool frames_track(struct recorder *recorder)
     frames->log[0] = (struct turn){.at = recorder->now};
     recorder->next_turn = &frames->log[1];
     recorder->last_turn = &frames->log[LOG_TURNS - 1];
+    recorder_set_next_mark(recorder);
     return true;
 }
 

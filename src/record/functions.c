@@ -144,6 +144,23 @@ static uint32_t function_of(struct functions *functions, const struct finding *f
     return add(functions, origin_of(finding), &function);
 }
 
+static void note_change(struct functions *functions, uint32_t first, uint32_t last)
+{
+    if (!functions->changed || first < functions->changed_first)
+        functions->changed_first = first;
+    if (!functions->changed || last > functions->changed_last)
+        functions->changed_last = last;
+    functions->changed = true;
+}
+
+void functions_make_handler(struct functions *functions, uint32_t index)
+{
+    struct function *function = &functions->items[index];
+    if (function->seen_indirectly && !(function->roles & ROLE_HANDLER))
+        note_change(functions, function->address, function->address);
+    function->roles |= ROLE_HANDLER;
+}
+
 static bool add_target(struct functions *functions, uint32_t address, const struct finding *split)
 {
     size_t count = functions->target_count;
@@ -156,13 +173,8 @@ static bool add_target(struct functions *functions, uint32_t address, const stru
     functions->target_count++;
     memset(functions->recent, 0, sizeof functions->recent);
 
-    if (split->found) {
-        if (!functions->resplit || split->first < functions->resplit_first)
-            functions->resplit_first = split->first;
-        if (!functions->resplit || split->last > functions->resplit_last)
-            functions->resplit_last = split->last;
-        functions->resplit = true;
-    }
+    if (split->found)
+        note_change(functions, split->first, split->last);
     return true;
 }
 

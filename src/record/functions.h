@@ -33,7 +33,7 @@ enum role {
 };
 
 struct function {
-    struct profile_call_cost cost;
+    struct profile_call_cost cost; /* `calls` and `sum` hold only what no node does: folded calls */
     uint8_t roles;
     bool seen_indirectly; /* an indirect branch reached it, and that was no exception */
     bool is_local_label;
@@ -66,10 +66,10 @@ struct functions {
     size_t target_count;
     size_t target_capacity;
 
-    /* Addresses that a new target has taken from another function. Its reader resets it. */
-    bool resplit;
-    uint32_t resplit_first;
-    uint32_t resplit_last;
+    /* Addresses that have passed to another function, or to a handler. Its reader resets it. */
+    bool changed;
+    uint32_t changed_first;
+    uint32_t changed_last;
 };
 
 /* Code in no function becomes one from there. Without memory, the function is NO_FUNCTION. */
@@ -77,6 +77,8 @@ struct place functions_place(struct functions *functions, uint32_t address);
 
 /* As functions_place, for an address known to be an entry: unnamed code is split there. */
 struct place functions_entry(struct functions *functions, uint32_t address);
+
+void functions_make_handler(struct functions *functions, uint32_t index);
 
 /* Whether the address is in that function. It makes no function, so code need not have run. */
 bool functions_holds(const struct functions *functions, uint32_t function, uint32_t address);

@@ -68,7 +68,7 @@ void record_exception_entry(struct recorder *recorder, const struct exception_en
     if (!handler || !recorder_check(recorder, at.function != NO_FUNCTION))
         return;
     at.is_entry |= entry->frame != NO_ADDRESS; /* a table of vectors has one symbol for all */
-    recorder_function(recorder, at.function)->roles |= ROLE_HANDLER;
+    functions_make_handler(&recorder->functions, at.function);
     handler->preempted = interrupted;
     handler->shows_number = entry->shows_number;
     handler->handler = entry->handler;

@@ -32,13 +32,13 @@ static void mark_spin(struct recorder *recorder, uint64_t length)
     uint32_t node = recorder->top->node;
     if (recorder->next_turn)
         frames_log_spin(recorder, length);
-    if (recorder->now <= recorder->next_mark)
+    if (recorder->wall_time || recorder->now <= recorder->timeline.point)
         return;
     struct timeline_span before = {.end = recorder->now - length, .node = node};
     struct timeline_span spin = {.end = recorder->now, .node = node, .idle = true};
     recorder_check(recorder, timeline_add(&recorder->timeline, before) &&
                                  timeline_add(&recorder->timeline, spin));
-    recorder->next_mark = recorder->timeline.point;
+    recorder_set_next_mark(recorder);
 }
 
 /* One pass proves nothing: it may be a shared tail. The second makes both idle. */

@@ -58,13 +58,19 @@ void context_abandon(struct recorder *recorder, struct context *context);
 void activation_push(struct recorder *recorder, uint32_t function, uint32_t return_address,
                      uint32_t sp, uint32_t flags);
 
+/* After the timeline's point has moved, or what is recorded has changed. */
+void recorder_set_next_mark(struct recorder *recorder);
+
 /* The timeline's last span, up to now. */
 struct timeline_span recorder_last_span(const struct recorder *recorder);
 
 /* Ends every activation above this one. */
 void activations_unwind(struct recorder *recorder, struct activation *to);
 
-/* Adds what an activation has run so far to its node and fold; a `sign` of -1 takes it back. */
+/* Its cost will say nothing of what a whole call costs. */
+void activation_cut_short(struct activation *activation);
+
+/* Adds a call so far to its node and fold, as a partial one; a `sign` of -1 takes it back. */
 void activation_credit(struct recorder *recorder, const struct context *context,
                        const struct activation *activation, int sign);
 

@@ -1,57 +1,40 @@
 /*
  * Plain calls and returns, inline for the capture's hook. They are for an SP that is not below
- * stack_floor, which also rules out a pending stack move.
+ * stack_floor, which also rules out a pending stack move. What is rare is left to one last call,
+ * so that the hook saves no registers.
  */
 #ifndef EMUPROF_RECORD_QUICK_H
 #define EMUPROF_RECORD_QUICK_H
 
+#include "base/hints.h"
 #include "record/recorder.h"
 
-/* Tells the timeline, and empties a full frame log. */
-void record_mark(struct recorder *recorder, uint32_t left_node);
+/* Tells the timeline and the frame log. `called_node` is a new call's, or NO_NODE. */
+void record_mark(struct recorder *recorder, uint32_t left_node, uint32_t called_node);
 
-/* The chain that ended in `left_node` is over; `called_node` is a new call's, or NO_NODE. */
-static inline void record_turn(struct recorder *recorder, uint32_t left_node, uint32_t called_node)
+/* The call just above the top has ended, at a cost that its node has not seen. */
+void record_unusual_return(struct recorder *recorder);
+
+/* The chain that ended in `left_node` is over. */
+ALWAYS_INLINE void record_turn(struct recorder *recorder, uint32_t left_node, uint32_t called_node)
 {
-    struct turn *turn = recorder->next_turn;
-    bool log_is_full = false;
-    if (__builtin_expect(turn != NULL, 0)) {
-        *turn = (struct turn){.at = recorder->now, .left = left_node, .called = called_node};
-        recorder->next_turn = turn + 1;
-        log_is_full = turn == recorder->last_turn;
-    }
-    if (__builtin_expect(log_is_full || recorder->now > recorder->next_mark, 0))
-        record_mark(recorder, left_node);
+    if (UNLIKELY(recorder->now >= recorder->next_mark))
+        record_mark(recorder, left_node, called_node);
 }
 
-static inline void call_cost_add(struct profile_call_cost *cost, uint64_t instructions,
-                                 uint64_t now)
+ALWAYS_INLINE bool quick_may_call(const struct recorder *recorder)
 {
-    cost->calls++;
-    cost->sum += instructions;
-    if (__builtin_expect(instructions >= cost->least && instructions <= cost->most, 1))
-        return;
-    cost->least = instructions < cost->least ? instructions : cost->least;
-    if (instructions > cost->most) {
-        cost->most = instructions;
-        cost->most_at = now;
-    }
-}
-
-static inline bool quick_may_call(const struct recorder *recorder)
-{
-    return __builtin_expect(recorder->top != recorder->top_limit, 1);
+    return LIKELY(recorder->top != recorder->top_limit);
 }
 
 /* The node for a call of a function that has no role, or NO_NODE if it needs record_branch. */
-static inline uint32_t quick_callee(const struct recorder *recorder, uint32_t function)
+ALWAYS_INLINE uint32_t quick_callee(const struct recorder *recorder, uint32_t function)
 {
-    return quick_may_call(recorder) ? call_tree_find(&recorder->tree, recorder->top->node, function)
-                                    : NO_NODE;
+    return call_tree_find(&recorder->tree, recorder->top->node, function);
 }
 
-static inline void quick_call(struct recorder *recorder, uint32_t node, uint32_t function,
-                              uint32_t return_address, uint32_t sp, uint32_t flags)
+ALWAYS_INLINE void quick_call(struct recorder *recorder, uint32_t node, uint32_t function,
+                              uint32_t return_address, uint32_t sp, void *site)
 {
     struct activation *called = ++recorder->top;
     called->return_address = return_address;
@@ -59,13 +42,18 @@ static inline void quick_call(struct recorder *recorder, uint32_t node, uint32_t
     called->node = node;
     called->function = function;
     called->entered = recorder_clock(recorder);
-    called->flags = flags;
-    recorder->tree.nodes[node].calls++;
+    called->flags = site ? 0 : ACTIVATION_TAIL;
+    called->site = site;
     record_turn(recorder, called[-1].node, node);
 }
 
-/* The activation that a return goes back to, or NULL if it needs record_branch. */
-static inline struct activation *quick_caller(const struct recorder *recorder, uint32_t address,
+ALWAYS_INLINE void quick_tail_call(struct recorder *recorder, uint32_t node, uint32_t function)
+{
+    quick_call(recorder, node, function, recorder->top->return_address, recorder->top->sp, NULL);
+}
+
+/* The call that a return ends, with the tail calls above it; NULL if it needs record_branch. */
+ALWAYS_INLINE struct activation *quick_ending(const struct recorder *recorder, uint32_t address,
                                               uint32_t function)
 {
     struct activation *ending = recorder->top;
@@ -73,22 +61,30 @@ static inline struct activation *quick_caller(const struct recorder *recorder, u
         return NULL;
     while (ending->flags == ACTIVATION_TAIL)
         ending--;
-    return !ending->flags && ending[-1].function == function ? ending - 1 : NULL;
+    return !ending->flags && ending[-1].function == function ? ending : NULL;
 }
 
-static inline void quick_return(struct recorder *recorder, struct activation *caller)
+/* Counts a whole call, and gives whether its function's extremes are known to hold its cost. */
+ALWAYS_INLINE bool quick_credit(struct recorder *recorder, const struct activation *ending)
 {
-    struct activation *ending = recorder->top;
-    uint32_t left_node = ending->node;
-    uint64_t clock = recorder_clock(recorder);
-    do {
-        uint64_t instructions = clock - ending->entered;
-        recorder->tree.nodes[ending->node].total += instructions;
-        call_cost_add(&recorder->functions.items[ending->function].cost, instructions,
-                      recorder->now);
-    } while (--ending != caller);
-    recorder->top = caller;
-    record_turn(recorder, left_node, NO_NODE);
+    struct call_node *node = &recorder->tree.nodes[ending->node];
+    uint64_t instructions = recorder_clock(recorder) - ending->entered;
+    node->calls++;
+    node->total += instructions;
+    return LIKELY(instructions - node->usual_least < node->usual_count);
 }
+
+/* Ends the top activation, which has no flags. */
+ALWAYS_INLINE void quick_return(struct recorder *recorder)
+{
+    const struct activation *ending = recorder->top--;
+    if (quick_credit(recorder, ending))
+        record_turn(recorder, ending->node, NO_NODE);
+    else
+        record_unusual_return(recorder);
+}
+
+/* Ends what quick_ending has found. */
+void quick_return_from_tail_calls(struct recorder *recorder, struct activation *ending);
 
 #endif

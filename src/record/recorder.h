@@ -24,7 +24,8 @@ enum activation_flag {
     ACTIVATION_FIRST = 1 << 3,   /* folded, and its function is not further down */
     ACTIVATION_PARTIAL = 1 << 4, /* not all of the call was seen */
     ACTIVATION_BASE = 1 << 5,    /* the context's root, which is no call */
-    ACTIVATION_CROSSING = 1 << 6 /* its return changes security, and with it the stack */
+    ACTIVATION_CROSSING = 1 << 6, /* its return changes security, and with it the stack */
+    ACTIVATION_UNCOUNTED = 1 << 7 /* partial, and its entry was not seen */
 };
 
 /* A call in progress: one entry of a shadow stack. */
@@ -37,6 +38,7 @@ struct activation {
     uint32_t flags;
     uint32_t fold;
     uint64_t idle_before; /* its context's idle count at its entry, if it is folded */
+    void *site;           /* the capture's note of what made a call that has no flags, or NULL */
 };
 
 /* SP was set outright. The next call or jump shows whether that changed the thread. */
@@ -117,7 +119,7 @@ typedef char *thread_namer(void *user);
 struct recorder {
     uint64_t now;       /* instructions counted */
     uint64_t skew;      /* now, less the running context's clock */
-    uint64_t next_mark; /* a change of chain after this matters to the timeline */
+    uint64_t next_mark; /* from then on, the timeline or the frame log wants a change of chain */
     struct activation *top;
     struct activation *top_limit; /* the last that there is room for */
     uint32_t stack_floor;         /* an SP below this is a new depth; all are, during a move */
@@ -241,6 +243,9 @@ void record_host_return(struct recorder *recorder, struct chain_mark mark);
 
 /* Code at this place is about to run, and the chain must end in its function. */
 void record_arrival(struct recorder *recorder, struct place at, uint32_t sp, uint32_t link);
+
+/* No activation's site may be used any more. */
+void record_forget_sites(struct recorder *recorder);
 
 void record_reset(struct recorder *recorder, uint32_t address, uint32_t sp);
 

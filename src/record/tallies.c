@@ -22,7 +22,7 @@ void record_site(struct recorder *recorder, const struct profile_site *site)
 void recorder_use_wall_time(struct recorder *recorder)
 {
     recorder->wall_time = true;
-    recorder->next_mark = UINT64_MAX;
+    recorder_set_next_mark(recorder);
 }
 
 static uint32_t host_node(struct recorder *recorder)

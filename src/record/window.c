@@ -7,7 +7,7 @@ static void mark_open_calls_partial(struct recorder *recorder)
         struct context *context = recorder->contexts[i];
         for (struct activation *open = context_top(recorder, context);
              !(open->flags & (ACTIVATION_BASE | ACTIVATION_PARTIAL)); open--)
-            open->flags |= ACTIVATION_PARTIAL;
+            activation_cut_short(open);
     }
 }
 
