@@ -50,8 +50,7 @@ set_target_properties(emuprof_objects PROPERTIES
 # Objects that wait for link-time optimisation have no symbols to hide yet.
 target_compile_options(emuprof_objects PRIVATE -fno-lto)
 # Packing a call's few stores into vectors costs more than it saves.
-set_source_files_properties(src/capture/hooks.c src/capture/exits.c
-  PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
+target_compile_options(emuprof_objects PRIVATE -fno-tree-slp-vectorize)
 emuprof_embed_web(emuprof_objects)
 emuprof_add_libraries(emuprof_objects)
 

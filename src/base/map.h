@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #define MAP_ABSENT UINT32_MAX
+#define MAP_GOLDEN_RATIO 0x9e3779b97f4a7c15U /* a product with it has well-mixed top bits */
 
 struct map {
     struct map_slot *slots;
@@ -22,9 +23,8 @@ static inline uint64_t map_pair(uint32_t high, uint32_t low)
 /* Scatters the bits of a number, the same way on every run. */
 static inline uint64_t map_scatter(uint64_t number)
 {
-    const uint64_t golden_ratio = 0x9e3779b97f4a7c15U;
-    number = (number ^ number >> 32) * golden_ratio;
-    number = (number ^ number >> 29) * golden_ratio;
+    number = (number ^ number >> 32) * MAP_GOLDEN_RATIO;
+    number = (number ^ number >> 29) * MAP_GOLDEN_RATIO;
     return number ^ number >> 32;
 }
 

@@ -2,6 +2,7 @@
  * What has happened since the last block began, given where the core is now. Usually that block
  * just ran. If the place is a surprise, the core's registers tell of exceptions and the host.
  */
+#include "base/hints.h"
 #include "capture/exceptions.h"
 #include "capture/follower.h"
 
@@ -261,6 +262,14 @@ static void carry_counted_rest(struct follower *follower, const struct event *ev
                            map_get(rests, map_pair(address, event->view.sp)) != MAP_ABSENT;
 }
 
+static void settle(struct position *at, uint32_t address, uint32_t sp, uint8_t guards)
+{
+    at->rest = address;
+    at->sp = sp;
+    at->guards = guards;
+    at->redirected = at->returned = at->resets = at->has_announcement = false;
+}
+
 static void explain(struct follower *follower, const struct sighting *sighting, bool halted)
 {
     struct position *at = &follower->at;
@@ -274,17 +283,15 @@ static void explain(struct follower *follower, const struct sighting *sighting, 
     exceptions_apply(follower, &event, address);
 
     carry_counted_rest(follower, &event, address);
-    at->rest = address;
-    at->sp = event.view.sp;
-    if (event.kind != EVENT_NONE || event.view.guards)
-        at->guards = event.view.guards;
-    at->redirected = at->returned = at->resets = at->has_announcement = false;
+    settle(at, address, event.view.sp,
+           event.kind != EVENT_NONE || event.view.guards ? event.view.guards : at->guards);
 }
 
-static void explain_all(struct follower *follower, uint32_t address, bool halted)
+static NEVER_INLINE void explain_all(struct follower *follower, const struct core_view *view,
+                                     uint32_t address, bool halted)
 {
     struct sighting stacked[MOST_STACKED_AT_ONCE];
-    stacked[0] = (struct sighting){.address = address, .view = follower->core->look(follower->uc)};
+    stacked[0] = (struct sighting){.address = address, .view = *view};
     size_t count = 1;
     while (count < MOST_STACKED_AT_ONCE &&
            exceptions_look_under(follower, &stacked[count - 1], &stacked[count]))
@@ -298,7 +305,7 @@ static void explain_all(struct follower *follower, uint32_t address, bool halted
     }
 }
 
-static void start(struct follower *follower, uint32_t address)
+static NEVER_INLINE void start(struct follower *follower, uint32_t address)
 {
     struct core_view view = follower->core->look(follower->uc);
     struct recorder *recorder = &follower->recorder;
@@ -332,7 +339,11 @@ bool follower_arrive(struct follower *follower, uint32_t address, bool halted)
             return true;
         }
     }
-    explain_all(follower, address, halted);
+    struct core_view view = follower->core->look(follower->uc);
+    if (exceptions_follow_plainly(follower, &view, address))
+        settle(at, address, view.sp, view.guards);
+    else
+        explain_all(follower, &view, address, halted);
     return false;
 }
 

@@ -24,6 +24,7 @@ static struct block *block_at(const struct blocks *blocks, uint32_t index)
 static void forget_edges(struct blocks *blocks, struct block *block)
 {
     block->quiet[0] = block->quiet[1] = block->target = block->following = &blocks->none;
+    block->halt = &blocks->none;
     block->is_known = false;
     block->exit = exit_otherwise;
 }
@@ -71,16 +72,17 @@ static struct block *allocate(struct blocks *blocks)
     return block;
 }
 
-static uint16_t spin_length(const struct blocks *blocks, const struct block *block)
+static uint8_t spin_length(const struct blocks *blocks, const struct block *block)
 {
     const struct instruction *exit = &block->shape.exit;
     uint8_t bytes[SHAPE_LONGEST_SPIN + ISA_LONGEST_INSTRUCTION] = {0};
     struct code loop = {blocks->isa, bytes, exit->target, block->end - exit->target};
-    bool loops = exit->flow == FLOW_JUMP && exit->target <= block->shape.last &&
-                 loop.size <= SHAPE_LONGEST_SPIN &&
-                 functions_holds(&blocks->recorder->functions, block->place.function, exit->target) &&
-                 uc_mem_read(blocks->uc, loop.address, bytes, loop.size) == UC_ERR_OK;
-    return loops ? (uint16_t)shape_spin_length(&loop) : 0;
+    bool loops =
+        exit->flow == FLOW_JUMP && exit->target <= block->shape.last &&
+        loop.size <= SHAPE_LONGEST_SPIN &&
+        functions_holds(&blocks->recorder->functions, block->place.function, exit->target) &&
+        uc_mem_read(blocks->uc, loop.address, bytes, loop.size) == UC_ERR_OK;
+    return loops ? (uint8_t)shape_spin_length(&loop) : 0;
 }
 
 static uint32_t discount(const struct blocks *blocks, const struct code *code)
@@ -98,6 +100,17 @@ static uint32_t discount(const struct blocks *blocks, const struct code *code)
         }
     }
     return sum;
+}
+
+static bool is_plain(const struct block *block)
+{
+    const struct shape *shape = &block->shape;
+    return !block->discount && !shape->masks && !shape->guards_left &&
+           (shape->stack == STACK_BY_CONSTANT ||
+            (shape->stack <= STACK_COPIED && shape->exit.flow == FLOW_RETURN)) &&
+           block->stack_delta == shape->before.delta &&
+           block->stack_lowest == shape->before.lowest && shape->exit.flow != FLOW_TRAP &&
+           shape->exit.flow != FLOW_BREAK;
 }
 
 static bool enlist(struct blocks *blocks, struct block *block, uint64_t key)
@@ -143,10 +156,10 @@ static struct block *make(struct blocks *blocks, const struct code *code, uint8_
                             .guards = guards,
                             .discount = discount(blocks, code),
                             .bytes = memcpy(bytes, code->bytes, code->size),
-                            .recent_part = &blocks->none,
                             .index = block->index};
     forget_edges(blocks, block);
     block->spin = spin_length(blocks, block);
+    block->is_plain = is_plain(block);
     if (key == NO_KEY)
         set_aside(blocks, block);
     else if (!enlist(blocks, block, key))
@@ -176,11 +189,17 @@ static uint32_t read_to_branch(const struct blocks *blocks, uint8_t *bytes, uint
     return size ? size : shape.size;
 }
 
-struct block *blocks_get(struct blocks *blocks, uint32_t address, uint32_t size, uint8_t guards)
+struct block *blocks_known(const struct blocks *blocks, uint32_t address, uint32_t size,
+                           uint8_t guards)
+{
+    return block_at(blocks, map_get(&blocks->by_key, block_key(address, size, guards)));
+}
+
+struct block *blocks_find(struct blocks *blocks, uint32_t address, uint32_t size, uint8_t guards)
 {
     uint64_t key = block_key(address, size, guards);
-    struct block *block = *blocks_slot(blocks, address);
-    if ((block && block->key == key) || (block = block_at(blocks, map_get(&blocks->by_key, key))))
+    struct block *block = blocks_known(blocks, address, size, guards);
+    if (block)
         return block;
 
     uint8_t bytes[LONGEST_BLOCK + ISA_LONGEST_INSTRUCTION];
@@ -204,13 +223,8 @@ struct block *blocks_part(struct blocks *blocks, struct block *whole, uint32_t s
                         end - start};
     if (whole->dropped)
         return make(blocks, &code, guards, NO_KEY);
-    if (whole->recent_part->key == key)
-        return whole->recent_part;
-
-    struct block *part = block_at(blocks, map_get(&blocks->by_key, key));
-    if (part || (part = make(blocks, &code, guards, key)))
-        whole->recent_part = part;
-    return part;
+    struct block *part = blocks_known(blocks, start, end - start, guards);
+    return part ? part : make(blocks, &code, guards, key);
 }
 
 static void flush(struct blocks *blocks, struct block *block)
@@ -241,8 +255,8 @@ void blocks_recycle(struct blocks *blocks)
     bool any_called = false;
     while (blocks->dropped) {
         struct block *block = blocks->dropped;
-        any_called |= block->shape.exit.flow == FLOW_CALL ||
-                      block->shape.exit.flow == FLOW_INDIRECT_CALL;
+        any_called |=
+            block->shape.exit.flow == FLOW_CALL || block->shape.exit.flow == FLOW_INDIRECT_CALL;
         blocks->dropped = block->next;
         flush(blocks, block);
         free(block->bytes);

@@ -37,10 +37,12 @@ struct block {
     int16_t stack_delta;
     int16_t stack_lowest;
     uint16_t count;
-    bool may_fall;
-    bool is_known; /* the code capture has followed its exit, and that ends no IT block */
+    bool may_fall : 1;
+    bool is_halt : 1;  /* a part of a block that needs no more than counting when a run ends */
+    bool is_known : 1; /* the code capture has followed its exit, and that ends no IT block */
 
     /* All above fills one cache line, and is all that most edges need. */
+    struct block *halt; /* the part that had run when a run last ended in it; that has another */
     uint32_t end;
     struct recent_call made;  /* by its direct branch */
     struct recent_call taken; /* to it, by an indirect one */
@@ -48,11 +50,11 @@ struct block {
     struct shape shape;
     uint8_t guards;
     bool dropped;
-    uint16_t spin;     /* instructions in a pass of the spin loop that it closes, or 0 */
+    bool is_plain;     /* counting it takes nothing but additions, and perhaps SP after a return */
+    uint8_t spin;      /* instructions in a pass of the spin loop that it closes, or 0 */
     uint32_t discount; /* in hundredths of a tick */
     uint32_t index;
     uint8_t *bytes;
-    struct block *recent_part;
     struct block *next; /* in its page, or among the dropped or the free */
 } __attribute__((aligned(64)));
 
@@ -101,6 +103,17 @@ static inline bool block_holds(const struct block *block, uint32_t address)
     return address - block->place.address < block->shape.size;
 }
 
+static inline bool block_is_cached_and_unguarded(const struct block *block)
+{
+    return block->key < block_key(0, 0, 1);
+}
+
+/* Whether it runs on into another function. */
+static inline bool block_crosses(const struct block *block)
+{
+    return block->shape.last > block->place.last;
+}
+
 static inline struct code block_code(const struct blocks *blocks, const struct block *block)
 {
     return (struct code){blocks->isa, block->bytes, block->place.address, block->shape.size};
@@ -110,8 +123,22 @@ bool blocks_init(struct blocks *blocks, uc_engine *uc, const struct isa *isa,
                  struct recorder *recorder);
 void blocks_free(struct blocks *blocks);
 
+/* Gives NULL if it is not in the cache. */
+struct block *blocks_known(const struct blocks *blocks, uint32_t address, uint32_t size,
+                           uint8_t guards);
+
+/* As blocks_get, for one that its slot does not hold. */
+struct block *blocks_find(struct blocks *blocks, uint32_t address, uint32_t size, uint8_t guards);
+
 /* Decodes it from the guest's memory if it is new. Gives NULL if that or an allocation fails. */
-struct block *blocks_get(struct blocks *blocks, uint32_t address, uint32_t size, uint8_t guards);
+static inline struct block *blocks_get(struct blocks *blocks, uint32_t address, uint32_t size,
+                                       uint8_t guards)
+{
+    struct block *block = *blocks_slot(blocks, address);
+    return block && block->key == block_key(address, size, guards)
+               ? block
+               : blocks_find(blocks, address, size, guards);
+}
 
 /* [start, end) of a block, from the bytes that it was decoded from. */
 struct block *blocks_part(struct blocks *blocks, struct block *whole, uint32_t start, uint32_t end,

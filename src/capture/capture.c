@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "base/hints.h"
 
 void capture_drop_translations(uc_engine *uc, uint64_t first, uint64_t last)
 {
@@ -184,8 +185,8 @@ static uc_err run_to_stop_address(struct capture *capture, const struct run *run
     return result;
 }
 
-uc_err capture_run(struct capture *capture, uint64_t begin, uint64_t until, uint64_t timeout,
-                   size_t count)
+static NEVER_INLINE uc_err run_with_care(struct capture *capture, uint64_t begin, uint64_t until,
+                                         uint64_t timeout, size_t count)
 {
     struct run run = {begin, until, timeout, count, UC_ERR_OK};
     struct follower *first = capture->followers[0];
@@ -205,6 +206,14 @@ uc_err capture_run(struct capture *capture, uint64_t begin, uint64_t until, uint
     for (size_t i = 0; i < capture->follower_count; i++)
         follower_end_run(capture->followers[i], &run, &outer[i]);
     return run.result;
+}
+
+uc_err capture_run(struct capture *capture, uint64_t begin, uint64_t until, uint64_t timeout,
+                   size_t count)
+{
+    if (capture->kind == CAPTURE_BLOCK && !timeout && follower_is_ready(capture->followers[0]))
+        return follower_run(capture->followers[0], begin, until, count);
+    return run_with_care(capture, begin, until, timeout, count);
 }
 
 void capture_feed(struct capture *capture, uint64_t address, uint32_t size)

@@ -1,5 +1,6 @@
 #include <stdio.h>
 
+#include "base/array.h"
 #include "base/bytes.h"
 #include "capture/core.h"
 #include "isa/bits.h"
@@ -26,10 +27,14 @@ enum {
 
 static struct core_view look(uc_engine *uc)
 {
-    uint32_t xpsr = core_read(uc, UC_ARM_REG_XPSR);
+    uint32_t xpsr = 0;
+    uint32_t sp = 0;
+    uint32_t link = 0;
+    int names[] = {UC_ARM_REG_XPSR, UC_ARM_REG_SP, UC_ARM_REG_LR};
+    uc_reg_read_batch(uc, names, (void *[]){&xpsr, &sp, &link}, ARRAY_LENGTH(names));
     uint32_t it_mask = bits(xpsr, 11, 10) << 2 | bits(xpsr, 26, 25);
-    return (struct core_view){.sp = core_read(uc, UC_ARM_REG_SP),
-                              .link = core_read(uc, UC_ARM_REG_LR),
+    return (struct core_view){.sp = sp,
+                              .link = link,
                               .active = bits(xpsr, 8, 0),
                               .guards = it_mask ? (uint8_t)(4 - __builtin_ctz(it_mask)) : 0};
 }

@@ -35,15 +35,6 @@ static void complete_sp(struct follower *follower, const struct shape *shape)
     }
 }
 
-void follower_note_straight(struct follower *follower, const struct block *block)
-{
-    uint64_t ran = recorder_ran(&follower->recorder);
-    bool continues = follower->straight_until == ran - block->count;
-    follower->straight =
-        (continues ? follower->straight : 0) + 100U * block->count - block->discount;
-    follower->straight_until = ran;
-}
-
 static void count(struct follower *follower, struct block *block, uint32_t sp_after)
 {
     struct recorder *recorder = &follower->recorder;
@@ -66,16 +57,21 @@ static void count(struct follower *follower, struct block *block, uint32_t sp_af
     follower->at.guards = shape->guards_left;
     follower->at.flow = shape->guards_left ? FLOW_NEXT : shape->exit.flow;
     if (follower->at.flow == FLOW_NEXT)
-        follower_note_straight(follower, block);
+        follower_add_straight(follower, block->count, block->discount);
     if (recorder->from.kind || recorder->to.kind)
         record_edge(recorder, EDGE_INSTRUCTION, recorder_ran(recorder));
+}
+
+static bool is_one_piece(const struct follower *follower, const struct block *block)
+{
+    return !block_crosses(block) && recorder_until_edge(&follower->recorder) >= block->count;
 }
 
 /* The address of the first instruction in another function or past the window's edge, or `end`. */
 static uint32_t first_boundary(const struct follower *follower, struct block *block)
 {
     uint64_t allowed = recorder_until_edge(&follower->recorder);
-    if (block->shape.last <= block->place.last && allowed >= block->count)
+    if (is_one_piece(follower, block))
         return block->end;
 
     struct code code = block_code(&follower->blocks, block);
@@ -165,7 +161,10 @@ static void rest_at(struct follower *follower, uint32_t address)
 void follower_finish_block(struct follower *follower, struct block *block, uint32_t to, uint32_t sp)
 {
     rest_at(follower, to);
-    block = count_in_pieces(follower, block, sp);
+    if (is_one_piece(follower, block))
+        count(follower, block, sp);
+    else
+        block = count_in_pieces(follower, block, sp);
     if (block)
         follow_exit(follower, block, to);
 }

@@ -3,23 +3,7 @@
 
 static bool is_plain(const struct block *block)
 {
-    const struct shape *shape = &block->shape;
-    return !block->dropped && !block->discount && !shape->masks && !shape->guards_left &&
-           (shape->stack == STACK_BY_CONSTANT ||
-            (shape->stack <= STACK_COPIED && shape->exit.flow == FLOW_RETURN)) &&
-           block->stack_delta == shape->before.delta &&
-           block->stack_lowest == shape->before.lowest && shape->exit.flow != FLOW_TRAP &&
-           shape->exit.flow != FLOW_BREAK;
-}
-
-static bool crosses(const struct block *block)
-{
-    return block->shape.last > block->place.last;
-}
-
-bool block_is_straight(const struct block *block)
-{
-    return block->shape.exit.flow == FLOW_NEXT && is_plain(block) && !crosses(block);
+    return block->is_plain && !block->dropped;
 }
 
 static block_exit *direct_exit(const struct follower *follower, const struct block *last,
@@ -42,8 +26,8 @@ static void learn_successor(struct block *last, struct block *next)
     const struct instruction *exit = &last->shape.exit;
     bool falls = next->place.address == last->end;
     if (!last->stack_delta && !last->stack_lowest) {
-        bool likely_falls = !flow_is_direct(exit->flow) ||
-                            (exit->conditional && exit->target > last->shape.last);
+        bool likely_falls =
+            !flow_is_direct(exit->flow) || (exit->conditional && exit->target > last->shape.last);
         last->quiet[falls != likely_falls] = next;
     } else if (falls) {
         last->following = next;
@@ -104,7 +88,7 @@ void follower_learn_edge(struct follower *follower, struct block *last, struct b
     if (!is_plain(last) || next->guards || !block_can_reach(last, next->place.address))
         return;
     last->is_known = last->shape.last_certain == last->shape.last;
-    while (last && crosses(last))
+    while (last && block_crosses(last))
         last = learn_crossing(follower, last);
     if (last)
         learn_within_function(follower, last, next);

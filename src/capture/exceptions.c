@@ -1,5 +1,7 @@
 #include "capture/exceptions.h"
 
+#include "base/hints.h"
+
 enum {
     HIDDEN_NUMBER = 1 /* what IPSR shows while a secure handler calls non-secure code */
 };
@@ -23,8 +25,9 @@ static bool is_active(const struct context *context, uint32_t number)
 static enum flow possible_exit(const struct follower *follower)
 {
     const struct position *at = &follower->at;
-    bool cut = at->redirected ? block_holds(at->block, at->cut)
-                              : follower->by_instruction && at->cursor < at->block->shape.last_certain;
+    bool cut = at->redirected
+                   ? block_holds(at->block, at->cut)
+                   : follower->by_instruction && at->cursor < at->block->shape.last_certain;
     return cut ? FLOW_NEXT : at->block->shape.exit.flow;
 }
 
@@ -141,10 +144,9 @@ static bool is_reset(const struct follower *follower, const struct core_view *vi
                      uint32_t address)
 {
     const struct position *at = &follower->at;
-    const struct firmware *firmware = follower->recorder.functions.firmware;
     if (at->resets)
         return true;
-    if (address != image_contents(firmware->images[0])->entry || view->active ||
+    if (address != follower->reset_address || view->active ||
         is_awaited(follower, address, view->sp))
         return false;
     if (follower_rests(follower))
@@ -218,8 +220,8 @@ struct event exceptions_judge(struct follower *follower, const struct sighting *
     return event;
 }
 
-static void enter_handler(struct follower *follower, const struct core_view *view,
-                          struct exception_entry *entry)
+ALWAYS_INLINE void enter_handler(struct follower *follower, const struct core_view *view,
+                                 struct exception_entry *entry)
 {
     const struct core *core = follower->core;
     entry->number = view->active;
@@ -277,6 +279,60 @@ void exceptions_apply(struct follower *follower, const struct event *event, uint
         enter_handler(follower, &event->view, &entry);
         break;
     }
+}
+
+static bool enter_plainly(struct follower *follower, const struct core_view *view, uint32_t address)
+{
+    struct position *at = &follower->at;
+    struct block *block = at->block;
+    struct core_frame frame;
+    bool rests = follower_rests(follower);
+    bool trapped = at->redirected && at->cut == block->end && block->shape.exit.flow == FLOW_TRAP;
+    if (view->active <= HIDDEN_NUMBER || !(rests || trapped) ||
+        !follower->core->read_frame(follower->uc, view, address, &frame) || frame.active ||
+        frame.pc != (rests ? at->rest : block->end) || frame.pc == follower->reset_address)
+        return false;
+
+    if (!rests) {
+        follower_finish_block(follower, block, frame.pc, frame.sp);
+        if (at->sp != frame.sp)
+            follower_move(follower, frame.pc, frame.sp, view->link & ~1U, true);
+    }
+    struct exception_entry entry = {.handler = address,
+                                    .resume_address = at->rest,
+                                    .resume_sp = at->sp,
+                                    .frame = frame.address};
+    enter_handler(follower, view, &entry);
+    return true;
+}
+
+static bool return_plainly(struct follower *follower, const struct core_view *view,
+                           uint32_t address)
+{
+    struct position *at = &follower->at;
+    bool rests = follower_rests(follower);
+    bool returned = at->redirected && at->cut >= follower->core->lowest_exception_return &&
+                    !block_holds(at->block, at->cut) &&
+                    flow_is_indirect(at->block->shape.exit.flow);
+    if (view->active || !follower->recorder.context->shows_number || !(rests || returned))
+        return false;
+
+    if (!rests)
+        follower_finish_block(follower, at->block, at->cut, view->sp);
+    leave_handlers(&follower->recorder, view);
+    record_resume(&follower->recorder, address, view->sp);
+    return true;
+}
+
+bool exceptions_follow_plainly(struct follower *follower, const struct core_view *view,
+                               uint32_t address)
+{
+    if (follower->by_instruction || follower->at.resets || follower->announcements.count ||
+        follower->at.rest_counted || follower->counted_rests.count ||
+        address >= follower->core->lowest_special_return || address == follower->reset_address)
+        return false;
+    return running_handler(follower) ? return_plainly(follower, view, address)
+                                     : enter_plainly(follower, view, address);
 }
 
 void exceptions_start_in_handler(struct follower *follower, const struct core_view *view,

@@ -44,6 +44,13 @@ struct event exceptions_judge(struct follower *follower, const struct sighting *
 /* Tells the recorder, once the core rests where the code that was running had got to. */
 void exceptions_apply(struct follower *follower, const struct event *event, uint32_t address);
 
+/*
+ * Does all of that for the block capture's commonest cases: an entry from a thread, and a return to
+ * one, on a core that shows which. Gives false, having changed nothing, for any other.
+ */
+bool exceptions_follow_plainly(struct follower *follower, const struct core_view *view,
+                               uint32_t address);
+
 /* The profiler came while a handler was running. */
 void exceptions_start_in_handler(struct follower *follower, const struct core_view *view,
                                  uint32_t address);

@@ -30,7 +30,7 @@ void exit_by_jump(struct block *last, uint64_t key, struct follower *follower)
 void exit_without_branch(struct block *last, uint64_t key, struct follower *follower)
 {
     if (try_target(follower, last, key))
-        follower_note_straight(follower, last);
+        follower_add_straight(follower, last->count, 0);
     else
         exit_otherwise(last, key, follower);
 }
@@ -71,7 +71,7 @@ ALWAYS_INLINE void call(struct follower *follower, struct block *last, struct bl
 {
     advance(follower, last, next);
     quick_call(&follower->recorder, recent->callee_node, next->place.function, last->end,
-               follower->at.sp, last);
+               follower->at.sp, 0, last);
 }
 
 static NEVER_INLINE void call_from_new_chain(struct block *last, uint64_t key,
@@ -160,7 +160,8 @@ ALWAYS_INLINE void tail_call(struct follower *follower, struct block *last, stru
 
 void exit_by_tail_call(struct block *last, uint64_t key, struct follower *follower)
 {
-    if (LIKELY(last->target->key == key) && may_tail_call(follower, last, last->target, &last->made))
+    if (LIKELY(last->target->key == key) &&
+        may_tail_call(follower, last, last->target, &last->made))
         tail_call(follower, last, last->target, &last->made);
     else
         exit_otherwise(last, key, follower);
@@ -201,7 +202,7 @@ void exit_in_next_function(struct block *last, uint64_t key, struct follower *fo
         rest->key == block_key(head->end, last->end - head->end, 0) &&
         may_tail_call(follower, head, rest, &head->made)) {
         tail_call(follower, head, rest, &head->made);
-        follower_note_straight(follower, head);
+        follower_add_straight(follower, head->count, 0);
         if (!pass_quietly(rest, key, follower))
             rest->exit(rest, key, follower);
     } else {
@@ -269,40 +270,30 @@ void exit_by_return_with_new_sp(struct block *last, uint64_t key, struct followe
 
 /* ---- Runs that end and begin again ---- */
 
-/* Only follower_halt_quickly leaves a resting core with any room under the limit. */
-void exit_from_rest(struct block *last, uint64_t key, struct follower *follower)
+static NEVER_INLINE void resume_by_address(struct block *last, uint64_t key,
+                                           struct follower *follower)
 {
     struct position *at = &follower->at;
     struct block *next = known_block(follower, key);
-    if (has_time(follower, last) && next && (uint32_t)key == at->rest && follower->runs &&
-        next->place.function == follower->recorder.top->function &&
-        core_read(follower->uc, follower->core->sp) == at->sp)
-        at->block = next;
-    else
+    if (!next || (uint32_t)key != at->rest ||
+        next->place.function != follower->recorder.top->function) {
         exit_generally(last, key, follower);
+        return;
+    }
+    if (at->part)
+        at->part->following = next;
+    at->block = next;
 }
 
-bool follower_halt_quickly(struct follower *follower, uint32_t pc)
+/* Only follower_run leaves a resting core with any room under the limit. */
+void exit_from_rest(struct block *last, uint64_t key, struct follower *follower)
 {
     struct position *at = &follower->at;
-    struct block *block = at->block;
-    struct block *none = &follower->blocks.none;
-    uint32_t start = (uint32_t)block->key;
-    if (block == none || block->dropped || block->guards || pc > block->shape.last_certain ||
-        block->shape.exit.flow == FLOW_BREAK || !has_time(follower, none))
-        return false;
-    struct block *part = block->recent_part;
-    if (pc != start) {
-        if (part->key != block_key(start, pc - start, 0) || !block_is_straight(part) ||
-            !has_room(follower, part))
-            return false;
-        advance(follower, part, none);
-        follower_note_straight(follower, part);
-    }
-    at->block = none;
-    at->open_size = at->guards = 0;
-    at->flow = FLOW_NEXT;
-    at->rest = pc;
-    at->rest_counted = false;
-    return true;
+    if (!has_time(follower, last) || !follower->runs ||
+        core_read(follower->uc, follower->core->sp) != at->sp)
+        exit_generally(last, key, follower);
+    else if (LIKELY(at->resumption->key == key && (uint32_t)key == at->rest))
+        at->block = at->resumption;
+    else
+        resume_by_address(last, key, follower);
 }

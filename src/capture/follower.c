@@ -23,6 +23,7 @@ struct follower *follower_new(uc_engine *uc, const struct core *core,
     follower->core = core;
     follower->at.block = &follower->blocks.none;
     follower->budget.deadline = NO_DEADLINE;
+    follower->reset_address = image_contents(firmware->images[0])->entry;
     follower->stop_address = follower->end_address = NO_ADDRESS;
     follower->nested_end = follower->replay = follower->caller_address = NO_ADDRESS;
     if (!recorder_init(&follower->recorder, firmware, most_nodes) ||
@@ -61,7 +62,7 @@ static uint64_t until(uint64_t now, uint64_t then)
 }
 
 /* At least this many instructions may run before the budget is spent. */
-static uint64_t budget_left(const struct follower *follower)
+static inline uint64_t budget_left(const struct follower *follower)
 {
     const struct recorder *recorder = &follower->recorder;
     const struct budget *budget = &follower->budget;
@@ -76,12 +77,12 @@ static uint64_t budget_left(const struct follower *follower)
 }
 
 /* By a block hook: a host's, or ours while no wrapped run's end can put PC right. */
-static bool follower_may_be_stopped(const struct follower *follower)
+static bool may_be_stopped(const struct follower *follower)
 {
     return follower->shares_hook || follower->fed ||
-           (!follower->runs && (follower->stop_address != NO_ADDRESS ||
-                                follower->budget.deadline != NO_DEADLINE ||
-                                follower->budget.at_barrier));
+           (!follower->runs &&
+            (follower->stop_address != NO_ADDRESS || follower->budget.deadline != NO_DEADLINE ||
+             follower->budget.at_barrier));
 }
 
 void follower_set_limit(struct follower *follower)
@@ -93,15 +94,10 @@ void follower_set_limit(struct follower *follower)
         at->resets || at->has_announcement || at->completes_sp || follower_rests(follower) ||
         recorder->top->function != at->block->place.function)
         room = 0;
-    follower->is_wary = follower->has_stale_pc && follower_may_be_stopped(follower);
+    if (follower->by_instruction)
+        follower->is_wary = follower->has_stale_pc && may_be_stopped(follower);
     atomic_store_explicit(&follower->limit, recorder->now + least(room, UINT64_MAX - recorder->now),
                           memory_order_relaxed);
-}
-
-void follower_expect_surprise(struct follower *follower)
-{
-    follower->at.open_size = 0;
-    follower_set_limit(follower);
 }
 
 uint64_t follower_ticks(const struct follower *follower)

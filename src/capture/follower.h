@@ -27,8 +27,10 @@ struct position {
 
     uint32_t link; /* at the start of a block that no call leads to */
 
-    uint32_t rest;     /* the next instruction, between blocks */
-    bool rest_counted; /* it is a breakpoint that has been counted */
+    uint32_t rest;            /* the next instruction, between blocks */
+    bool rest_counted;        /* it is a breakpoint that has been counted */
+    struct block *resumption; /* after a plain halt: the block that will likely begin */
+    struct block *part;       /* and what had run of the one before, or NULL */
     bool completes_sp;
     uint8_t guards;
     uint8_t flow; /* of the last instruction counted */
@@ -94,12 +96,13 @@ struct follower {
     bool started;
     bool has_stepped; /* the last exit was left to follower_step */
     bool is_wary;     /* any block's last branch may be run again */
-    unsigned runs; /* wrapped runs in progress */
+    unsigned runs;    /* wrapped runs in progress */
 
     struct budget budget;
     uint32_t nested_end; /* where a nested run has left PC, until the outer one moves on */
     bool stopping;       /* the hook has asked Unicorn to stop */
     bool ran_out;
+    uint32_t reset_address;
     uint32_t stop_address;
     uint32_t end_address; /* where it was reached; NO_ADDRESS until then */
     struct kernel_names names;
@@ -150,17 +153,12 @@ void follower_note_caller(struct follower *follower, uint32_t address, const voi
 
 /* ---- exits.c ---- */
 
-block_exit exit_by_jump, exit_by_call, exit_by_tail_call, exit_by_return, exit_by_return_with_new_sp,
-    exit_by_indirect_call, exit_by_indirect_call_or_move, exit_by_indirect_jump, exit_without_branch, exit_by_spinning,
-    exit_in_next_function, exit_from_rest;
-
-/* A run has ended at `pc`. Gives true if that is plainly in the block, and the core now rests. */
-bool follower_halt_quickly(struct follower *follower, uint32_t pc);
+block_exit exit_by_jump, exit_by_call, exit_by_tail_call, exit_by_return,
+    exit_by_return_with_new_sp, exit_by_indirect_call, exit_by_indirect_call_or_move,
+    exit_by_indirect_jump, exit_without_branch, exit_by_spinning, exit_in_next_function,
+    exit_from_rest;
 
 /* ---- edges.c ---- */
-
-/* Whether it ends in no branch, and counting it takes nothing but additions. */
-bool block_is_straight(const struct block *block);
 
 /* The core has gone from one block to the next by the first's own exit. */
 void follower_learn_edge(struct follower *follower, struct block *last, struct block *next);
@@ -174,7 +172,11 @@ void follower_step(struct follower *follower, uint32_t address, uint32_t size);
 void follower_set_limit(struct follower *follower);
 
 /* The host has said something that the next hook must look at. */
-void follower_expect_surprise(struct follower *follower);
+static inline void follower_expect_surprise(struct follower *follower)
+{
+    follower->at.open_size = 0;
+    atomic_store_explicit(&follower->limit, 0, memory_order_relaxed);
+}
 
 /* Inside a run, as of the last branch or barrier. */
 uint64_t follower_ticks(const struct follower *follower);
@@ -192,8 +194,15 @@ void follower_finish_block(struct follower *follower, struct block *block, uint3
 /* Counts the part of a block before `cut`, and a breakpoint there. The core rests at `cut`. */
 void follower_cut_block(struct follower *follower, struct block *block, uint32_t cut, uint32_t sp);
 
-/* A block that ends in no branch has just been counted. */
-void follower_note_straight(struct follower *follower, const struct block *block);
+/* Instructions that end in no branch have just been counted. */
+static inline void follower_add_straight(struct follower *follower, uint32_t count,
+                                         uint32_t discount)
+{
+    uint64_t ran = recorder_ran(&follower->recorder);
+    bool continues = follower->straight_until == ran - count;
+    follower->straight = (continues ? follower->straight : 0) + 100U * count - discount;
+    follower->straight_until = ran;
+}
 
 /* For the code hook: whether its block ran to the end, given where the core went next. */
 bool follower_ran_through(const struct follower *follower, uint32_t next, uint32_t sp);
@@ -226,6 +235,9 @@ void follower_leave_block(struct follower *follower, uint32_t pc);
 void follower_begin_run(struct follower *follower, const struct run *run, struct outer_run *outer);
 void follower_end_run(struct follower *follower, const struct run *run,
                       const struct outer_run *outer);
+
+/* Those two and uc_emu_start, for a lone block capture that follower_is_ready, with no timeout. */
+uc_err follower_run(struct follower *follower, uint64_t begin, uint64_t until, size_t count);
 
 /* A hook is about to write PC. */
 void follower_redirect(struct follower *follower, uint32_t to);
@@ -269,6 +281,14 @@ bool follower_could_move(struct follower *follower, uint32_t from, uint32_t to, 
 static inline bool follower_rests(const struct follower *follower)
 {
     return follower->at.block == &follower->blocks.none;
+}
+
+/* Whether a run needs nothing done before it, and has no address to stop at. */
+static inline bool follower_is_ready(const struct follower *follower)
+{
+    return follower_rests(follower) && !follower->runs && !follower->bare &&
+           !follower->fault.pending && !follower->recorder.failed &&
+           !follower->recorder.wall_time && follower->stop_address == NO_ADDRESS;
 }
 
 /* Unicorn still calls our hook for code that an earlier hook has just moved away from. */

@@ -1,7 +1,7 @@
 /* Where runs begin and end, and what Unicorn's PC means there. */
-#include "capture/follower.h"
+#include "capture/passing.h"
 
-static uint32_t read_pc(const struct follower *follower)
+ALWAYS_INLINE uint32_t read_pc(const struct follower *follower)
 {
     uint32_t pc = core_read(follower->uc, follower->core->pc);
     bool left_by_nested_run = pc == follower->nested_end && !follower_rests(follower);
@@ -68,7 +68,7 @@ void follower_catch_up(struct follower *follower)
  * Unicorn 2.0 leaves PC as it was while a block hook runs. A hook that goes to `to`, or else
  * NO_ADDRESS, may then be at the start of our block, or at the next if it comes before ours.
  */
-static uint32_t pc_in_hook(const struct follower *follower, uint32_t to)
+ALWAYS_INLINE uint32_t pc_in_hook(const struct follower *follower, uint32_t to)
 {
     const struct block *block = follower->at.block;
     uint32_t start = block->place.address;
@@ -159,9 +159,18 @@ static void take_up_again(struct follower *follower, const struct outer_run *out
     follower->budget = outer->budget;
 }
 
+ALWAYS_INLINE void open_run(struct follower *follower, uint64_t begin)
+{
+    if (((uint32_t)begin & ~follower->core->pc_flag) != follower->replay)
+        follower->replay = NO_ADDRESS;
+    follower->at.cut = NO_ADDRESS;
+    follower->runs++;
+    follower->ran_out = follower->stopping = false;
+    follower->budget.begun = recorder_ran(&follower->recorder);
+}
+
 void follower_begin_run(struct follower *follower, const struct run *run, struct outer_run *outer)
 {
-    uint32_t begin = (uint32_t)run->begin & ~follower->core->pc_flag;
     if (follower->recorder.wall_time)
         follower_take_wall_time(follower, !follower->runs);
     if (follower->recorder.failed) {
@@ -171,16 +180,10 @@ void follower_begin_run(struct follower *follower, const struct run *run, struct
     if (follower->runs)
         put_aside(follower, run, outer);
     else if (follower->fault.pending)
-        settle_fault(follower, begin);
+        settle_fault(follower, (uint32_t)run->begin & ~follower->core->pc_flag);
     else if (!follower_rests(follower) || follower->bare)
         follower_catch_up(follower);
-
-    if (begin != follower->replay)
-        follower->replay = NO_ADDRESS;
-    follower->at.cut = NO_ADDRESS;
-    follower->runs++;
-    follower->ran_out = follower->stopping = false;
-    follower->budget.begun = recorder_ran(&follower->recorder);
+    open_run(follower, run->begin);
 }
 
 static bool timed_out(const struct follower *follower, const struct run *run)
@@ -200,7 +203,8 @@ static bool correct_stale_pc(struct follower *follower, const struct run *run, u
     enum flow flow = block->shape.exit.flow;
     uint32_t start = block->place.address;
     if (!run->count || run->result != UC_ERR_OK || pc == run->until || follower->shares_hook ||
-        pc == follower->stop_address || (block_holds(block, pc) && pc <= block->shape.last_certain) ||
+        pc == follower->stop_address ||
+        (block_holds(block, pc) && pc <= block->shape.last_certain) ||
         (flow != FLOW_NEXT && !flow_is_branch(flow) && pc >= block->shape.last && pc <= block->end))
         return false;
     const struct block *again = blocks_get(&follower->blocks, pc, BLOCK_TO_BRANCH, 0);
@@ -236,13 +240,6 @@ static bool correct_pc(struct follower *follower, const struct run *run, uint32_
     return follower->has_stale_pc && correct_stale_pc(follower, run, pc);
 }
 
-static bool ends_plainly(struct follower *follower, const struct run *run, uint32_t pc)
-{
-    return run->result == UC_ERR_OK && !run->timeout && follower->runs == 1 &&
-           !follower->by_instruction && !follower->shares_hook && pc != follower->stop_address &&
-           follower_halt_quickly(follower, pc);
-}
-
 static void end_run(struct follower *follower, const struct run *run, uint32_t pc)
 {
     struct position *at = &follower->at;
@@ -262,23 +259,92 @@ static void end_run(struct follower *follower, const struct run *run, uint32_t p
         follower_reach_stop(follower);
 }
 
+ALWAYS_INLINE void close_run(struct follower *follower)
+{
+    follower->stopping = false;
+    follower->nested_end = NO_ADDRESS;
+    follower->budget = (struct budget){.deadline = NO_DEADLINE};
+    follower->runs--;
+}
+
 void follower_end_run(struct follower *follower, const struct run *run,
                       const struct outer_run *outer)
 {
     if (follower->recorder.wall_time)
         follower_take_wall_time(follower, false);
-    uint32_t pc = read_pc(follower);
-    if (!follower->recorder.failed && !ends_plainly(follower, run, pc)) {
-        end_run(follower, run, pc);
+    if (!follower->recorder.failed) {
+        end_run(follower, run, read_pc(follower));
         follower_set_limit(follower);
     }
-    follower->stopping = false;
-    follower->nested_end = NO_ADDRESS;
-    follower->budget = (struct budget){.deadline = NO_DEADLINE};
-    if (--follower->runs && !follower->recorder.failed) {
+    close_run(follower);
+    if (follower->runs && !follower->recorder.failed) {
         if (follower->fault.pending)
             settle_fault(follower, NO_ADDRESS);
         take_up_again(follower, outer);
         follower_set_limit(follower);
     }
+}
+
+/* ---- The same, for a host whose runs are only a few instructions long ---- */
+
+/* The part of the block before `pc`, if counting that is all there is to do; otherwise NULL. */
+static NEVER_INLINE struct block *learn_halt(struct follower *follower, struct block *block,
+                                             uint32_t pc)
+{
+    uint32_t start = block->place.address;
+    if (pc < start || pc > block->shape.last_certain)
+        return NULL;
+    struct block *part = blocks_known(&follower->blocks, start, pc - start, 0);
+    if (!part || !part->is_plain || part->shape.exit.flow != FLOW_NEXT || block_crosses(part))
+        return NULL;
+    part->is_halt = true;
+    part->halt = block->halt;
+    block->halt = part;
+    return part;
+}
+
+/* Gives true if the run has plainly ended in the block in progress, and the core now rests. */
+ALWAYS_INLINE bool halt_quickly(struct follower *follower)
+{
+    struct position *at = &follower->at;
+    struct block *block = at->block;
+    struct block *none = &follower->blocks.none;
+    uint32_t start = (uint32_t)block->key;
+    uint32_t pc = read_pc(follower);
+    if (!block_is_cached_and_unguarded(block) || block->shape.exit.flow == FLOW_BREAK ||
+        pc == follower->stop_address || !has_time(follower, none))
+        return false;
+    if (pc == start) {
+        at->resumption = block;
+        at->part = NULL;
+    } else {
+        uint64_t key = block_key(start, pc - start, 0);
+        struct block *part = block->halt->key == key ? block->halt : block->halt->halt;
+        if (UNLIKELY(part->key != key || !part->is_halt))
+            part = learn_halt(follower, block, pc);
+        if (!part || !has_room(follower, part))
+            return false;
+        advance(follower, part, none);
+        follower_add_straight(follower, part->count, 0);
+        at->resumption = part->following;
+        at->part = part;
+    }
+    at->block = none;
+    at->open_size = at->guards = 0;
+    at->flow = FLOW_NEXT;
+    at->rest = pc;
+    at->rest_counted = false;
+    return true;
+}
+
+uc_err follower_run(struct follower *follower, uint64_t begin, uint64_t until, size_t count)
+{
+    open_run(follower, begin);
+    uc_err result = uc_emu_start(follower->uc, begin, until, 0, count);
+    if (LIKELY(result == UC_ERR_OK && !follower->shares_hook && !follower->recorder.failed) &&
+        halt_quickly(follower))
+        close_run(follower);
+    else
+        follower_end_run(follower, &(struct run){begin, until, 0, count, result}, NULL);
+    return result;
 }

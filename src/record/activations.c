@@ -96,8 +96,8 @@ static bool find_node(struct recorder *recorder, struct activation *activation)
     return folding_enter(recorder, activation);
 }
 
-void activation_push(struct recorder *recorder, uint32_t function, uint32_t return_address,
-                     uint32_t sp, uint32_t flags)
+static NEVER_INLINE void push_with_care(struct recorder *recorder, uint32_t function,
+                                        uint32_t return_address, uint32_t sp, uint32_t flags)
 {
     if (!recorder_check(recorder, function != NO_FUNCTION) || !make_room(recorder, sp, flags))
         return;
@@ -107,11 +107,12 @@ void activation_push(struct recorder *recorder, uint32_t function, uint32_t retu
 
     struct context *context = recorder->context;
     bool counts = recorder->counting && !(flags & ACTIVATION_PARTIAL);
-    struct activation activation = {.return_address = return_address,
-                                    .sp = sp,
-                                    .function = function,
-                                    .entered = recorder_clock(recorder),
-                                    .flags = flags | (counts ? 0 : ACTIVATION_PARTIAL | ACTIVATION_UNCOUNTED)};
+    struct activation activation = {
+        .return_address = return_address,
+        .sp = sp,
+        .function = function,
+        .entered = recorder_clock(recorder),
+        .flags = flags | (counts ? 0 : ACTIVATION_PARTIAL | ACTIVATION_UNCOUNTED)};
     if (!recorder_check(recorder, find_node(recorder, &activation)))
         return;
     if ((roles & ROLE_IDLE) && !context->idle_depth) {
@@ -124,6 +125,17 @@ void activation_push(struct recorder *recorder, uint32_t function, uint32_t retu
     if (activation.node != recorder->top->node)
         record_turn(recorder, recorder->top->node, counts ? activation.node : NO_NODE);
     *++recorder->top = activation;
+}
+
+void activation_push(struct recorder *recorder, uint32_t function, uint32_t return_address,
+                     uint32_t sp, uint32_t flags)
+{
+    uint32_t node = quick_callee(recorder, function);
+    if (node != NO_NODE && flags <= ACTIVATION_TAIL && recorder->counting &&
+        quick_may_call(recorder) && !(recorder_function(recorder, function)->roles & ~ROLE_HANDLER))
+        quick_call(recorder, node, function, return_address, sp, flags, NULL);
+    else
+        push_with_care(recorder, function, return_address, sp, flags);
 }
 
 void activation_credit(struct recorder *recorder, const struct context *context,
@@ -155,7 +167,8 @@ static struct profile_call_cost *note_extremes(struct recorder *recorder,
     return cost;
 }
 
-static NEVER_INLINE void widen_usual_costs(struct recorder *recorder, const struct activation *ended)
+static NEVER_INLINE void widen_usual_costs(struct recorder *recorder,
+                                           const struct activation *ended)
 {
     const struct profile_call_cost *cost = note_extremes(recorder, ended);
     struct call_node *node = &recorder->tree.nodes[ended->node];

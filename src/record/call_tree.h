@@ -20,7 +20,8 @@ struct call_node {
     uint64_t usual_least;
     uint64_t usual_count;
 
-    uint64_t partial_calls; /* the part of `calls` and `total` that tells nothing of a call's cost */
+    uint64_t
+        partial_calls; /* the part of `calls` and `total` that tells nothing of a call's cost */
     uint64_t partial_total;
     uint64_t spun; /* its own instructions in spin loops */
 };
@@ -47,7 +48,7 @@ static inline uint32_t call_node_function(const struct call_node *node)
 /* The slot that holds the path's node, or the empty one where it would go. */
 static inline uint32_t *call_tree_slot(const struct call_tree *tree, uint64_t path)
 {
-    uint32_t at = (uint32_t)(path * 0x9e3779b97f4a7c15U >> tree->slot_shift);
+    uint32_t at = (uint32_t)(path * MAP_GOLDEN_RATIO >> tree->slot_shift);
     while (__builtin_expect(tree->nodes[tree->slots[at]].path != path, 0) &&
            tree->slots[at] != NO_NODE)
         at = (at + 1) & tree->slot_mask;

@@ -36,7 +36,7 @@ struct context *context_new(struct recorder *recorder, enum profile_context_kind
     return context;
 }
 
-static void leave(struct recorder *recorder)
+ALWAYS_INLINE void leave(struct recorder *recorder)
 {
     struct context *context = recorder->context;
     record_turn(recorder, recorder->top->node, NO_NODE);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/hints.h"
 #include "base/sorted.h"
 #include "record/kernels.h"
 
@@ -156,7 +157,7 @@ static void note_change(struct functions *functions, uint32_t first, uint32_t la
 void functions_make_handler(struct functions *functions, uint32_t index)
 {
     struct function *function = &functions->items[index];
-    if (function->seen_indirectly && !(function->roles & ROLE_HANDLER))
+    if (function->seen_indirectly)
         note_change(functions, function->address, function->address);
     function->roles |= ROLE_HANDLER;
 }
@@ -178,7 +179,8 @@ static bool add_target(struct functions *functions, uint32_t address, const stru
     return true;
 }
 
-static struct place search(struct functions *functions, uint32_t address, bool is_entry)
+static NEVER_INLINE struct place search(struct functions *functions, uint32_t address,
+                                        bool is_entry)
 {
     struct place place = {.address = address, .function = NO_FUNCTION, .last = UINT32_MAX};
     struct finding finding = find(functions, address);
@@ -194,7 +196,7 @@ static struct place search(struct functions *functions, uint32_t address, bool i
 }
 
 /* Handlers and threads come back to the same few places. */
-static struct place place_of(struct functions *functions, uint32_t address, bool is_entry)
+ALWAYS_INLINE struct place place_of(struct functions *functions, uint32_t address, bool is_entry)
 {
     if (functions->recent_images != functions->firmware->image_count) {
         functions->recent_images = functions->firmware->image_count;

@@ -18,7 +18,7 @@ uint64_t handler_run_so_far(const struct recorder *recorder, const struct contex
 }
 
 /* Some cores let an exception interrupt itself, and each level needs a shadow stack. */
-static struct context *handler_for(struct recorder *recorder, const struct exception_entry *entry)
+static struct context *find_handler(struct recorder *recorder, const struct exception_entry *entry)
 {
     uint64_t key = map_pair(0, entry->number);
     for (uint32_t index; (index = map_get(&recorder->handlers, key)) != MAP_ABSENT;) {
@@ -38,6 +38,17 @@ static struct context *handler_for(struct recorder *recorder, const struct excep
     }
     recorder_check(recorder, (handler->name || !entry->name) &&
                                  map_put(&recorder->handlers, key, handler->index));
+    return handler;
+}
+
+static struct context *handler_for(struct recorder *recorder, const struct exception_entry *entry)
+{
+    struct context **first = &recorder->first_handlers[entry->number % FIRST_HANDLERS];
+    if (*first && (*first)->exception == entry->number && !(*first)->live)
+        return *first;
+    struct context *handler = find_handler(recorder, entry);
+    if (handler && handler->index == map_get(&recorder->handlers, map_pair(0, entry->number)))
+        *first = handler;
     return handler;
 }
 
@@ -68,7 +79,8 @@ void record_exception_entry(struct recorder *recorder, const struct exception_en
     if (!handler || !recorder_check(recorder, at.function != NO_FUNCTION))
         return;
     at.is_entry |= entry->frame != NO_ADDRESS; /* a table of vectors has one symbol for all */
-    functions_make_handler(&recorder->functions, at.function);
+    if (!(recorder_function(recorder, at.function)->roles & ROLE_HANDLER))
+        functions_make_handler(&recorder->functions, at.function);
     handler->preempted = interrupted;
     handler->shows_number = entry->shows_number;
     handler->handler = entry->handler;
@@ -83,7 +95,8 @@ void record_exception_exit(struct recorder *recorder)
     uint64_t run = handler_run_so_far(recorder, handler);
     if (run > handler->longest)
         handler->longest = run;
-    stack_use_keep_move(recorder);
+    if (recorder->move.kind)
+        stack_use_keep_move(recorder);
     activations_unwind(recorder, handler->activations);
     handler->live = false;
     context_switch(recorder, handler->preempted);

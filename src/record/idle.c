@@ -1,32 +1,6 @@
 /* Telling idle from work: idle functions, spin loops and sleep. */
 #include "record/internal.h"
 
-uint64_t context_idle(const struct recorder *recorder, const struct context *context)
-{
-    if (!context->idle_depth)
-        return context->idle;
-    return context->idle + context_clock(recorder, context) -
-           context->activations[context->idle_depth].entered;
-}
-
-static uint64_t idle_this_turn(const struct recorder *recorder)
-{
-    return context_idle(recorder, recorder->context) - recorder->turn_idle;
-}
-
-uint64_t recorder_idle(const struct recorder *recorder)
-{
-    return recorder->idle + idle_this_turn(recorder);
-}
-
-uint64_t recorder_busy_handlers(const struct recorder *recorder)
-{
-    if (recorder->context->kind != PROFILE_CONTEXT_EXCEPTION)
-        return recorder->busy_handlers;
-    return recorder->busy_handlers + recorder->now - recorder->turn_start -
-           idle_this_turn(recorder);
-}
-
 static void mark_spin(struct recorder *recorder, uint64_t length)
 {
     uint32_t node = recorder->top->node;

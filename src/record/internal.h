@@ -25,11 +25,6 @@ static inline struct activation *context_top(const struct recorder *recorder,
     return context == recorder->context ? recorder->top : &context->activations[context->depth];
 }
 
-static inline uint64_t context_clock(const struct recorder *recorder, const struct context *context)
-{
-    return context == recorder->context ? recorder_clock(recorder) : context->clock;
-}
-
 static inline uint32_t recorder_depth(const struct recorder *recorder)
 {
     return (uint32_t)(recorder->top - recorder->context->activations);
@@ -126,7 +121,13 @@ void folding_reveal_caller(struct recorder *recorder, uint32_t function);
 /* ---- stack_use.c ---- */
 
 /* The running context has changed. */
-void stack_use_switch(struct recorder *recorder);
+static inline void stack_use_switch(struct recorder *recorder)
+{
+    const struct context *context = recorder->context;
+    recorder->move.kind = STACK_BY_CONSTANT;
+    recorder->stack_floor =
+        context->stack_top > context->stack_bytes ? context->stack_top - context->stack_bytes : 0;
+}
 
 /* The running context goes on after an exception, and so does the move that it was making. */
 void stack_use_resume(struct recorder *recorder);
@@ -137,9 +138,7 @@ bool stack_move_is_out_of_reach(const struct recorder *recorder);
 /* The pending move, if there is one, stayed in the running context. */
 void stack_use_keep_move(struct recorder *recorder);
 
-/* ---- idle.c, masking.c, window.c ---- */
-
-uint64_t context_idle(const struct recorder *recorder, const struct context *context);
+/* ---- masking.c, window.c ---- */
 
 /* The stretch in progress as it stands; its node is NO_NODE if there is none. */
 struct profile_masked masking_open_stretch(const struct recorder *recorder);

@@ -34,7 +34,7 @@ ALWAYS_INLINE uint32_t quick_callee(const struct recorder *recorder, uint32_t fu
 }
 
 ALWAYS_INLINE void quick_call(struct recorder *recorder, uint32_t node, uint32_t function,
-                              uint32_t return_address, uint32_t sp, void *site)
+                              uint32_t return_address, uint32_t sp, uint32_t flags, void *site)
 {
     struct activation *called = ++recorder->top;
     called->return_address = return_address;
@@ -42,14 +42,15 @@ ALWAYS_INLINE void quick_call(struct recorder *recorder, uint32_t node, uint32_t
     called->node = node;
     called->function = function;
     called->entered = recorder_clock(recorder);
-    called->flags = site ? 0 : ACTIVATION_TAIL;
+    called->flags = flags;
     called->site = site;
     record_turn(recorder, called[-1].node, node);
 }
 
 ALWAYS_INLINE void quick_tail_call(struct recorder *recorder, uint32_t node, uint32_t function)
 {
-    quick_call(recorder, node, function, recorder->top->return_address, recorder->top->sp, NULL);
+    quick_call(recorder, node, function, recorder->top->return_address, recorder->top->sp,
+               ACTIVATION_TAIL, NULL);
 }
 
 /* The call that a return ends, with the tail calls above it; NULL if it needs record_branch. */

@@ -18,12 +18,12 @@
 #define NO_ADDRESS UINT32_MAX
 
 enum activation_flag {
-    ACTIVATION_TAIL = 1 << 0,    /* entered by a jump: it ends with the one below */
-    ACTIVATION_IDLE = 1 << 1,    /* the outermost idle function */
-    ACTIVATION_FOLDED = 1 << 2,  /* it has no node of its own */
-    ACTIVATION_FIRST = 1 << 3,   /* folded, and its function is not further down */
-    ACTIVATION_PARTIAL = 1 << 4, /* not all of the call was seen */
-    ACTIVATION_BASE = 1 << 5,    /* the context's root, which is no call */
+    ACTIVATION_TAIL = 1 << 0,     /* entered by a jump: it ends with the one below */
+    ACTIVATION_IDLE = 1 << 1,     /* the outermost idle function */
+    ACTIVATION_FOLDED = 1 << 2,   /* it has no node of its own */
+    ACTIVATION_FIRST = 1 << 3,    /* folded, and its function is not further down */
+    ACTIVATION_PARTIAL = 1 << 4,  /* not all of the call was seen */
+    ACTIVATION_BASE = 1 << 5,     /* the context's root, which is no call */
     ACTIVATION_CROSSING = 1 << 6, /* its return changes security, and with it the stack */
     ACTIVATION_UNCOUNTED = 1 << 7 /* partial, and its entry was not seen */
 };
@@ -113,6 +113,8 @@ struct window_edge {
     uint64_t number;
 };
 
+#define FIRST_HANDLERS 64
+
 /* Gives the kernel's name for the thread that is starting, from malloc, or NULL. */
 typedef char *thread_namer(void *user);
 
@@ -134,8 +136,9 @@ struct recorder {
     struct context **contexts;
     size_t context_count;
     size_t context_capacity;
-    struct map handlers;       /* by exception number and nesting */
-    struct map suspended;      /* threads by SP */
+    struct map handlers;                            /* by exception number and nesting */
+    struct context *first_handlers[FIRST_HANDLERS]; /* unnested ones, by their number's low bits */
+    struct map suspended;                           /* threads by SP */
     struct map indirect_nodes; /* near a thread's root: those entered through a pointer */
     thread_namer *name_thread;
     void *namer_user;
@@ -294,16 +297,10 @@ void record_pause(struct recorder *recorder, bool paused);
 /* Nothing more is counted, ever. */
 void record_end(struct recorder *recorder);
 
-/* How many more instructions may run before the window opens or closes. */
-uint64_t recorder_until_edge(const struct recorder *recorder);
-
 /* Opens or closes the window if this is its place. */
 void record_edge(struct recorder *recorder, int kind, uint64_t number);
 
 /* ---- Reading ---- */
-
-uint64_t recorder_idle(const struct recorder *recorder);
-uint64_t recorder_busy_handlers(const struct recorder *recorder);
 
 /* The first activation of the run of tail calls that this one is in. */
 static inline struct activation *tail_run_start(struct activation *activation)
@@ -333,6 +330,51 @@ static inline uint64_t recorder_ticks(const struct recorder *recorder)
 static inline uint64_t recorder_clock(const struct recorder *recorder)
 {
     return recorder->now - recorder->skew;
+}
+
+static inline uint64_t context_clock(const struct recorder *recorder, const struct context *context)
+{
+    return context == recorder->context ? recorder_clock(recorder) : context->clock;
+}
+
+static inline uint64_t context_idle(const struct recorder *recorder, const struct context *context)
+{
+    if (!context->idle_depth)
+        return context->idle;
+    return context->idle + context_clock(recorder, context) -
+           context->activations[context->idle_depth].entered;
+}
+
+static inline uint64_t recorder_idle_this_turn(const struct recorder *recorder)
+{
+    return context_idle(recorder, recorder->context) - recorder->turn_idle;
+}
+
+static inline uint64_t recorder_idle(const struct recorder *recorder)
+{
+    return recorder->idle + recorder_idle_this_turn(recorder);
+}
+
+static inline uint64_t recorder_busy_handlers(const struct recorder *recorder)
+{
+    if (recorder->context->kind != PROFILE_CONTEXT_EXCEPTION)
+        return recorder->busy_handlers;
+    return recorder->busy_handlers + recorder->now - recorder->turn_start -
+           recorder_idle_this_turn(recorder);
+}
+
+static inline const struct window_edge *recorder_next_edge(const struct recorder *recorder)
+{
+    return recorder->window_open ? &recorder->to : &recorder->from;
+}
+
+/* How many more instructions may run before the window opens or closes. */
+static inline uint64_t recorder_until_edge(const struct recorder *recorder)
+{
+    const struct window_edge *edge = recorder_next_edge(recorder);
+    if (edge->kind != EDGE_INSTRUCTION || recorder->ended)
+        return UINT64_MAX;
+    return edge->number > recorder_ran(recorder) ? edge->number - recorder_ran(recorder) : 0;
 }
 
 #endif

@@ -5,19 +5,6 @@ enum {
     LARGEST_ALLOCA = 0x10000
 };
 
-static void set_floor(struct recorder *recorder)
-{
-    const struct context *context = recorder->context;
-    recorder->stack_floor =
-        context->stack_top > context->stack_bytes ? context->stack_top - context->stack_bytes : 0;
-}
-
-void stack_use_switch(struct recorder *recorder)
-{
-    recorder->move.kind = STACK_BY_CONSTANT;
-    set_floor(recorder);
-}
-
 void stack_use_resume(struct recorder *recorder)
 {
     struct stack_move *move = &recorder->context->move;

@@ -3,24 +3,26 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "base/hints.h"
+#include "base/map.h"
 
 static inline uint64_t point_of(uint64_t cell, unsigned shift)
 {
-    uint64_t mixed = (cell << 6 | shift) * 0x9e3779b97f4a7c15U;
-    mixed = (mixed ^ mixed >> 32) * 0x9e3779b97f4a7c15U;
+    uint64_t mixed = (cell << 6 | shift) * MAP_GOLDEN_RATIO;
+    mixed = (mixed ^ mixed >> 32) * MAP_GOLDEN_RATIO;
     return cell << shift | mixed >> 1 >> (63 - shift);
 }
 
-/* The end of the last cell whose point comes before this time. */
-static inline uint64_t cells_end(uint64_t time, unsigned shift)
+/* The first cell whose point does not come before this time. */
+static inline uint64_t cell_after(uint64_t time, unsigned shift)
 {
     uint64_t cell = time >> shift;
-    return (cell + (point_of(cell, shift) < time)) << shift;
+    return cell + (point_of(cell, shift) < time);
 }
 
-static bool same_chain(const struct timeline_span *one, const struct timeline_span *other)
+static inline uint64_t chain_of(const struct timeline_span *span)
 {
-    return (one->node == other->node) & (one->idle == other->idle);
+    return map_pair(span->idle, span->node);
 }
 
 /* Whether a span stays is a coin toss, so the loops take no jump on it. */
@@ -33,19 +35,28 @@ static void halve_resolution(struct timeline *timeline)
     uint64_t reached = 0;
     for (const struct timeline_span *span = spans; span < end; span++) {
         uint64_t start = reached;
-        reached = cells_end(span->end, shift);
+        reached = cell_after(span->end, shift);
         *shown = *span;
-        shown->end = reached;
+        shown->end = reached << shift;
         shown += reached > start;
     }
 
     struct timeline_span *joined = spans;
-    for (const struct timeline_span *span = spans + 1; span < shown; span++) {
-        joined += !same_chain(joined, span);
+    uint64_t chain = chain_of(spans);
+    for (const struct timeline_span *span = spans; span < shown; span++) {
+        joined += chain != chain_of(span);
+        chain = chain_of(span);
         *joined = *span;
     }
     timeline->count = shown == spans ? 0 : (size_t)(joined - spans) + 1;
-    timeline->point = point_of(reached >> shift, shift);
+    timeline->point = point_of(reached, shift);
+}
+
+static NEVER_INLINE void thin_out(struct timeline *timeline, size_t store)
+{
+    do
+        halve_resolution(timeline);
+    while (timeline->count > store - store / 4);
 }
 
 bool timeline_add(struct timeline *timeline, struct timeline_span span)
@@ -56,17 +67,15 @@ bool timeline_add(struct timeline *timeline, struct timeline_span span)
     if (!ARRAY_RESERVE(timeline->spans, timeline->capacity, count + 1))
         return false;
     unsigned shift = timeline->shift;
-    uint64_t cell = span.end >> shift;
+    uint64_t cell = cell_after(span.end, shift);
     timeline->point = point_of(cell, shift);
-    if (timeline->point < span.end)
-        timeline->point = point_of(++cell, shift);
-    count -= count && same_chain(&timeline->spans[count - 1], &span);
+    count -= count && chain_of(&timeline->spans[count - 1]) == chain_of(&span);
     timeline->spans[count] = (struct timeline_span){cell << shift, span.node, span.idle};
     timeline->count = count + 1;
 
     size_t store = timeline->store ? timeline->store : TIMELINE_STORE;
-    for (bool full = timeline->count == store; full; full = timeline->count > store - store / 4)
-        halve_resolution(timeline);
+    if (timeline->count == store)
+        thin_out(timeline, store);
     return true;
 }
 

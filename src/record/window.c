@@ -48,19 +48,6 @@ void record_end(struct recorder *recorder)
     update(recorder);
 }
 
-static const struct window_edge *next_edge(const struct recorder *recorder)
-{
-    return recorder->window_open ? &recorder->to : &recorder->from;
-}
-
-uint64_t recorder_until_edge(const struct recorder *recorder)
-{
-    const struct window_edge *edge = next_edge(recorder);
-    if (edge->kind != EDGE_INSTRUCTION || recorder->ended)
-        return UINT64_MAX;
-    return edge->number > recorder_ran(recorder) ? edge->number - recorder_ran(recorder) : 0;
-}
-
 static void cross_edge(struct recorder *recorder)
 {
     if (recorder->window_open) {
@@ -74,8 +61,8 @@ static void cross_edge(struct recorder *recorder)
 
 void record_edge(struct recorder *recorder, int kind, uint64_t number)
 {
-    while (!recorder->ended && (int)next_edge(recorder)->kind == kind &&
-           number >= next_edge(recorder)->number)
+    while (!recorder->ended && (int)recorder_next_edge(recorder)->kind == kind &&
+           number >= recorder_next_edge(recorder)->number)
         cross_edge(recorder);
 }
 
