@@ -3,102 +3,134 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <jansson.h>
-
 #include "base/array.h"
+#include "base/bounds.h"
 #include "profile/file.h"
-#include "profile/numbers.h"
 #include "profile/schema.h"
+#include "profile/spool.h"
 
 enum {
-    ROWS_IN_A_STRING = 32,
-    WIDEST_ROW = 8 * 22
+    ROWS_IN_A_STRING = 32
 };
 
 struct encoder {
     const struct profile *profile;
     const struct profile_ids *ids;
+    size_t indent;
+    struct spool spool;
 };
 
-/* Throughout, json_null() stands for a member that is left out, and NULL for no memory. */
-static json_t *encode_record(const struct encoder *encoder, const struct field *fields,
-                             const void *record);
+/* An object or an array that is open. A diff reads best with one record on each line. */
+struct group {
+    const char *closing;
+    bool has_lines; /* one for each member */
+    bool has_members;
+};
 
-static json_t *with_member(json_t *object, const char *key, json_t *value)
+static struct group begin_group(struct encoder *encoder, bool is_array, bool has_lines)
 {
-    if (json_is_null(value) || json_object_set_new_nocheck(object, key, value) == 0)
-        return object;
-    json_decref(object);
-    return NULL;
+    spool_text(&encoder->spool, is_array ? "[" : "{");
+    encoder->indent += has_lines;
+    return (struct group){is_array ? "]" : "}", has_lines, false};
 }
 
-static json_t *with_item(json_t *array, json_t *item)
+static void new_line(struct encoder *encoder)
 {
-    if (json_array_append_new(array, item) == 0)
-        return array;
-    json_decref(array);
-    return NULL;
+    spool_text(&encoder->spool, "\n");
+    for (size_t i = 0; i < encoder->indent; i++)
+        spool_text(&encoder->spool, " ");
 }
 
-/* Writes a row's numbers, and gives the text that ends it, if any. */
-static const char *put_row(char **at, const struct field *columns, const void *record,
-                           const void *previous)
+/* `key` is NULL in an array. */
+static void begin_member(struct encoder *encoder, struct group *group, const char *key)
+{
+    if (group->has_members)
+        spool_text(&encoder->spool, group->has_lines ? "," : ", ");
+    group->has_members = true;
+    if (group->has_lines)
+        new_line(encoder);
+    if (key) {
+        spool_text(&encoder->spool, "\"");
+        spool_text(&encoder->spool, key);
+        spool_text(&encoder->spool, "\": ");
+    }
+}
+
+static void end_group(struct encoder *encoder, const struct group *group)
+{
+    encoder->indent -= group->has_lines;
+    if (group->has_lines)
+        new_line(encoder);
+    spool_text(&encoder->spool, group->closing);
+}
+
+/* `previous` is NULL for the first row. */
+static void put_row(struct spool *spool, const struct field *columns, const void *record,
+                    const void *previous)
 {
     for (const struct field *column = columns; column->key; column++) {
-        if (column->type == FIELD_TEXT)
-            return schema_get_pointer(column, record);
+        if (column->type == FIELD_TEXT && !schema_get_pointer(column, record))
+            return;
+        if (column != columns)
+            spool_text(spool, " ");
+        if (column->type == FIELD_TEXT) {
+            spool_escaped(spool, schema_get_pointer(column, record));
+            return;
+        }
         uint64_t value = schema_get(column, record);
         if (column->type == FIELD_STEP && previous)
             value = (uint32_t)(value - schema_get(column, previous));
-        if (column != columns)
-            *(*at)++ = ' ';
         if (column->type == FIELD_INDEX && value == PROFILE_NONE)
-            *(*at)++ = '-';
+            spool_text(spool, "-");
         else
-            *at = number_put(*at, value);
+            spool_number(spool, value);
     }
-    return NULL;
 }
 
-static json_t *encode_table(const struct encoder *encoder, const struct field *table,
-                            const char *records, size_t count)
+static void put_table(struct encoder *encoder, const struct field *table, const char *records,
+                      size_t count)
 {
-    if (!count)
-        return json_null();
-    size_t rows_in_a_string = encoder->ids ? 1 : ROWS_IN_A_STRING;
-    for (const struct field *column = table->fields; column->key; column++)
-        rows_in_a_string = column->type == FIELD_TEXT ? 1 : rows_in_a_string;
+    struct spool *spool = &encoder->spool;
+    struct group object = begin_group(encoder, false, true);
+    begin_member(encoder, &object, "columns");
+    spool_string(spool, schema_columns(table).text);
+    begin_member(encoder, &object, "rows");
 
-    json_t *rows = json_array();
-    for (size_t i = 0; rows && i < count;) {
-        char numbers[ROWS_IN_A_STRING * WIDEST_ROW];
-        char *at = numbers;
-        const char *text = NULL;
-        for (size_t row = 0; row < rows_in_a_string && i < count; row++, i++) {
-            if (row)
-                *at++ = ',';
+    size_t rows_in_a_string = encoder->ids || schema_text_column(table) ? 1 : ROWS_IN_A_STRING;
+    struct group strings = begin_group(encoder, true, true);
+    for (size_t first = 0; first < count; first += rows_in_a_string) {
+        begin_member(encoder, &strings, NULL);
+        spool_text(spool, "\"");
+        for (size_t i = first; i < first + rows_in_a_string && i < count; i++) {
             const char *record = records + i * table->size;
-            text = put_row(&at, table->fields, record, i ? record - table->size : NULL);
+            if (i > first)
+                spool_text(spool, ",");
+            put_row(spool, table->fields, record, i ? record - table->size : NULL);
         }
-        size_t length = (size_t)(at - numbers);
-        rows = with_item(rows, text ? json_pack("s%++", numbers, length, " ", text)
-                                    : json_stringn_nocheck(numbers, length));
+        spool_text(spool, "\"");
     }
-    json_t *object = with_member(json_object(), "columns", json_string(schema_columns(table).text));
-    return with_member(object, "rows", rows);
+    end_group(encoder, &strings);
+    end_group(encoder, &object);
 }
 
-static json_t *encode_tree(const struct encoder *encoder, const struct profile_context *context)
+static bool is_below_a_root(const struct profile *profile, size_t node)
+{
+    return node < profile->node_count && profile->nodes[node].parent != PROFILE_NONE;
+}
+
+static void put_tree(struct encoder *encoder, const struct profile_context *context)
 {
     const struct profile *profile = encoder->profile;
     uint32_t first = context->root + 1;
     size_t count = 0;
-    while (first + count < profile->node_count &&
-           profile->nodes[first + count].parent != PROFILE_NONE)
+    while (is_below_a_root(profile, first + count))
         count++;
+
     struct schema_row *rows = array_new(count, sizeof *rows);
-    if (!rows)
-        return NULL;
+    if (!rows) {
+        encoder->spool.out_of_memory = true;
+        return;
+    }
     for (size_t i = 0; i < count; i++) {
         const struct profile_node *node = &profile->nodes[first + i];
         rows[i] = (struct schema_row){
@@ -110,190 +142,232 @@ static json_t *encode_tree(const struct encoder *encoder, const struct profile_c
             .id = encoder->ids ? encoder->ids->functions[node->function] : NULL,
         };
     }
-    const struct field *table = encoder->ids ? &schema_baseline_tree : &schema_tree;
-    json_t *tree = encode_table(encoder, table, (const char *)rows, count);
+    put_table(encoder, encoder->ids ? &schema_baseline_tree : &schema_tree, (const char *)rows,
+              count);
     free(rows);
-    return tree;
 }
 
-static json_t *encode_chain(const struct encoder *encoder, uint32_t node)
+/* The context's index, then the id of each function down to the node. */
+static void put_chain(struct encoder *encoder, uint32_t node)
 {
     const struct profile_node *nodes = encoder->profile->nodes;
-    json_t *upwards = json_array();
-    for (; nodes[node].parent != PROFILE_NONE; node = nodes[node].parent)
-        upwards = with_item(upwards, json_string(encoder->ids->functions[nodes[node].function]));
-    json_t *chain = upwards ? json_pack("[I]", (json_int_t)nodes[node].context) : NULL;
-    for (size_t i = json_array_size(upwards); i-- > 0;)
-        chain = with_item(chain, json_incref(json_array_get(upwards, i)));
-    json_decref(upwards);
-    return chain;
+    size_t depth = 0;
+    for (uint32_t at = node; nodes[at].parent != PROFILE_NONE; at = nodes[at].parent)
+        depth++;
+    uint32_t *functions = array_new(depth, sizeof *functions);
+    if (!functions) {
+        encoder->spool.out_of_memory = true;
+        return;
+    }
+    for (size_t i = depth; i-- > 0; node = nodes[node].parent)
+        functions[i] = nodes[node].function;
+
+    struct group chain = begin_group(encoder, true, true);
+    begin_member(encoder, &chain, NULL);
+    spool_number(&encoder->spool, nodes[node].context);
+    for (size_t i = 0; i < depth; i++) {
+        begin_member(encoder, &chain, NULL);
+        spool_string(&encoder->spool, encoder->ids->functions[functions[i]]);
+    }
+    end_group(encoder, &chain);
+    free(functions);
 }
 
-static json_t *encode_reference(const struct encoder *encoder, enum field_type type, uint32_t index)
+static void put_reference(struct encoder *encoder, enum field_type type, uint32_t index)
 {
-    if (index == PROFILE_NONE)
-        return json_null();
-    if (!encoder->ids || type == FIELD_INDEX)
-        return json_integer(index);
-    if (type == FIELD_NODE)
-        return encode_chain(encoder, index);
-    return json_string((type == FIELD_FILE ? encoder->ids->files : encoder->ids->functions)[index]);
+    const struct profile_ids *ids = encoder->ids;
+    if (!ids || type == FIELD_INDEX)
+        spool_number(&encoder->spool, index);
+    else if (type == FIELD_NODE)
+        put_chain(encoder, index);
+    else
+        spool_string(&encoder->spool, (type == FIELD_FILE ? ids->files : ids->functions)[index]);
 }
 
-static json_t *encode_scalar(const struct field *field, uint64_t value)
+/* The id of an item in a list, or NULL where it is the same as the member that it defaults to. */
+static const char *id_of(const struct encoder *encoder, const void *list, size_t index)
 {
-    if (!value && !field->required)
-        return json_null();
-    if (field->type == FIELD_CHOICE)
-        return json_string(field->choices[value]);
-    if (field->type == FIELD_FLAG)
-        return json_true();
-    return json_integer(value > INT64_MAX ? INT64_MAX : (json_int_t)value);
+    const struct profile *profile = encoder->profile;
+    if (!encoder->ids || (list != profile->functions && list != profile->files))
+        return NULL;
+    bool is_file = list == profile->files;
+    const char *id = (is_file ? encoder->ids->files : encoder->ids->functions)[index];
+    const char *usual = is_file ? profile->files[index].path : profile->functions[index].name;
+    return strcmp(id, usual) != 0 ? id : NULL;
 }
 
-static json_t *unless_empty(json_t *value)
+/* The room that a member takes in the file. An object takes as much as its largest member. */
+enum extent {
+    LEFT_OUT,
+    ONE_LINE,
+    LINES
+};
+
+static enum extent larger(enum extent a, enum extent b)
 {
-    if (!value || json_object_size(value) || json_array_size(value))
-        return value;
-    json_decref(value);
-    return json_null();
+    return a > b ? a : b;
 }
 
 /* NOLINTBEGIN(misc-no-recursion): it goes only as deep as the schema. */
-static json_t *encode_list(const struct encoder *encoder, const struct field *field,
-                           const void *record)
+static enum extent extent_of_field(const struct encoder *encoder, const struct field *field,
+                                   const void *record);
+
+static enum extent extent_of_record(const struct encoder *encoder, const struct field *fields,
+                                    const void *record)
 {
-    const char *items = schema_get_pointer(field, record);
-    json_t *list = json_array();
-    for (size_t i = 0; list && i < schema_get_count(field, record); i++) {
-        const void *item = items + i * field->size;
-        list = with_item(list, field->type == FIELD_TEXTS
-                                   ? json_string(*(char *const *)item)
-                                   : encode_record(encoder, field->fields, item));
-    }
-    return unless_empty(list);
+    enum extent extent = LEFT_OUT;
+    for (const struct field *field = fields; field->key; field++)
+        extent = larger(extent, extent_of_field(encoder, field, record));
+    return extent;
 }
 
-static json_t *encode_keyed(const struct encoder *encoder, const struct field *field,
-                            const char *items)
-{
-    json_t *object = json_object();
-    for (size_t i = 0; field->choices[i]; i++) {
-        json_t *item = encode_record(encoder, field->fields, items + i * field->size);
-        object = with_member(object, field->choices[i], unless_empty(item));
-    }
-    return unless_empty(object);
-}
-
-static json_t *encode_field(const struct encoder *encoder, const struct field *field,
-                            const void *record)
+static enum extent extent_of_field(const struct encoder *encoder, const struct field *field,
+                                   const void *record)
 {
     const char *member = (const char *)record + field->offset;
+    enum extent extent = LEFT_OUT;
     switch (field->type) {
     case FIELD_NUMBER:
     case FIELD_FLAG:
     case FIELD_CHOICE:
-        return encode_scalar(field, schema_get(field, record));
+        return field->required || schema_get(field, record) ? ONE_LINE : LEFT_OUT;
     case FIELD_TEXT:
-        member = schema_get_pointer(field, record);
-        return member ? json_string(member) : json_null();
+        return schema_get_pointer(field, record) ? ONE_LINE : LEFT_OUT;
     case FIELD_RECORD:
-        return unless_empty(encode_record(encoder, field->fields, member));
+        return extent_of_record(encoder, field->fields, member);
     case FIELD_POINTER:
         member = schema_get_pointer(field, record);
-        return member ? encode_record(encoder, field->fields, member) : json_null();
+        return member ? larger(ONE_LINE, extent_of_record(encoder, field->fields, member))
+                      : LEFT_OUT;
     case FIELD_KEYED:
-        return encode_keyed(encoder, field, member);
+        for (size_t i = 0; field->choices[i]; i++, member += field->size)
+            extent = larger(extent, extent_of_record(encoder, field->fields, member));
+        return extent;
     case FIELD_TEXTS:
     case FIELD_LIST:
-        return encode_list(encoder, field, record);
     case FIELD_TABLE:
-        return encode_table(encoder, field, schema_get_pointer(field, record),
-                            schema_get_count(field, record));
+        return schema_get_count(field, record) ? LINES : LEFT_OUT;
     case FIELD_TREE:
-        return encode_tree(encoder, record);
+        return is_below_a_root(encoder->profile, ((const struct profile_context *)record)->root + 1)
+                   ? LINES
+                   : LEFT_OUT;
     default:
-        return encode_reference(encoder, field->type, (uint32_t)schema_get(field, record));
+        if (schema_get(field, record) == PROFILE_NONE)
+            return LEFT_OUT;
+        return field->type == FIELD_NODE && encoder->ids ? LINES : ONE_LINE;
     }
 }
 
-static json_t *with_fields(json_t *object, const struct encoder *encoder,
-                           const struct field *fields, const void *record)
-{
-    for (const struct field *field = fields; object && field->key; field++)
-        object = with_member(object, field->key, encode_field(encoder, field, record));
-    return object;
-}
+static void put_field(struct encoder *encoder, const struct field *field, const void *record);
 
-static json_t *encode_record(const struct encoder *encoder, const struct field *fields,
-                             const void *record)
+static void put_members(struct encoder *encoder, struct group *object, const struct field *fields,
+                        const void *record)
 {
-    return with_fields(json_object(), encoder, fields, record);
-}
-
-/* An object stays on one line unless it holds a list or a table. */
-static bool needs_lines(json_t *value)
-{
-    const char *key;
-    json_t *member;
-    json_object_foreach(value, key, member)
-    {
-        if (needs_lines(member))
-            return true;
+    for (const struct field *field = fields; field->key; field++) {
+        if (extent_of_field(encoder, field, record) != LEFT_OUT) {
+            begin_member(encoder, object, field->key);
+            put_field(encoder, field, record);
+        }
     }
-    return json_is_array(value);
 }
 
-/* jansson indents everything or nothing, where a diff reads best with one record on each line. */
-static bool print_value(json_t *value, int indent, FILE *out)
+/* `id` may be NULL. */
+static void put_record(struct encoder *encoder, const struct field *fields, const void *record,
+                       const char *id)
 {
-    /* Most of a file is rows of numbers, which need none of jansson's slow search for escapes. */
-    const char *text = json_string_value(value);
-    if (text && !text[strspn(text, "0123456789 ,-")])
-        return fprintf(out, "\"%s\"", text) > 0;
-    if (indent && !needs_lines(value))
-        return json_dumpf(value, out, JSON_ENCODE_ANY) == 0;
-    bool is_array = json_is_array(value);
-    size_t count = is_array ? json_array_size(value) : json_object_size(value);
-    void *member = json_object_iter(value);
-    fputc(is_array ? '[' : '{', out);
-    for (size_t i = 0; i < count; i++, member = json_object_iter_next(value, member)) {
-        fprintf(out, "%s\n%*s", i ? "," : "", indent + 1, "");
-        if (!is_array)
-            fprintf(out, "\"%s\": ", json_object_iter_key(member));
-        json_t *item = is_array ? json_array_get(value, i) : json_object_iter_value(member);
-        if (!print_value(item, indent + 1, out))
-            return false;
+    struct group object =
+        begin_group(encoder, false, extent_of_record(encoder, fields, record) == LINES);
+    put_members(encoder, &object, fields, record);
+    if (id) {
+        begin_member(encoder, &object, "id");
+        spool_string(&encoder->spool, id);
     }
-    fprintf(out, "\n%*s%c", indent, "", is_array ? ']' : '}');
-    return true;
+    end_group(encoder, &object);
+}
+
+static void put_list(struct encoder *encoder, const struct field *field, const void *record)
+{
+    const char *items = schema_get_pointer(field, record);
+    struct group list = begin_group(encoder, true, true);
+    for (size_t i = 0; i < schema_get_count(field, record); i++) {
+        const void *item = items + i * field->size;
+        begin_member(encoder, &list, NULL);
+        if (field->type == FIELD_TEXTS)
+            spool_string(&encoder->spool, *(char *const *)item);
+        else
+            put_record(encoder, field->fields, item, id_of(encoder, items, i));
+    }
+    end_group(encoder, &list);
+}
+
+static void put_keyed(struct encoder *encoder, const struct field *field, const void *record)
+{
+    struct group object =
+        begin_group(encoder, false, extent_of_field(encoder, field, record) == LINES);
+    const char *item = (const char *)record + field->offset;
+    for (size_t i = 0; field->choices[i]; i++, item += field->size) {
+        if (extent_of_record(encoder, field->fields, item) != LEFT_OUT) {
+            begin_member(encoder, &object, field->choices[i]);
+            put_record(encoder, field->fields, item, NULL);
+        }
+    }
+    end_group(encoder, &object);
+}
+
+static void put_field(struct encoder *encoder, const struct field *field, const void *record)
+{
+    struct spool *spool = &encoder->spool;
+    switch (field->type) {
+    case FIELD_NUMBER: /* jansson reads none that is larger */
+        spool_number(spool, least_of(schema_get(field, record), INT64_MAX));
+        break;
+    case FIELD_FLAG:
+        spool_text(spool, "true");
+        break;
+    case FIELD_CHOICE:
+        spool_string(spool, field->choices[schema_get(field, record)]);
+        break;
+    case FIELD_TEXT:
+        spool_string(spool, schema_get_pointer(field, record));
+        break;
+    case FIELD_RECORD:
+        put_record(encoder, field->fields, (const char *)record + field->offset, NULL);
+        break;
+    case FIELD_POINTER:
+        put_record(encoder, field->fields, schema_get_pointer(field, record), NULL);
+        break;
+    case FIELD_KEYED:
+        put_keyed(encoder, field, record);
+        break;
+    case FIELD_TEXTS:
+    case FIELD_LIST:
+        put_list(encoder, field, record);
+        break;
+    case FIELD_TABLE:
+        put_table(encoder, field, schema_get_pointer(field, record),
+                  schema_get_count(field, record));
+        break;
+    case FIELD_TREE:
+        put_tree(encoder, record);
+        break;
+    default:
+        put_reference(encoder, field->type, (uint32_t)schema_get(field, record));
+    }
 }
 /* NOLINTEND(misc-no-recursion) */
 
-/* An id is left out where it is the same as the member that it defaults to. */
-static bool add_ids(json_t *list, const char *default_key, char *const *ids)
-{
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        json_t *item = json_array_get(list, i);
-        if (strcmp(json_string_value(json_object_get(item, default_key)), ids[i]) != 0 &&
-            json_object_set_new(item, "id", json_string(ids[i])) != 0)
-            return false;
-    }
-    return true;
-}
-
 bool profile_encode(const struct profile *profile, const struct profile_ids *ids, FILE *out)
 {
-    struct encoder encoder = {profile, ids};
-    json_t *root = json_pack("{sssi}", "format", SCHEMA_FORMAT, "version", SCHEMA_VERSION);
-    root = with_fields(root, &encoder, schema_profile, profile);
-    bool fine = root != NULL;
-    if (fine && ids)
-        fine = add_ids(json_object_get(root, "functions"), "name", ids->functions) &&
-               add_ids(json_object_get(root, "files"), "path", ids->files);
-    fine = fine && print_value(root, 0, out) && fputc('\n', out) != EOF;
-    json_decref(root);
-    return fine;
+    struct encoder encoder = {.profile = profile, .ids = ids, .spool.out = out};
+    struct group root = begin_group(&encoder, false, true);
+    begin_member(&encoder, &root, "format");
+    spool_string(&encoder.spool, SCHEMA_FORMAT);
+    begin_member(&encoder, &root, "version");
+    spool_number(&encoder.spool, SCHEMA_VERSION);
+    put_members(&encoder, &root, schema_profile, profile);
+    end_group(&encoder, &root);
+    spool_text(&encoder.spool, "\n");
+    return spool_flush(&encoder.spool);
 }
 
 bool profile_write(const struct profile *profile, FILE *out, struct error *error)

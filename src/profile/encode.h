@@ -12,7 +12,7 @@ struct profile_ids {
     char **files;
 };
 
-/* With `ids` NULL, every reference is an index. Gives false without memory or if a write fails. */
+/* With `ids` NULL, every reference is an index. Gives false without memory. */
 bool profile_encode(const struct profile *profile, const struct profile_ids *ids, FILE *out);
 
 #endif

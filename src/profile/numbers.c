@@ -7,12 +7,19 @@
 
 char *number_put(char *at, uint64_t value)
 {
-    char *end = at + 1;
-    for (uint64_t rest = value; rest >= 10; rest /= 10)
-        end++;
-    for (char *digit = end; digit > at; value /= 10)
-        *--digit = (char)('0' + value % 10);
-    return end;
+    static const char pairs[] = "00010203040506070809101112131415161718192021222324"
+                                "25262728293031323334353637383940414243444546474849"
+                                "50515253545556575859606162636465666768697071727374"
+                                "75767778798081828384858687888990919293949596979899";
+    size_t count = 1;
+    for (uint64_t power = 10; count < NUMBER_DIGITS && value >= power; power *= 10)
+        count++;
+    char *digits = at + count;
+    for (; value >= 10; value /= 100)
+        memcpy(digits -= 2, &pairs[value % 100 * 2], 2);
+    if (digits > at)
+        *at = (char)('0' + value);
+    return at + count;
 }
 
 struct number number_plain(uint64_t value)

@@ -35,8 +35,11 @@ struct number number_mean(uint64_t sum, uint64_t count);
 /* "s", unless the count is 1. */
 const char *number_plural(uint64_t count);
 
-/* Writes the digits with no terminator, at most 20, and gives their end. Much faster than printf.
- */
+enum {
+    NUMBER_DIGITS = 20 /* the most that any has */
+};
+
+/* Writes the digits with no terminator, and gives their end. Much faster than printf. */
 char *number_put(char *at, uint64_t value);
 
 #endif

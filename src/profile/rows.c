@@ -14,19 +14,10 @@ bool rows_fit(const json_t *value, const struct field *table)
     return columns && strcmp(columns, schema_columns(table).text) == 0;
 }
 
-static const struct field *text_column(const struct field *table)
-{
-    for (const struct field *column = table->fields; column->key; column++) {
-        if (column->type == FIELD_TEXT)
-            return column;
-    }
-    return NULL;
-}
-
 static size_t count_rows(const json_t *strings, const struct field *table)
 {
     size_t count = json_array_size(strings);
-    for (size_t i = 0; !text_column(table) && i < json_array_size(strings); i++) {
+    for (size_t i = 0; !schema_text_column(table) && i < json_array_size(strings); i++) {
         const char *at = json_string_value(json_array_get(strings, i));
         for (; at && *at; at++)
             count += *at == ',';
@@ -64,7 +55,7 @@ static const char *read_numbers(const char *at, const struct field *columns, voi
 static bool read_string(const char *at, const struct field *table, char *records, size_t *count,
                         struct error *error)
 {
-    const struct field *text = text_column(table);
+    const struct field *text = schema_text_column(table);
     while (at) {
         char *record = records + *count * table->size;
         at = read_numbers(at, table->fields, record);

@@ -234,12 +234,13 @@ struct schema_columns schema_columns(const struct field *table)
     return columns;
 }
 
-uint64_t schema_get(const struct field *field, const void *record)
+const struct field *schema_text_column(const struct field *table)
 {
-    const void *member = (const char *)record + field->offset;
-    if (field->size == sizeof(uint8_t))
-        return *(const uint8_t *)member;
-    return field->size == sizeof(uint32_t) ? *(const uint32_t *)member : *(const uint64_t *)member;
+    for (const struct field *column = table->fields; column->key; column++) {
+        if (column->type == FIELD_TEXT)
+            return column;
+    }
+    return NULL;
 }
 
 bool schema_set(const struct field *field, void *record, uint64_t value)

@@ -61,8 +61,17 @@ struct schema_columns {
 };
 struct schema_columns schema_columns(const struct field *table);
 
+/* The column that takes the rest of each row, or NULL. */
+const struct field *schema_text_column(const struct field *table);
+
 /* A member that is a number of any width, a flag, a choice or an index. */
-uint64_t schema_get(const struct field *field, const void *record);
+static inline uint64_t schema_get(const struct field *field, const void *record)
+{
+    const void *member = (const char *)record + field->offset;
+    if (field->size == sizeof(uint8_t))
+        return *(const uint8_t *)member;
+    return field->size == sizeof(uint32_t) ? *(const uint32_t *)member : *(const uint64_t *)member;
+}
 /* Gives false if the value does not fit. */
 bool schema_set(const struct field *field, void *record, uint64_t value);
 

@@ -2,9 +2,8 @@
 
 #include <stdlib.h>
 
-#include <jansson.h>
-
 #include "base/array.h"
+#include "base/text.h"
 #include "profile/names.h"
 #include "profile/numbers.h"
 #include "profile/words.h"
@@ -13,78 +12,74 @@
 struct writer {
     const struct profile *profile;
     struct totals totals;
-    FILE *out;
     size_t track_count;
+    struct spool spool;
 };
 
-/* Takes the value, which is NULL if memory ran out. */
-static bool print_json(const char *before, json_t *value, FILE *out)
+static void print_function(const struct profile *profile, const struct profile_function *function,
+                           const char *name, struct spool *spool)
 {
-    fputs(before, out);
-    bool printed = value && json_dumpf(value, out, JSON_COMPACT | JSON_ENCODE_ANY) == 0;
-    json_decref(value);
-    return printed;
+    spool_text(spool, "\n{\"name\":");
+    spool_string(spool, name);
+    if (function->file != PROFILE_NONE) {
+        spool_text(spool, ",\"file\":");
+        spool_string(spool, profile->files[function->file].path);
+    }
+    if (function->file != PROFILE_NONE && function->line) {
+        spool_text(spool, ",\"line\":");
+        spool_number(spool, function->line);
+    }
+    spool_text(spool, "},");
 }
 
-static json_t *function_frame(const struct profile *profile, size_t index, const char *name)
-{
-    const struct profile_function *function = &profile->functions[index];
-    if (function->file == PROFILE_NONE)
-        return json_pack("{ss}", "name", name);
-    const char *path = profile->files[function->file].path;
-    if (!function->line)
-        return json_pack("{ssss}", "name", name, "file", path);
-    return json_pack("{sssssI}", "name", name, "file", path, "line", (json_int_t)function->line);
-}
-
-static bool print_frames(const struct profile *profile, FILE *out)
+static bool print_frames(const struct profile *profile, struct spool *spool)
 {
     char **names = names_new(profile, NAMES_FULL);
-    bool fine = names != NULL;
-    fputs(",\n\"shared\":{\"frames\":[", out);
-    for (size_t i = 0; fine && i < profile->function_count; i++) {
-        fine = print_json("\n", function_frame(profile, i, names[i]), out);
-        fputc(',', out);
+    if (!names)
+        return false;
+    spool_text(spool, ",\n\"shared\":{\"frames\":[");
+    for (size_t i = 0; i < profile->function_count; i++)
+        print_function(profile, &profile->functions[i], names[i], spool);
+    for (size_t i = 0; i < profile->context_count; i++) {
+        spool_text(spool, "\n{\"name\":\"[");
+        spool_escaped(spool, profile->contexts[i].name);
+        spool_text(spool, "]\"},");
     }
-    for (size_t i = 0; fine && i < profile->context_count; i++) {
-        fine =
-            print_json("\n", json_pack("{ss++}", "name", "[", profile->contexts[i].name, "]"), out);
-        fputc(',', out);
-    }
-    fputs("\n{\"name\":\"(deeper calls)\"}]}", out);
+    spool_text(spool, "\n{\"name\":\"(deeper calls)\"}]}");
     names_free(names);
-    return fine;
+    return true;
 }
 
 /* speedscope shows the name, and passes over the list. */
-static bool print_title(const struct profile *profile, FILE *out)
+static bool print_title(const struct profile *profile, struct spool *spool)
 {
     struct sentences caveats = {0};
-    json_t *list = words_caveats(&caveats, profile) ? json_array() : NULL;
-    bool fine = true;
-    for (size_t i = 0; fine && i < caveats.count; i++)
-        fine = json_array_append_new(list, json_string(caveats.items[i])) == 0;
+    bool fine = words_caveats(&caveats, profile);
+    spool_text(spool, ",\"caveats\":[");
+    for (size_t i = 0; i < caveats.count; i++) {
+        spool_text(spool, i ? "," : "");
+        spool_string(spool, caveats.items[i]);
+    }
     sentences_free(&caveats);
-    fine = print_json(",\"caveats\":", list, out) && fine;
-    return fine && print_json(",\"name\":", json_string(words_firmware(profile)), out);
+    spool_text(spool, "],\"name\":");
+    spool_string(spool, words_firmware(profile));
+    return fine;
 }
 
 /* Takes the name. It is all of a profile that speedscope shows, so any doubt is added to it. */
-static bool print_track(struct writer *writer, struct track *track, json_t *name)
+static bool print_track(struct writer *writer, struct track *track, char *name)
 {
     uint64_t bound = totals_doubt_bound(writer->profile);
-    json_t *full = bound && name ? json_sprintf("%s, inexact by up to %s", json_string_value(name),
-                                                number_grouped(bound).text)
-                                 : json_incref(name);
-    char *quoted = full ? json_dumps(full, JSON_ENCODE_ANY) : NULL;
-    json_decref(name);
-    json_decref(full);
+    char *full = name ? text_format("%s%s%s", name, bound ? ", inexact by up to " : "",
+                                    bound ? number_grouped(bound).text : "")
+                      : NULL;
     track->profile = writer->profile;
     track->totals = &writer->totals;
-    track->name = quoted;
-    fputs(writer->track_count++ ? ",\n" : "\n", writer->out);
-    bool printed = quoted && track_print(track, writer->out);
-    free(quoted);
+    track->name = full;
+    spool_text(&writer->spool, writer->track_count++ ? ",\n" : "\n");
+    bool printed = full && track_print(track, &writer->spool);
+    free(name);
+    free(full);
     return printed;
 }
 
@@ -121,9 +116,9 @@ static bool print_context(struct writer *writer, const struct threading *threadi
     };
     bool sampled = timeline->resolution > 1;
     return print_track(writer, &track,
-                       json_sprintf("[%s] timeline%s%s", context->name,
-                                    sampled ? ", sampled, one in " : "",
-                                    sampled ? number_grouped(timeline->resolution).text : ""));
+                       text_format("[%s] timeline%s%s", context->name,
+                                   sampled ? ", sampled, one in " : "",
+                                   sampled ? number_grouped(timeline->resolution).text : ""));
 }
 
 static bool print_core(struct writer *writer, const struct profile_timeline *timeline)
@@ -170,24 +165,24 @@ static bool print_by_weight(struct writer *writer)
     }
     const char *name = profile->unit == PROFILE_INSTRUCTIONS ? "Exact instructions, by weight"
                                                              : "Host time, by weight";
-    bool printed = print_track(writer, &track, json_string(name));
+    bool printed = print_track(writer, &track, strdup(name));
     free(spans);
     return printed;
 }
 
 bool report_speedscope(const struct profile *profile, FILE *out, struct error *error)
 {
-    struct writer writer = {.profile = profile, .out = out};
-    fputs("{\"$schema\":\"https://www.speedscope.app/file-format-schema.json\","
-          "\"exporter\":\"emuprof\",\"activeProfileIndex\":0",
-          out);
-    bool fine = totals_compute(&writer.totals, profile) && print_title(profile, out) &&
-                print_frames(profile, out);
-    fputs(",\n\"profiles\":[", out);
+    struct writer writer = {.profile = profile, .spool.out = out};
+    struct spool *spool = &writer.spool;
+    spool_text(spool, "{\"$schema\":\"https://www.speedscope.app/file-format-schema.json\","
+                      "\"exporter\":\"emuprof\",\"activeProfileIndex\":0");
+    bool fine = totals_compute(&writer.totals, profile) && print_title(profile, spool) &&
+                print_frames(profile, spool);
+    spool_text(spool, ",\n\"profiles\":[");
     for (size_t i = 0; fine && i < profile->core_count; i++)
         fine = print_core(&writer, &profile->cores[i].timeline);
     fine = fine && print_by_weight(&writer);
-    fputs("]}\n", out);
+    spool_text(spool, "]}\n");
     totals_free(&writer.totals);
-    return fine || error_no_memory(error);
+    return (fine && spool_flush(spool)) || error_no_memory(error);
 }

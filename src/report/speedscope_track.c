@@ -1,11 +1,9 @@
-/* The numbers are printed directly: as jansson values they would take ten times as long. */
 #include "report/speedscope_track.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
-#include "profile/numbers.h"
 
 /* Rough sizes in bytes. A track may take so much for each span and node before it is cut. */
 enum {
@@ -17,14 +15,15 @@ enum {
 };
 
 enum {
-    REMEMBERED_SAMPLES = 512
+    REMEMBERED_SAMPLES = 512,
+    MOST_REMEMBERED_FRAMES = 44
 };
 
 /* A timeline comes back to the same few chains, so the text of a short one is kept. */
 struct sample {
     uint32_t node;
     uint32_t length; /* 0 if nothing is kept */
-    char text[88];
+    char text[2 * MOST_REMEMBERED_FRAMES];
 };
 
 struct printer {
@@ -33,10 +32,7 @@ struct printer {
     uint32_t *shown; /* by node, from first_node: itself, or its caller just below most_depth */
     uint32_t *path;  /* nodes on their way to be opened */
     struct sample *samples;
-    FILE *out;
-    size_t flushes;
-    char *at;
-    char buffer[16 * 1024];
+    struct spool *spool;
 };
 
 static uint32_t shown_node(const struct printer *printer, const struct profile_span *span)
@@ -129,28 +125,6 @@ static bool choose_form(struct printer *printer)
     }
 }
 
-static void flush(struct printer *printer)
-{
-    fwrite(printer->buffer, 1, (size_t)(printer->at - printer->buffer), printer->out);
-    printer->at = printer->buffer;
-    printer->flushes++;
-}
-
-/* Short text. Each call leaves room for a number or a kept sample after it. */
-static inline void put_text(struct printer *printer, const char *text)
-{
-    if (printer->at > printer->buffer + sizeof printer->buffer - 128)
-        flush(printer);
-    while (*text)
-        *printer->at++ = *text++;
-}
-
-static inline void put_number(struct printer *printer, const char *before, uint64_t number)
-{
-    put_text(printer, before);
-    printer->at = number_put(printer->at, number);
-}
-
 /* Puts in `path` the frames of `node` that `open` lacks, innermost first, and gives their count. */
 static size_t path_beyond(struct printer *printer, uint32_t node, uint32_t open)
 {
@@ -161,23 +135,27 @@ static size_t path_beyond(struct printer *printer, uint32_t node, uint32_t open)
     return count;
 }
 
-/* Follows a put_text, which has left room for a kept text. */
 static void put_sample(struct printer *printer, uint32_t node)
 {
+    struct spool *spool = printer->spool;
     struct sample *kept = &printer->samples[node % REMEMBERED_SAMPLES];
+    char *start = spool_room(spool, MOST_REMEMBERED_FRAMES * (NUMBER_DIGITS + 1));
     if (kept->length && kept->node == node) {
-        memcpy(printer->at, kept->text, sizeof kept->text);
-        printer->at += kept->length;
+        memcpy(start, kept->text, sizeof kept->text);
+        spool->used += kept->length;
         return;
     }
-    const char *start = printer->at;
-    size_t flushes = printer->flushes;
+
+    size_t before = spool->used;
     size_t count = path_beyond(printer, node, PROFILE_NONE);
-    for (size_t left = count; left-- > 0;)
-        put_number(printer, left + 1 < count ? "," : "", frame_of(printer, printer->path[left]));
-    if (flushes == printer->flushes && (size_t)(printer->at - start) <= sizeof kept->text) {
+    for (size_t left = count; left-- > 0;) {
+        spool_number(spool, frame_of(printer, printer->path[left]));
+        if (left)
+            spool_text(spool, ",");
+    }
+    if (count <= MOST_REMEMBERED_FRAMES && spool->used - before <= sizeof kept->text) {
         kept->node = node;
-        kept->length = (uint32_t)(printer->at - start);
+        kept->length = (uint32_t)(spool->used - before);
         memcpy(kept->text, start, kept->length);
     }
 }
@@ -185,28 +163,37 @@ static void put_sample(struct printer *printer, uint32_t node)
 static void put_samples(struct printer *printer)
 {
     const struct track *track = printer->track;
-    put_text(printer, "\"type\":\"sampled\",\"samples\":[");
+    struct spool *spool = printer->spool;
+    spool_text(spool, "\"type\":\"sampled\",\"samples\":[");
     for (size_t i = 0; i < track->span_count; i++) {
-        put_text(printer, i ? ",[" : "[");
+        if (i)
+            spool_text(spool, ",");
+        spool_text(spool, "[");
         put_sample(printer, shown_node(printer, &track->spans[i]));
-        put_text(printer, "]");
+        spool_text(spool, "]");
     }
-    put_text(printer, "],\n\"weights\":[");
-    for (size_t i = 0; i < track->span_count; i++)
-        put_number(printer, i ? "," : "", track->spans[i].weight);
+    spool_text(spool, "],\n\"weights\":[");
+    for (size_t i = 0; i < track->span_count; i++) {
+        if (i)
+            spool_text(spool, ",");
+        spool_number(spool, track->spans[i].weight);
+    }
 }
 
-static void put_event(struct printer *printer, const char *opening, uint32_t node, uint64_t at)
+static inline void put_event(struct printer *printer, const char *opening, uint32_t node,
+                             uint64_t at)
 {
-    put_number(printer, opening, frame_of(printer, node));
-    put_number(printer, ",\"at\":", at);
-    put_text(printer, "}");
+    spool_text(printer->spool, opening);
+    spool_number(printer->spool, frame_of(printer, node));
+    spool_text(printer->spool, ",\"at\":");
+    spool_number(printer->spool, at);
+    spool_text(printer->spool, "}");
 }
 
 static void put_events(struct printer *printer)
 {
     const struct track *track = printer->track;
-    put_text(printer, "\"type\":\"evented\",\"events\":[");
+    spool_text(printer->spool, "\"type\":\"evented\",\"events\":[");
     uint32_t open = PROFILE_NONE;
     uint64_t at = 0;
     bool is_first = true;
@@ -216,7 +203,8 @@ static void put_events(struct printer *printer)
         for (; open != PROFILE_NONE && !holds(track, open, node); open = caller_of(track, open))
             put_event(printer, ",{\"type\":\"C\",\"frame\":", open, at);
         for (size_t left = path_beyond(printer, node, open); left-- > 0; is_first = false) {
-            put_text(printer, is_first ? "" : ",");
+            if (!is_first)
+                spool_text(printer->spool, ",");
             put_event(printer, "{\"type\":\"O\",\"frame\":", printer->path[left], at);
         }
         open = node;
@@ -224,7 +212,21 @@ static void put_events(struct printer *printer)
     }
 }
 
-bool track_print(const struct track *track, FILE *out)
+static void put_heading(const struct track *track, struct spool *spool)
+{
+    uint64_t length = 0;
+    for (size_t i = 0; i < track->span_count; i++)
+        length += track->spans[i].weight;
+    spool_text(spool, "{\"name\":");
+    spool_string(spool, track->name);
+    spool_text(spool, ",\"unit\":");
+    spool_string(spool, track->profile->unit == PROFILE_MICROSECONDS ? "microseconds" : "none");
+    spool_text(spool, ",\"startValue\":0,\"endValue\":");
+    spool_number(spool, length);
+    spool_text(spool, ",");
+}
+
+bool track_print(const struct track *track, struct spool *spool)
 {
     size_t node_count = track->end_node - track->first_node;
     struct printer printer = {
@@ -232,20 +234,13 @@ bool track_print(const struct track *track, FILE *out)
         .shown = array_new(node_count, sizeof *printer.shown),
         .path = array_new(node_count, sizeof *printer.path),
         .samples = array_new(REMEMBERED_SAMPLES, sizeof *printer.samples),
-        .out = out,
+        .spool = spool,
     };
     bool fine = printer.shown && printer.path && printer.samples;
     if (fine) {
-        uint64_t length = 0;
-        for (size_t i = 0; i < track->span_count; i++)
-            length += track->spans[i].weight;
-        fprintf(out, "{\"name\":%s,\"unit\":\"%s\",\"startValue\":0,\"endValue\":%s,", track->name,
-                track->profile->unit == PROFILE_MICROSECONDS ? "microseconds" : "none",
-                number_plain(length).text);
-        printer.at = printer.buffer;
+        put_heading(track, spool);
         (choose_form(&printer) ? put_events : put_samples)(&printer);
-        put_text(&printer, "]}");
-        flush(&printer);
+        spool_text(spool, "]}");
     }
     free(printer.shown);
     free(printer.path);

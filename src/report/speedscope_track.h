@@ -2,8 +2,7 @@
 #ifndef EMUPROF_REPORT_SPEEDSCOPE_TRACK_H
 #define EMUPROF_REPORT_SPEEDSCOPE_TRACK_H
 
-#include <stdio.h>
-
+#include "profile/spool.h"
 #include "profile/totals.h"
 
 /*
@@ -13,7 +12,7 @@
 struct track {
     const struct profile *profile;
     const struct totals *totals;
-    const char *name; /* as a JSON string */
+    const char *name;
     const struct profile_span *spans;
     size_t span_count;
     uint32_t first_node; /* the spans' nodes, and all above them, are in this range */
@@ -22,6 +21,6 @@ struct track {
 };
 
 /* Gives false without memory. */
-bool track_print(const struct track *track, FILE *out);
+bool track_print(const struct track *track, struct spool *spool);
 
 #endif

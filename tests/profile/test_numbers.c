@@ -14,6 +14,18 @@ static void counts_are_grouped_in_threes(void **state)
     assert_string_equal(number_change(7, 7).text, "0");
 }
 
+static void digits_are_those_of_printf_around_every_power_of_ten(void **state)
+{
+    (void)state;
+    char expected[32];
+    for (uint64_t power = 1, digits = 1; digits <= NUMBER_DIGITS; power *= 10, digits++) {
+        for (uint64_t value = power > 100 ? power - 101 : 0; value <= power + 101; value++) {
+            snprintf(expected, sizeof expected, "%llu", (unsigned long long)value);
+            assert_string_equal(number_plain(value).text, expected);
+        }
+    }
+}
+
 static void fractions_round_and_keep_their_zeros(void **state)
 {
     (void)state;
@@ -43,6 +55,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(counts_are_grouped_in_threes),
+        cmocka_unit_test(digits_are_those_of_printf_around_every_power_of_ten),
         cmocka_unit_test(fractions_round_and_keep_their_zeros),
         cmocka_unit_test(only_none_and_all_look_like_none_and_all),
     };
