@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/bounds.h"
 #include "image/demangle.h"
 #include "machine/board.h"
 
@@ -62,14 +63,48 @@ static bool open_profiler(struct machine *machine, struct error *error)
     return !failure;
 }
 
+/* Finds the first address that both segments load, and with different bytes. */
+static bool find_clash(const struct image_segment *one, const struct image_segment *other,
+                       uint32_t *address)
+{
+    uint64_t end = least_of((uint64_t)one->load_address + one->file_size,
+                            (uint64_t)other->load_address + other->file_size);
+    for (uint64_t at = most_of(one->load_address, other->load_address); at < end; at++) {
+        *address = (uint32_t)at;
+        if (one->bytes[at - one->load_address] != other->bytes[at - other->load_address])
+            return true;
+    }
+    return false;
+}
+
+/* A bootloader may carry a copy of its application, so equal bytes are no mistake. */
+static bool check_pair(const struct image_contents *earlier, const struct image_contents *later,
+                       struct error *error)
+{
+    if (later->isa != earlier->isa)
+        return error_set(error, "%s: it is built for another instruction set than %s", later->path,
+                         earlier->path);
+    for (size_t i = 0; i < later->segment_count; i++) {
+        for (size_t j = 0; j < earlier->segment_count; j++) {
+            uint32_t address;
+            if (find_clash(&later->segments[i], &earlier->segments[j], &address))
+                return error_set(error,
+                                 "%s: it would overwrite %s at 0x%08x; link each image for its own "
+                                 "part of memory",
+                                 later->path, earlier->path, (unsigned)address);
+        }
+    }
+    return true;
+}
+
 static bool check_images(const struct machine_options *options, struct error *error)
 {
-    const struct image_contents *first = image_contents(options->images[0]);
     for (size_t i = 1; i < options->image_count; i++) {
-        const struct image_contents *other = image_contents(options->images[i]);
-        if (other->isa != first->isa)
-            return error_set(error, "%s: it is built for another instruction set than %s",
-                             other->path, first->path);
+        for (size_t j = 0; j < i; j++) {
+            if (!check_pair(image_contents(options->images[j]), image_contents(options->images[i]),
+                            error))
+                return false;
+        }
     }
     return true;
 }

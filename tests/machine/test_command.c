@@ -76,6 +76,31 @@ static void mistakes_get_one_line_before_anything_runs(void **state)
     }
 }
 
+static void images_may_overlap_only_where_they_agree(void **state)
+{
+    (void)state;
+    struct elf_file file;
+    elf_file_open(&file, m4);
+    uint32_t address = elf_file_symbol(&file, "main") + 1;
+    file_write("same.elf", file.bytes, file.size);
+    *elf_file_bytes(&file, address) ^= 1;
+    file_write("other.elf", file.bytes, file.size);
+    elf_file_close(&file);
+
+    struct outcome outcome = OUTCOME(CASE_EXITS, m4, "--image=same.elf");
+    outcome_expect(&outcome, PROFILE_STOP_EXIT, "");
+    outcome_free(&outcome);
+
+    char expected[80];
+    snprintf(expected, sizeof expected, "other.elf: it would overwrite same.elf at 0x%08x",
+             address);
+    struct command command = RUN_EMUPROF("run", "same.elf", "--image=other.elf");
+    assert_contains(command.err, expected);
+    assert_int_equal(command.status, 2);
+    assert_false(file_exists("same.html"));
+    command_free(&command);
+}
+
 static void an_output_never_replaces_an_input(void **state)
 {
     (void)state;
@@ -159,6 +184,7 @@ int main(void)
         cmocka_unit_test(files_are_named_after_the_elf),
         cmocka_unit_test(an_idle_pattern_that_matches_nothing_is_said),
         cmocka_unit_test(mistakes_get_one_line_before_anything_runs),
+        cmocka_unit_test(images_may_overlap_only_where_they_agree),
         cmocka_unit_test(an_output_never_replaces_an_input),
         cmocka_unit_test(ctrl_c_writes_the_profile),
         cmocka_unit_test(toolchain_defaults_need_no_configuration),
