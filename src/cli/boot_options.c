@@ -2,8 +2,10 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/array.h"
+#include "base/input_file.h"
 #include "base/text.h"
 #include "cli/common.h"
 
@@ -169,6 +171,35 @@ static bool is_frame_point(const char *point)
     return point && strncmp(point, prefix, length) == 0 && point[length] != ':';
 }
 
+static bool write_text(const void *text, FILE *out, struct error *error)
+{
+    (void)error;
+    fputs(text, out);
+    return true;
+}
+
+/* Each machine reads the labels anew, and a pipe, as in `--labels <(nm rom.elf)`, serves only one.
+ */
+static bool keep_piped_labels(emuprof_options *profiler, struct error *error)
+{
+    struct stat status;
+    const char *path = profiler->labels;
+    if (!path || stat(path, &status) != 0 || S_ISREG(status.st_mode))
+        return true;
+
+    size_t size;
+    struct labels labels = {0};
+    char *text = input_file_read(path, LABELS_LARGEST_MB, &size, error);
+    profiler->labels = text ? cli_temporary_file(error) : NULL;
+    /* They are parsed here too, so that an error names the user's file. */
+    bool is_kept = profiler->labels &&
+                   output_file_write(profiler->labels, write_text, text, error) &&
+                   labels_parse(&labels, text, size, path, error);
+    labels_free(&labels);
+    free(text);
+    return is_kept;
+}
+
 int boot_options_finish(struct boot_options *options, int argc, char **argv)
 {
     if (optind == argc)
@@ -176,19 +207,22 @@ int boot_options_finish(struct boot_options *options, int argc, char **argv)
     if (optind + 1 < argc)
         return cli_usage_error(argv[0], "one ELF boots; give '%s' with --image if it is a second",
                                argv[optind + 1]);
-    const emuprof_options *profiler = &options->machine.profiler;
+    emuprof_options *profiler = &options->machine.profiler;
     if (!profiler->frame && (profiler->frame_end || profiler->deadline))
         return cli_usage_error(argv[0], "%s needs --frame",
                                profiler->frame_end ? "--frame-end" : "--deadline");
     if (!profiler->frame && (is_frame_point(profiler->from) || is_frame_point(profiler->to)))
         return cli_usage_error(argv[0], "a point of the form frame:N needs --frame");
+    struct error error;
     options->paths[0] = argv[optind];
     for (size_t i = 0; i < options->machine.image_count; i++) {
-        struct error error;
         options->images[i] = image_open(options->paths[i], NULL, 0, 0, &error);
         if (!options->images[i])
             return cli_fail(&error);
     }
+    if (!keep_piped_labels(profiler, &error))
+        return cli_fail(&error);
+
     struct sigaction action = {.sa_handler = on_interrupt, .sa_flags = SA_RESTART};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);

@@ -7,9 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include <jansson.h>
 
+#include "base/array.h"
 #include "base/text.h"
 #include "profile/file.h"
 
@@ -102,6 +104,36 @@ bool cli_read_profile(struct profile *profile, const char *path, struct error *e
     bool fine = profile_read(profile, path, error);
     json_set_alloc_funcs(malloc, free);
     return fine;
+}
+
+static char *temporaries[2]; /* no command needs more */
+
+static void remove_temporaries(void)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(temporaries) && temporaries[i]; i++) {
+        unlink(temporaries[i]);
+        free(temporaries[i]);
+    }
+}
+
+const char *cli_temporary_file(struct error *error)
+{
+    const char *folder = getenv("TMPDIR");
+    folder = folder && *folder ? folder : "/tmp";
+    char *path = text_format("%s/emuprof-XXXXXX", folder);
+    if (!path || (!temporaries[0] && atexit(remove_temporaries) != 0)) {
+        free(path);
+        error_no_memory(error);
+        return NULL;
+    }
+    int file = mkstemp(path);
+    if (file < 0) {
+        error_set(error, "%s: cannot make a temporary file there: %s", folder, strerror(errno));
+        free(path);
+        return NULL;
+    }
+    close(file);
+    return temporaries[temporaries[0] != NULL] = path;
 }
 
 bool cli_is_stdout(const char *path)

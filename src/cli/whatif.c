@@ -146,6 +146,10 @@ static int experiment(struct request *request)
         return cli_fail(&error);
 
     struct whatif_options *options = &request->options;
+    options->scratch_path = cli_temporary_file(&error);
+    if (!options->scratch_path)
+        return cli_fail(&error);
+    options->read = cli_read_profile;
     options->machine = request->boot.machine;
     if (options->machine.profiler.frame && !request->boot.has_budget)
         options->machine.max_instructions = FRAMES_BUDGET;

@@ -33,6 +33,8 @@ static bool load(struct image *image, const void *data, size_t size, struct erro
         !functions_build(image, error))
         return false;
 
+    image->contents.file = image->file;
+    image->contents.file_size = image->file_size;
     image->contents.entry = ((uint32_t)image->header.e_entry & ~1U) + image->offset;
     if (image->contents.isa != IMAGE_THUMB)
         return true;

@@ -45,6 +45,8 @@ struct image_segment {
 /* Valid until the image is closed. */
 struct image_contents {
     const char *path;
+    const char *file; /* all of it, as it was when it was opened */
+    size_t file_size;
     enum image_isa isa;
     unsigned arm_architecture; /* the Tag_CPU_arch attribute, or 0 */
     uint32_t entry; /* where a reset starts: the vector table's handler, or else the ELF's entry */

@@ -9,10 +9,6 @@
 #include "image/label_line.h"
 #include "image/symbol_names.h"
 
-enum {
-    LARGEST_FILE_MB = 256
-};
-
 struct parser {
     const char *path;
     size_t line;
@@ -117,7 +113,7 @@ bool labels_read(struct labels *labels, const char *path, struct error *error)
 {
     *labels = (struct labels){0};
     size_t size;
-    char *text = input_file_read(path, LARGEST_FILE_MB, &size, error);
+    char *text = input_file_read(path, LABELS_LARGEST_MB, &size, error);
     bool parsed = text && labels_parse(labels, text, size, path, error);
     free(text);
     return parsed;

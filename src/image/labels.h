@@ -8,6 +8,10 @@
 
 #include "base/error.h"
 
+enum {
+    LABELS_LARGEST_MB = 256
+};
+
 struct label {
     uint32_t address; /* without the Thumb bit */
     char *name;       /* as the file has it: not demangled, and any bytes */

@@ -50,11 +50,17 @@ static bool open_profiler(struct machine *machine, struct error *error)
     emuprof_image *images = array_new(options->image_count, sizeof *images);
     if (!images)
         return error_no_memory(error);
-    for (size_t i = 0; i < options->image_count; i++)
-        images[i].path = image_contents(options->images[i])->path;
+    /* The file is not read again, as it may be a pipe, or have been rebuilt by now. */
+    for (size_t i = 0; i < options->image_count; i++) {
+        const struct image_contents *contents = image_contents(options->images[i]);
+        images[i] = (emuprof_image){
+            .path = contents->path, .data = contents->file, .size = contents->file_size};
+    }
     emuprof_options profiler = options->profiler;
     profiler.size = sizeof profiler;
     profiler.mode = EMUPROF_MODE_FULL;
+    profiler.elf_data = images[0].data;
+    profiler.elf_size = images[0].size;
     profiler.images = images + 1;
     profiler.image_count = options->image_count - 1;
     int failure = emuprof_open(&machine->profiler, machine->uc, images[0].path, &profiler);

@@ -1,16 +1,13 @@
 /* Runs the firmware as it is, then once for each candidate and speed-up, side by side. */
 #include "whatif/whatif.h"
 
-#include <errno.h>
 #include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/array.h"
 #include "base/text.h"
-#include "profile/file.h"
 #include "profile/words.h"
 #include "whatif/candidates.h"
 
@@ -54,12 +51,11 @@ static struct whatif_figures figures_of(struct machine *machine,
     return (struct whatif_figures){counts.frames, latency, period};
 }
 
-static bool read_profile(struct whatif *whatif, struct machine *machine, const char *path,
-                         struct error *error)
+static bool read_profile(const struct lab *lab, struct machine *machine, struct error *error)
 {
     error->message[0] = '\0';
     return !emuprof_report(machine_profiler(machine)) &&
-           profile_read(&whatif->profile, path, error);
+           lab->options->read(&lab->whatif->profile, lab->options->scratch_path, error);
 }
 
 /* An endless loop of frames is cut at the same frame in every run. */
@@ -78,11 +74,11 @@ static void set_limits(struct lab *lab, const struct machine_result *baseline)
     }
 }
 
-static bool run_baseline_into(struct lab *lab, const char *path, struct error *error)
+static bool run_baseline(struct lab *lab, struct error *error)
 {
     struct whatif *whatif = lab->whatif;
     struct machine_options options = lab->machine;
-    options.profiler.data_path = path;
+    options.profiler.data_path = lab->options->scratch_path;
     /* What only boot runs is no candidate for faster frames. */
     if (options.profiler.frame && !options.profiler.from)
         options.profiler.from = "frame:0";
@@ -91,7 +87,7 @@ static bool run_baseline_into(struct lab *lab, const char *path, struct error *e
         return false;
     const struct machine_result *result = machine_run(machine);
     whatif->stop = result->stop;
-    bool is_read = read_profile(whatif, machine, path, error);
+    bool is_read = read_profile(lab, machine, error);
     whatif->baseline = figures_of(machine, result, whatif->profile.frames.tracked);
     set_limits(lab, result);
     machine_close(machine);
@@ -118,24 +114,6 @@ static bool check_baseline(const struct whatif *whatif, struct error *error)
                          "--frame or --stop-at",
                          firmware);
     return true;
-}
-
-/* The profiler gives its profile only as a file. */
-static bool run_baseline(struct lab *lab, struct error *error)
-{
-    const char *folder = getenv("TMPDIR");
-    char *path = text_format("%s/emuprof-XXXXXX", folder && *folder ? folder : "/tmp");
-    if (!path)
-        return error_no_memory(error);
-    int file = mkstemp(path);
-    bool is_fine = file >= 0 ? run_baseline_into(lab, path, error)
-                             : error_set(error, "%s: %s", path, strerror(errno));
-    if (file >= 0) {
-        close(file);
-        unlink(path);
-    }
-    free(path);
-    return is_fine && check_baseline(lab->whatif, error);
 }
 
 static double change(double before, double after)
@@ -263,7 +241,7 @@ bool whatif_run(struct whatif *whatif, const struct whatif_options *options, str
 
     struct selection selection;
     bool is_fine = selection_open(&selection, options, error) && run_baseline(&lab, error) &&
-                   candidates_choose(whatif, &selection, error);
+                   check_baseline(whatif, error) && candidates_choose(whatif, &selection, error);
     selection_free(&selection);
     lab.machine.progress = NULL;
     if (!is_fine || !run_experiments(&lab, error))

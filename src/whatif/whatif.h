@@ -35,6 +35,8 @@ struct whatif_options {
     size_t pattern_count;
     size_t top;
     size_t jobs;
+    const char *scratch_path; /* the profiler gives its profile only as a file */
+    bool (*read)(struct profile *profile, const char *path, struct error *error);
     void (*progress)(void *user, size_t done, size_t runs); /* from any thread, one at a time */
     void *user;
 };

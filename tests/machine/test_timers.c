@@ -47,6 +47,21 @@ static void firmware_that_only_ticks_stops_soon(void **state)
     }
 }
 
+/* Looking ahead makes a second machine, which must not need the files again. */
+static void piped_firmware_and_labels_give_the_same_profile(void **state)
+{
+    static const char script[] =
+        "\"$0\" run \"$1\" --mmio=$2 --labels labels.txt -o filed &&"
+        "ln -s /dev/stdin \"${1##*/}\" && mkdir temporary && cat \"$1\" |"
+        "TMPDIR=temporary \"$0\" run \"${1##*/}\" --mmio=$2 --labels <(cat labels.txt) -o piped &&"
+        "rmdir temporary";
+    char pin[32];
+    snprintf(pin, sizeof pin, "%#x=%d", CASE_REGISTER, CASE_ONLY_TICKS_ASLEEP);
+    file_write_text("labels.txt", "0x1fff0100 rom_reset\n");
+    free(OUTPUT_OF("bash", "-c", script, EMUPROF_COMMAND, *state, pin));
+    assert_true(files_equal("filed.emuprof.json", "piped.emuprof.json"));
+}
+
 static void expect_work(const char *firmware, enum timer_case number,
                         enum profile_stop_reason reason, uint64_t calls)
 {
@@ -130,6 +145,7 @@ int main(void)
         ON_BOTH_CORES(the_clock_runs_through_sleep_and_work),
         ON_BOTH_CORES(a_branch_past_a_wfi_does_not_sleep),
         ON_BOTH_CORES(firmware_that_only_ticks_stops_soon),
+        ON_BOTH_CORES(piped_firmware_and_labels_give_the_same_profile),
         ON_BOTH_CORES(work_after_a_long_wait_is_not_cut_off),
         ON_BOTH_CORES(a_poll_is_stuck_although_the_timer_runs),
         ON_BOTH_CORES(every_capture_gives_the_same_bytes),
