@@ -2,15 +2,12 @@
 
 #include <string.h>
 
+#include "base/bounds.h"
+
 static bool same_letter(char a, char b)
 {
     bool is_letter = (a | 0x20) >= 'a' && (a | 0x20) <= 'z';
     return a == b || (is_letter && (a ^ b) == 0x20);
-}
-
-static size_t least(size_t a, size_t b)
-{
-    return a < b ? a : b;
 }
 
 /* Insertions, deletions, changes and swaps of neighbours, ignoring case; or above `limit`. */
@@ -28,12 +25,12 @@ static size_t edit_distance(const char *a, const char *b, size_t limit)
         const size_t *two_above = rows[(i + 1) % 3];
         size_t nearest = row[0] = i;
         for (size_t j = 1; j <= width; j++) {
-            row[j] = least(least(above[j], row[j - 1]) + 1,
-                           above[j - 1] + !same_letter(a[i - 1], b[j - 1]));
+            row[j] = least_of(least_of(above[j], row[j - 1]) + 1,
+                              above[j - 1] + !same_letter(a[i - 1], b[j - 1]));
             if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) &&
                 same_letter(a[i - 2], b[j - 1]))
-                row[j] = least(row[j], two_above[j - 2] + 1);
-            nearest = least(nearest, row[j]);
+                row[j] = least_of(row[j], two_above[j - 2] + 1);
+            nearest = least_of(nearest, row[j]);
         }
         if (nearest > limit)
             return nearest;
@@ -48,7 +45,7 @@ void suggest_consider(struct suggestion *suggestion, const char *name)
     if (length > SUGGEST_LONGEST)
         return;
 
-    size_t limit = least((typed + 1) / 3, 4);
+    size_t limit = least_of((typed + 1) / 3, 4);
     size_t gap = length > typed ? length - typed : typed - length;
     size_t distance = gap > limit ? gap : edit_distance(suggestion->typed, name, limit);
     if (distance > limit) {

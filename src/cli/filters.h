@@ -31,11 +31,6 @@ struct filters {
     size_t count;
 };
 
-static inline bool filters_take_option(int option)
-{
-    return option >= FILTERS_FIRST_OPTION && option <= FILTERS_FIRST_OPTION + FILTER_EXCLUDE;
-}
-
 static inline bool filters_add(struct filters *filters, int option, const char *pattern,
                                struct error *error)
 {

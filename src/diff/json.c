@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/array.h"
 #include "base/text.h"
 #include "diff/phrases.h"
 #include "report/html_pack.h"
@@ -116,7 +117,7 @@ static json_t *spread_of(const struct diff *diff, enum measure measure)
     static const enum figure figures[] = {FIGURE_MEAN, FIGURE_MEDIAN, FIGURE_P99, FIGURE_SLOWEST,
                                           FIGURE_WORST};
     json_t *object = json_object();
-    for (size_t i = 0; i < sizeof figures / sizeof *figures; i++) {
+    for (size_t i = 0; i < ARRAY_LENGTH(figures); i++) {
         uint64_t both[SIDES];
         uint64_t per =
             diff_frame_figures(&diff->frames[BASE], &diff->frames[NEW], measure, figures[i], both);

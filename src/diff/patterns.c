@@ -6,6 +6,7 @@
 
 #include "base/array.h"
 #include "base/hash.h"
+#include "base/sorted.h"
 
 #define WILDCARDS "*?[\\"
 
@@ -128,19 +129,6 @@ void name_index_free(struct name_index *index)
     free(index->found);
 }
 
-static size_t first_with(const struct name_index *index, uint64_t key)
-{
-    size_t low = 0;
-    for (size_t high = index->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (index->entries[middle].key < key)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 size_t name_index_find(const struct name_index *index, const struct changes *changes,
                        const char *pattern)
 {
@@ -153,7 +141,9 @@ size_t name_index_find(const struct name_index *index, const struct changes *cha
         return count;
     }
     uint64_t key = key_of(pattern);
-    for (size_t i = first_with(index, key); i < index->count && index->entries[i].key == key; i++) {
+    size_t first = sorted_count_keys_below(index->entries, index->count, sizeof *index->entries,
+                                           sizeof key, key);
+    for (size_t i = first; i < index->count && index->entries[i].key == key; i++) {
         uint32_t function = index->entries[i].function;
         if ((!count || index->found[count - 1] != function) &&
             pattern_matches_function(pattern, &changes->functions[function]))

@@ -172,9 +172,7 @@ static bool copy_shape(struct changes *changes)
 {
     struct profile *base = &changes->united[BASE];
     *base = changes->united[NEW];
-    base->nodes = array_new(base->node_count, sizeof *base->nodes);
-    for (size_t i = 0; base->nodes && i < base->node_count; i++)
-        base->nodes[i] = changes->united[NEW].nodes[i];
+    base->nodes = array_copy(base->nodes, base->node_count, sizeof *base->nodes);
     return base->nodes != NULL;
 }
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/sorted.h"
 #include "image/parts.h"
 #include "image/symbol_names.h"
 
@@ -69,16 +70,11 @@ static bool read_mappings(struct table *table)
 static bool stands_on_code(const struct table *table, const GElf_Sym *entry,
                            const GElf_Shdr *section)
 {
-    size_t low = 0;
-    for (size_t high = table->mapping_count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (table->mappings[middle].place <= place_of(entry))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    if (low > 0 && table->mappings[low - 1].place >> 32 == entry->st_shndx)
-        return table->mappings[low - 1].is_code;
+    size_t before =
+        sorted_count_keys_below(table->mappings, table->mapping_count, sizeof *table->mappings,
+                                sizeof table->mappings->place, place_of(entry) + 1);
+    if (before > 0 && table->mappings[before - 1].place >> 32 == entry->st_shndx)
+        return table->mappings[before - 1].is_code;
     return (section->sh_flags & SHF_EXECINSTR) != 0;
 }
 

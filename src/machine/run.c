@@ -1,6 +1,7 @@
 /* The main loop: run, let time pass, deliver interrupts, and know when to stop. */
 #include <string.h>
 
+#include "base/bounds.h"
 #include "machine/board.h"
 
 enum {
@@ -9,17 +10,12 @@ enum {
     FREE_CLOCK_READS = 16   /* in one tick: only code that a speed-up made free can do that */
 };
 
-static uint64_t least(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
 /* The profiler counts only inside its window, and the clock leaves out what a speed-up saves. */
 uint64_t machine_instructions(struct machine *machine)
 {
     uint64_t by_clock = machine->now - machine->epoch - machine->slept;
     uint64_t profiled = emuprof_instructions(machine->profiler);
-    return by_clock > profiled ? by_clock : profiled;
+    return most_of(by_clock, profiled);
 }
 
 uint64_t machine_read_clock(struct machine *machine)
@@ -103,12 +99,12 @@ static void run_and_measure(struct machine *machine, uint64_t ticks)
 {
     uint64_t began = machine->now;
     emuprof_counts before = machine_counts(machine);
-    ticks = least(ticks, MEASURING_SLICE);
+    ticks = least_of(ticks, MEASURING_SLICE);
     run(machine, ticks);
     emuprof_counts after = machine_counts(machine);
     uint64_t idle = after.idle - before.idle;
     if (after.instructions - before.instructions > idle)
-        machine->worked_until = machine->now - least(idle, machine->now - began);
+        machine->worked_until = machine->now - least_of(idle, machine->now - began);
     if (after.frames > before.frames)
         machine->result.last_frame_ticks =
             (after.frame_ticks - before.frame_ticks) / (after.frames - before.frames);
@@ -141,7 +137,7 @@ static uint64_t allowance(struct machine *machine)
 
 void machine_step(struct machine *machine, uint64_t ticks)
 {
-    ticks = least(ticks, allowance(machine));
+    ticks = least_of(ticks, allowance(machine));
     /* A handler that has just been entered runs before another can preempt it. */
     if (!machine->result.stop && !machine->wants_step)
         machine->core->deliver(machine);
@@ -155,9 +151,9 @@ void machine_step(struct machine *machine, uint64_t ticks)
     else if (machine->is_asleep)
         machine_sleep(machine, wait);
     else if (machine->options.is_experiment)
-        run_and_measure(machine, least(ticks, wait));
+        run_and_measure(machine, least_of(ticks, wait));
     else
-        run(machine, least(ticks, wait));
+        run(machine, least_of(ticks, wait));
 
     if (machine->now >= due && !machine->result.stop)
         settle_end_period(machine);

@@ -1,5 +1,6 @@
 #include "machine/spin.h"
 
+#include "base/bounds.h"
 #include "machine/board.h"
 
 /* A look costs under 1% of the run, and an endless loop adds little to a run of any length. */
@@ -18,9 +19,7 @@ static const char endless[] = "is in an endless loop that nothing can interrupt"
 
 static uint64_t clamp(uint64_t value, uint64_t low, uint64_t high)
 {
-    if (value < low)
-        return low;
-    return value < high ? value : high;
+    return most_of(low, least_of(value, high));
 }
 
 uint64_t spin_digest(const struct machine *machine, uint32_t pc)

@@ -138,12 +138,6 @@ static bool order_functions(struct baseline *baseline, const struct profile *pro
     return true;
 }
 
-static void *copy_of(const void *items, size_t count, size_t size)
-{
-    void *copy = array_new(count, size);
-    return copy && count ? memcpy(copy, items, count * size) : copy;
-}
-
 static int folds_in_order(const void *first, const void *second)
 {
     const struct profile_fold *a = first;
@@ -154,10 +148,10 @@ static int folds_in_order(const void *first, const void *second)
 static bool copy_the_rest(struct baseline *baseline, const struct profile *profile)
 {
     struct profile *view = &baseline->view;
-    view->cores = copy_of(profile->cores, view->core_count, sizeof *view->cores);
-    view->contexts = copy_of(profile->contexts, view->context_count, sizeof *view->contexts);
-    view->folds = copy_of(profile->folds, view->fold_count, sizeof *view->folds);
-    view->masked = copy_of(profile->masked, view->masked_count, sizeof *view->masked);
+    view->cores = array_copy(profile->cores, view->core_count, sizeof *view->cores);
+    view->contexts = array_copy(profile->contexts, view->context_count, sizeof *view->contexts);
+    view->folds = array_copy(profile->folds, view->fold_count, sizeof *view->folds);
+    view->masked = array_copy(profile->masked, view->masked_count, sizeof *view->masked);
     if (!view->cores || !view->contexts || !view->folds || !view->masked)
         return false;
     for (size_t i = 0; i < view->core_count; i++)
@@ -176,7 +170,7 @@ static bool copy_flight(struct profile_flight *copy, const struct profile_flight
     *copy = *flight;
     copy->frame.start = copy->lead_in = 0;
     copy->timeline = (struct profile_timeline){.resolution = 1};
-    copy->shares = copy_of(flight->shares, flight->share_count, sizeof *flight->shares);
+    copy->shares = array_copy(flight->shares, flight->share_count, sizeof *flight->shares);
     return copy->shares != NULL;
 }
 

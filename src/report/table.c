@@ -47,7 +47,7 @@ void table_count_if_any(struct table *table, uint64_t count)
     table_add(table, count ? number_grouped(count).text : "");
 }
 
-void table_end_row(struct table *table)
+static void end_row(struct table *table)
 {
     while (table->next_column)
         table_add(table, "");
@@ -141,7 +141,7 @@ static const char *print_row(const struct table *table, const char *cell, size_t
 
 bool table_print(struct table *table, const struct terminal *terminal)
 {
-    table_end_row(table);
+    end_row(table);
     if (!table->failed && table->length) {
         size_t most = fit(table, terminal->width);
         print_row(table, NULL, most, terminal);

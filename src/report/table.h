@@ -39,9 +39,6 @@ void table_count_if_any(struct table *table, uint64_t count);
 /* The width that the columns before the next cell have so far left for it. */
 size_t table_room(const struct table *table, const struct terminal *terminal);
 
-/* Leaves the rest of the row blank. */
-void table_end_row(struct table *table);
-
 /* Frees the cells too. Gives false if memory ran out at any point. */
 bool table_print(struct table *table, const struct terminal *terminal);
 
