@@ -51,21 +51,14 @@ static bool give_role(const emuprof *prof, struct recorder *recorder, enum text_
                      function->symbol);
 }
 
-static const char *after_prefix(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0 && text[strlen(prefix)] != ':'
-               ? text + strlen(prefix)
-               : NULL;
-}
-
 static bool read_edge(const emuprof *prof, struct recorder *recorder, enum text_setting setting,
                       struct window_edge *edge, struct error *error)
 {
     const char *text = prof->settings.texts[setting];
     if (!text)
         return true;
-    const char *frame = after_prefix(text, "frame:");
-    const char *number = frame ? frame : after_prefix(text, "instruction:");
+    const char *frame = text_after_tag(text, "frame");
+    const char *number = frame ? frame : text_after_tag(text, "instruction");
     if (number) {
         edge->kind = frame ? EDGE_FRAME : EDGE_INSTRUCTION;
         return text_to_number(number, &edge->number) ||

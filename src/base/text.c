@@ -87,6 +87,38 @@ void text_print_safely(const char *text, FILE *out)
     }
 }
 
+bool text_starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+const char *text_after_tag(const char *text, const char *tag)
+{
+    if (!text_starts_with(text, tag))
+        return NULL;
+    text += strlen(tag);
+    return text[0] == ':' && text[1] != ':' ? text + 1 : NULL;
+}
+
+size_t text_byte_order_mark(const char *bytes, size_t size)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+    return size >= strlen(mark) && text_starts_with(bytes, mark) ? strlen(mark) : 0;
+}
+
+char *text_cut_line(char *text)
+{
+    char *end = text + strcspn(text, "\r\n");
+    char *next = end + (end[0] != '\0') + (end[0] == '\r' && end[1] == '\n');
+    *end = '\0';
+    return next;
+}
+
+int text_order(const void *first, const void *second)
+{
+    return strcmp(*(const char *const *)first, *(const char *const *)second);
+}
+
 const char *text_base_name(const char *path)
 {
     const char *name = path;

@@ -18,6 +18,20 @@ char *text_to_utf8(const char *bytes);
 /* Prints with control characters and stray bytes spelt \xNN, so that a terminal obeys none. */
 void text_print_safely(const char *text, FILE *out);
 
+bool text_starts_with(const char *text, const char *prefix);
+
+/* What follows "TAG:", or NULL. "TAG::" begins a C++ name instead. */
+const char *text_after_tag(const char *text, const char *tag);
+
+/* The size of the UTF-8 byte order mark that the text begins with, or 0. */
+size_t text_byte_order_mark(const char *bytes, size_t size);
+
+/* Ends the first line at its LF, CR or both, and gives the next. */
+char *text_cut_line(char *text);
+
+/* As strcmp, for qsort and bsearch over an array of strings. */
+int text_order(const void *first, const void *second);
+
 /* The part of a path after its last separator, of either kind. */
 const char *text_base_name(const char *path);
 

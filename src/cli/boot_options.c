@@ -166,9 +166,7 @@ bool boot_options_take(struct boot_options *options, enum boot_option option, co
 
 static bool is_frame_point(const char *point)
 {
-    static const char prefix[] = "frame:";
-    size_t length = strlen(prefix);
-    return point && strncmp(point, prefix, length) == 0 && point[length] != ':';
+    return point && text_after_tag(point, "frame");
 }
 
 static bool write_text(const void *text, FILE *out, struct error *error)

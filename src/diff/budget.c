@@ -264,9 +264,7 @@ static bool read_lines(struct budget *budget, struct error *error)
     char *line = budget->text;
     blank_out_invisibles(line);
     for (struct rule place = {.line = 1}; *line; place.line++) {
-        char *end = line + strcspn(line, "\r\n");
-        char *next = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
-        *end = '\0';
+        char *next = text_cut_line(line);
         struct error cause;
         if (!read_line(budget, &place, line, &cause))
             return error_set(error, "%s:%zu: %s", budget->path, place.line, cause.message);

@@ -77,16 +77,11 @@ static bool list_all(const char *top, struct sentences *names, struct error *err
                   error_set(error, "%s holds no file named *" PROFILE_ENDING, top));
 }
 
-static int by_text(const void *first, const void *second)
-{
-    return strcmp(*(char *const *)first, *(char *const *)second);
-}
-
 bool folders_list(struct sentences *names, const char *base, const char *new, struct error *error)
 {
     if (!list_all(base, names, error) || !list_all(new, names, error))
         return false;
-    qsort((void *)names->items, names->count, sizeof *names->items, by_text);
+    qsort((void *)names->items, names->count, sizeof *names->items, text_order);
     size_t kept = 1;
     for (size_t i = 1; i < names->count; i++) {
         if (strcmp(names->items[i], names->items[kept - 1]) == 0)

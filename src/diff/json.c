@@ -1,6 +1,7 @@
 #include "diff/json.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/array.h"
 #include "base/text.h"
@@ -42,7 +43,7 @@ static json_t *taken_text(char *text)
 
 static json_t *any_text(const char *text)
 {
-    return text ? taken_text(text_format("%s", text)) : json_null();
+    return text ? taken_text(strdup(text)) : json_null();
 }
 
 static const char *label_of(const struct changes *changes, uint32_t function)

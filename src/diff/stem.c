@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "base/hash.h"
+#include "base/text.h"
 
 #define DIGITS "0123456789"
 #define HEX_DIGITS DIGITS "abcdefABCDEF"
@@ -96,7 +97,7 @@ static bool cut_rust_hash(const char *name, struct stem *stem)
 
 struct stem stem_of(const char *name)
 {
-    if (strncmp(name, STEM_OUTLINED "_", strlen(STEM_OUTLINED "_")) == 0)
+    if (text_starts_with(name, STEM_OUTLINED "_"))
         return (struct stem){.length = strlen(STEM_OUTLINED), .clone = true};
 
     struct stem stem = {.length = strlen(name)};

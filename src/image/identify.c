@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/text.h"
 #include "image/parts.h"
 
 #ifndef EM_RISCV
@@ -17,7 +18,7 @@ static bool starts_with(const struct image *image, const char *magic)
 /* A record of a HEX or S-record file: a mark, then hex digits. */
 static bool starts_with_record(const struct image *image, char mark)
 {
-    size_t at = starts_with(image, "\xef\xbb\xbf") ? 3 : 0;
+    size_t at = text_byte_order_mark(image->file, image->file_size);
     char digits[9] = "";
     if (image->file_size <= at + sizeof digits || image->file[at] != mark)
         return false;

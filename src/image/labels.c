@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "base/input_file.h"
 #include "base/sorted.h"
+#include "base/text.h"
 #include "image/label_line.h"
 #include "image/symbol_names.h"
 
@@ -41,9 +42,7 @@ static bool parse_line(struct parser *parser, char *line)
 static bool parse_lines(struct parser *parser, char *text)
 {
     while (*text) {
-        char *end = text + strcspn(text, "\r\n");
-        char *next = end + (end[0] != '\0') + (end[0] == '\r' && end[1] == '\n');
-        *end = '\0';
+        char *next = text_cut_line(text);
         parser->line++;
         if (!parse_line(parser, text))
             return false;
@@ -98,8 +97,7 @@ bool labels_parse(struct labels *labels, char *text, size_t size, const char *pa
                          "%s: it is not UTF-8 text; a labels file has a hex address and "
                          "a name on each line",
                          path);
-    if (strncmp(text, "\xef\xbb\xbf", 3) == 0)
-        text += 3;
+    text += text_byte_order_mark(text, size);
 
     struct parser parser = {.path = path, .error = error};
     bool parsed = parse_lines(&parser, text) && keep_labels(&parser, labels);

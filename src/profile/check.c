@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/text.h"
 #include "profile/file.h"
 #include "profile/totals.h"
 
@@ -182,11 +183,6 @@ static const char *timeline_fault(const struct profile *profile,
                                                          : NULL;
 }
 
-static int by_text(const void *first, const void *second)
-{
-    return strcmp(*(char *const *)first, *(char *const *)second);
-}
-
 static bool check_context_names(const struct checker *checker)
 {
     size_t count = checker->profile->context_count;
@@ -195,7 +191,7 @@ static bool check_context_names(const struct checker *checker)
         return error_no_memory(checker->error);
     for (size_t i = 0; i < count; i++)
         names[i] = checker->profile->contexts[i].name;
-    qsort(names, count, sizeof *names, by_text);
+    qsort(names, count, sizeof *names, text_order);
     bool fine = true;
     for (size_t i = 1; fine && i < count; i++) {
         if (strcmp(names[i - 1], names[i]) == 0)

@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "base/input_file.h"
+#include "base/text.h"
 #include "profile/decode.h"
 #include "profile/schema.h"
 
@@ -56,8 +57,7 @@ static bool has_too_many_values(const char *data, size_t size)
 
 static json_t *parse_json(const char *data, size_t size, struct error *cause)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    size_t skipped = starts_with(data, size, byte_order_mark) ? strlen(byte_order_mark) : 0;
+    size_t skipped = text_byte_order_mark(data, size);
     data += skipped;
     size -= skipped;
     if (mistake(data, size)) {

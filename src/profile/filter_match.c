@@ -11,14 +11,6 @@
 static const char *const options[] = {
     [FILTER_FOCUS] = "--focus", [FILTER_HIDE] = "--hide", [FILTER_EXCLUDE] = "--exclude"};
 
-/* "file::open" is a C++ name, and has no prefix. */
-static const char *after_prefix(const char *pattern, const char *prefix)
-{
-    size_t length = strlen(prefix);
-    return strncmp(pattern, prefix, length) == 0 && pattern[length] != ':' ? pattern + length
-                                                                           : NULL;
-}
-
 static bool is_match(const regex_t *regex, const char *text)
 {
     return text && regexec(regex, text, 0, NULL, 0) == 0;
@@ -57,8 +49,8 @@ static bool match_functions(struct matches *matches, const struct profile *profi
 static bool match_filter(struct matches *matches, const struct profile *profile,
                          struct filter *filter, struct error *error)
 {
-    const char *context = after_prefix(filter->pattern, "context:");
-    const char *file = after_prefix(filter->pattern, "file:");
+    const char *context = text_after_tag(filter->pattern, "context");
+    const char *file = text_after_tag(filter->pattern, "file");
     if (context && filter->action == FILTER_HIDE)
         return error_set(error,
                          "--hide %s: a context has no caller to take its cost; use --exclude",
@@ -122,9 +114,9 @@ bool filter_check_matched(const struct filter *filters, size_t count, struct err
             continue;
         const char *pattern = filters[i].pattern;
         const char *what =
-            after_prefix(pattern, "file:") ? "the source file of no function" : "no function";
+            text_after_tag(pattern, "file") ? "the source file of no function" : "no function";
         return error_set(error, "%s '%s' matches %s that ran", options[filters[i].action], pattern,
-                         after_prefix(pattern, "context:") ? "no thread or handler" : what);
+                         text_after_tag(pattern, "context") ? "no thread or handler" : what);
     }
     return true;
 }

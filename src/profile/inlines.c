@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/text.h"
 #include "profile/tree.h"
 
 /* In the tree, an ELF function takes the place of a context, and a name that of a function. */
@@ -21,11 +22,6 @@ struct builder {
     uint32_t *site_nodes;
 };
 
-static int by_text(const void *first, const void *second)
-{
-    return strcmp(*(const char *const *)first, *(const char *const *)second);
-}
-
 static void number_names(struct builder *builder)
 {
     const struct profile *profile = builder->profile;
@@ -34,7 +30,7 @@ static void number_names(struct builder *builder)
         if (profile->locations[i].inlined)
             builder->names[count++] = profile->locations[i].inlined;
     }
-    qsort(builder->names, count, sizeof *builder->names, by_text);
+    qsort(builder->names, count, sizeof *builder->names, text_order);
     for (size_t i = 0; i < count; i++) {
         if (!i || strcmp(builder->names[i], builder->names[builder->name_count - 1]) != 0)
             builder->names[builder->name_count++] = builder->names[i];
@@ -43,7 +39,7 @@ static void number_names(struct builder *builder)
         if (!profile->locations[i].inlined)
             continue;
         const char **name = bsearch(&profile->locations[i].inlined, builder->names,
-                                    builder->name_count, sizeof *builder->names, by_text);
+                                    builder->name_count, sizeof *builder->names, text_order);
         builder->places[i].name = (uint32_t)(name - builder->names);
     }
 }

@@ -1,5 +1,6 @@
 /* Sums what ran. A function is the same in two runs even if it was linked or built elsewhere. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/array.h"
 #include "base/hash.h"
@@ -134,7 +135,7 @@ static bool add_files(struct merge *merge, struct profile *part, const struct me
         if (maps->files[i] == PROFILE_NONE)
             return false;
         struct profile_file *kept = &sum->files[maps->files[i]];
-        if (is_new && !(kept->path = text_format("%s", file->path)))
+        if (is_new && !(kept->path = strdup(file->path)))
             return false;
         if (!kept->text) {
             kept->text = file->text;

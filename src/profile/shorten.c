@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/text.h"
 
 enum {
     LONGEST_NAME = 16 * 1024 /* some steps look ahead to the end, so a longer one is left alone */
@@ -19,11 +20,6 @@ struct shortener {
     bool is_thunk;       /* its first words are no return type */
     unsigned open_impls; /* Rust's "<Type as Trait>" brackets that are being copied */
 };
-
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
 
 static bool is_word_character(char c)
 {
@@ -60,12 +56,12 @@ static size_t operator_length(const char *text)
 {
     static const char *const longer_signs[] = {"()", "[]", "<=>", "<<", ">>", "->"};
     size_t length = strlen("operator");
-    if (!starts_with(text, "operator") || is_word_character(text[length]))
+    if (!text_starts_with(text, "operator") || is_word_character(text[length]))
         return 0;
     if (text[length] == ' ')
         return length + strcspn(text + length, "(<");
     for (size_t i = 0; i < ARRAY_LENGTH(longer_signs); i++) {
-        if (starts_with(text + length, longer_signs[i]))
+        if (text_starts_with(text + length, longer_signs[i]))
             return length + strlen(longer_signs[i]);
     }
     return length + (text[length] != '\0');
@@ -73,7 +69,7 @@ static size_t operator_length(const char *text)
 
 static bool is_rust_hash(const char *text)
 {
-    return starts_with(text, "::h") && strspn(text + 3, "0123456789abcdef") == 16 &&
+    return text_starts_with(text, "::h") && strspn(text + 3, "0123456789abcdef") == 16 &&
            !is_word_character(text[19]);
 }
 
@@ -82,7 +78,7 @@ static bool skip_parameters(struct shortener *s)
     static const char *const qualifiers[] = {" const", " volatile", " &&", " &"};
     s->from = after_group(s->from, '(', ')');
     for (size_t i = 0; s->from && i < ARRAY_LENGTH(qualifiers); i++)
-        s->from += starts_with(s->from, qualifiers[i]) ? strlen(qualifiers[i]) : 0;
+        s->from += text_starts_with(s->from, qualifiers[i]) ? strlen(qualifiers[i]) : 0;
     return s->from != NULL;
 }
 
@@ -115,15 +111,15 @@ static bool step(struct shortener *s)
     bool after_operator = s->to > s->start && s->to[-1] == ' ' && !s->open_impls;
     if (operator) {
         copy(s, operator);
-    } else if (starts_with(from, "(anonymous namespace)::")) {
+    } else if (text_starts_with(from, "(anonymous namespace)::")) {
         s->from += strlen("(anonymous namespace)::");
     } else if (is_rust_hash(from)) {
         s->from += strlen("::h0123456789abcdef");
-    } else if (starts_with(from, "[abi:") && strchr(from, ']')) {
+    } else if (text_starts_with(from, "[abi:") && strchr(from, ']')) {
         s->from = strchr(from, ']') + 1;
     } else if (*from == '(' && s->to > s->start && !s->open_impls && !after_operator) {
         return skip_parameters(s);
-    } else if (*from == '<' && (s->to == s->start || starts_with(from, "<impl "))) {
+    } else if (*from == '<' && (s->to == s->start || text_starts_with(from, "<impl "))) {
         s->open_impls++;
         copy(s, 1);
     } else if (*from == '<') {

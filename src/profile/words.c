@@ -68,9 +68,9 @@ char *words_stop_in_full(const struct profile *profile)
 {
     const struct profile_stop *stop = &profile->stop;
     if (!stop->detail)
-        return text_format("%s", words_stop(stop->reason));
+        return strdup(words_stop(stop->reason));
     if (stop->reason == PROFILE_STOP_NONE)
-        return text_format("%s", stop->detail);
+        return strdup(stop->detail);
     return text_format("%s: %s", words_stop(stop->reason), stop->detail);
 }
 
@@ -179,15 +179,15 @@ bool words_frames(struct sentences *sentences, const struct profile *profile)
     if (!frames->tracked)
         return true;
     if (!frames->started && !frames->start_marker)
-        return sentences_add(sentences, text_format("The host never started a frame."));
+        return sentences_add(sentences, strdup("The host never started a frame."));
     if (!frames->started && profile->window)
-        return sentences_add(sentences, text_format("No frame began in the window."));
+        return sentences_add(sentences, strdup("No frame began in the window."));
     if (!frames->started)
         return add_unreached(sentences, frames->start_marker, "");
     if (frames->end_marker && !frames->ended_by_marker)
         return add_unreached(sentences, frames->end_marker, " inside a frame");
     if (!frames->count)
-        return sentences_add(sentences, text_format("A frame began, but none ended."));
+        return sentences_add(sentences, strdup("A frame began, but none ended."));
     if (frames->listed_count && frames->listed_count < frames->count)
         return sentences_add(sentences, text_format("Only the first %s frames are listed.",
                                                     number_grouped(frames->listed_count).text));

@@ -54,7 +54,7 @@ static bool apply_remap(const char *remap, const char *path, char **moved)
 /* Compilers end a line at CR, LF or both, so the line numbers stay right. */
 static void clean_text(char *text)
 {
-    const char *from = text + (strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
+    const char *from = text + text_byte_order_mark(text, strlen(text));
     for (; *from; from++) {
         if (from[0] != '\r' || from[1] != '\n')
             *text++ = *from == '\r' ? '\n' : *from;
@@ -114,7 +114,7 @@ static void drop_note(struct profile *profile)
 {
     size_t kept = 0;
     for (size_t i = 0; i < profile->note_count; i++) {
-        if (strncmp(profile->notes[i], MISSING_NOTE, strlen(MISSING_NOTE)) == 0)
+        if (text_starts_with(profile->notes[i], MISSING_NOTE))
             free(profile->notes[i]);
         else
             profile->notes[kept++] = profile->notes[i];

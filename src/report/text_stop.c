@@ -1,5 +1,6 @@
 /* Why the run stopped, and where if it ended badly. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "profile/chain.h"
@@ -49,7 +50,7 @@ void section_stop(struct sheet *sheet)
 {
     const struct profile_stop *stop = &sheet->profile->stop;
     if (stop->reason == PROFILE_STOP_NONE && !stop->detail) {
-        sheet_say(sheet, TONE_PLAIN, 0, text_format("The host gave no reason for stopping."));
+        sheet_say(sheet, TONE_PLAIN, 0, strdup("The host gave no reason for stopping."));
         return;
     }
     bool is_bad = words_stop_is_bad(stop->reason);

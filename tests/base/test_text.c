@@ -48,12 +48,38 @@ static void numbers_are_decimal_or_hex(void **state)
         assert_false(text_to_number(refused[i], &number));
 }
 
+static void a_tag_is_not_the_start_of_a_scoped_name(void **state)
+{
+    (void)state;
+    assert_string_equal(text_after_tag("file:uart.c", "file"), "uart.c");
+    assert_string_equal(text_after_tag("file:", "file"), "");
+    assert_null(text_after_tag("file::open", "file"));
+    assert_null(text_after_tag("filename:x", "file"));
+    assert_null(text_after_tag("file", "file"));
+}
+
+static void lines_end_in_any_of_three_ways(void **state)
+{
+    (void)state;
+    static const char *const expected[] = {"unix", "dos", "", "mac", "last"};
+    char text[] = "unix\ndos\r\n\rmac\rlast";
+    char *line = text;
+    for (size_t i = 0; i < ARRAY_LENGTH(expected); i++) {
+        char *next = text_cut_line(line);
+        assert_string_equal(line, expected[i]);
+        line = next;
+    }
+    assert_ptr_equal(line, text + sizeof text - 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(stray_bytes_are_spelt_out),
         cmocka_unit_test(a_terminal_gets_no_control_characters),
         cmocka_unit_test(numbers_are_decimal_or_hex),
+        cmocka_unit_test(a_tag_is_not_the_start_of_a_scoped_name),
+        cmocka_unit_test(lines_end_in_any_of_three_ways),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
