@@ -103,12 +103,7 @@ static bool add_window(const emuprof *first, struct profile *profile)
 
 static bool add_note(struct profile *profile, const char *text)
 {
-    char **notes = realloc(profile->notes, (profile->note_count + 1) * sizeof *notes);
-    if (!notes)
-        return false;
-    profile->notes = notes;
-    notes[profile->note_count] = NULL;
-    return copy_text(&notes[profile->note_count++], text);
+    return profile_add_note(profile, text_to_utf8(text));
 }
 
 /* A mistyped pattern would otherwise pass idle off as work without a word. */

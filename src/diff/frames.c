@@ -126,7 +126,7 @@ static bool view_flight(struct profile *view, const struct profile *profile,
 
 static uint64_t busy_in(const struct profile_flight *flight)
 {
-    return flight->frame.instructions - flight->frame.idle;
+    return profile_frame_busy(&flight->frame);
 }
 
 /* They are ranked by ticks, which in a loop that a timer paces say little of the work done. */

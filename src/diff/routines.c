@@ -21,11 +21,6 @@ enum {
     KEYS
 };
 
-static const char *file_of(const struct profile *profile, const struct profile_function *function)
-{
-    return function->file == PROFILE_NONE ? NULL : profile->files[function->file].path;
-}
-
 /* Only debug information gives a folder. Without one, two units may have the same name. */
 static bool has_folder(const char *file)
 {
@@ -64,7 +59,7 @@ static bool place_function(struct routines *routines, struct map *known, uint32_
                            struct stem stem)
 {
     const struct profile_function *function = &routines->profile->functions[index];
-    const char *file = file_of(routines->profile, function);
+    const char *file = profile_path(routines->profile, function->file, NULL);
     uint64_t name = name_key(function, stem);
     uint64_t keys[KEYS];
     make_keys(keys, name, stem, file);

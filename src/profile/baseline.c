@@ -83,11 +83,6 @@ static bool put_in_order(struct ordering *ordering, struct entry *entries, size_
     return fine;
 }
 
-static const char *path_of(const struct profile *profile, const struct profile_function *function)
-{
-    return function->file == PROFILE_NONE ? "" : profile->files[function->file].path;
-}
-
 static bool order_files(struct baseline *baseline, const struct profile *profile)
 {
     size_t count = profile->file_count;
@@ -120,7 +115,7 @@ static bool order_functions(struct baseline *baseline, const struct profile *pro
     for (uint32_t i = 0; i < count; i++) {
         const struct profile_function *function = &profile->functions[i];
         entries[i] = (struct entry){tidy_id(names_shorten(function->name)), function->name,
-                                    path_of(profile, function), i};
+                                    profile_path(profile, function->file, ""), i};
     }
     if (!put_in_order(&baseline->functions, entries, count))
         return false;

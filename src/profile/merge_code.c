@@ -18,7 +18,7 @@ enum likeness {
 static uint64_t key_of(const struct profile *part, const struct profile_function *function,
                        enum likeness likeness)
 {
-    const char *path = function->file == PROFILE_NONE ? "" : part->files[function->file].path;
+    const char *path = profile_path(part, function->file, "");
     uint64_t key = hash_string(hash_number(likeness, function->image), function->name);
     if (likeness == SAME_CODE)
         return hash_number(
@@ -68,27 +68,13 @@ static bool add_keys(struct merge *merge, const struct profile *part,
     return true;
 }
 
-static void add_cost(struct profile_call_cost *sum, const struct profile_call_cost *part)
-{
-    if (!part->calls)
-        return;
-    if (!sum->calls || part->least < sum->least)
-        sum->least = part->least;
-    if (part->most > sum->most) {
-        sum->most = part->most;
-        sum->most_at = part->most_at;
-    }
-    sum->calls += part->calls;
-    sum->sum += part->sum;
-}
-
 static bool add_functions(struct merge *merge, struct profile *part, const struct merge_maps *maps)
 {
     struct profile *sum = &merge->sum;
     for (size_t i = 0; i < part->function_count; i++) {
         struct profile_function *function = &part->functions[i];
         if (maps->functions[i] != PROFILE_NONE) {
-            add_cost(&sum->functions[maps->functions[i]].cost, &function->cost);
+            profile_add_cost(&sum->functions[maps->functions[i]].cost, &function->cost);
             continue;
         }
         size_t index = sum->function_count;

@@ -42,7 +42,7 @@ static const char *with_folder(const char *path)
 static const char *qualifier(const struct profile *profile, const struct profile_function *function,
                              enum remedy remedy, struct number *room)
 {
-    const char *path = function->file == PROFILE_NONE ? "" : profile->files[function->file].path;
+    const char *path = profile_path(profile, function->file, "");
     switch (remedy) {
     case UNSHORTENED:
         return function->name;

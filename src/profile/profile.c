@@ -3,6 +3,32 @@
 #include <stdlib.h>
 #include <string.h>
 
+void profile_add_cost(struct profile_call_cost *sum, const struct profile_call_cost *part)
+{
+    if (!part->calls)
+        return;
+    if (!sum->calls || part->least < sum->least)
+        sum->least = part->least;
+    if (!sum->calls || part->most > sum->most) {
+        sum->most = part->most;
+        sum->most_at = part->most_at;
+    }
+    sum->calls += part->calls;
+    sum->sum += part->sum;
+}
+
+bool profile_add_note(struct profile *profile, char *note)
+{
+    char **notes = note ? realloc(profile->notes, (profile->note_count + 1) * sizeof *notes) : NULL;
+    if (!notes) {
+        free(note);
+        return false;
+    }
+    profile->notes = notes;
+    notes[profile->note_count++] = note;
+    return true;
+}
+
 void profile_free_flights(struct profile_flight *flights, size_t count)
 {
     for (size_t i = 0; i < count; i++) {

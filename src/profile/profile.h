@@ -277,6 +277,29 @@ struct profile {
     size_t note_count;
 };
 
+/* A file's path, or `otherwise` for PROFILE_NONE. */
+static inline const char *profile_path(const struct profile *profile, uint32_t file,
+                                       const char *otherwise)
+{
+    return file == PROFILE_NONE ? otherwise : profile->files[file].path;
+}
+
+static inline uint64_t profile_frame_busy(const struct profile_frame *frame)
+{
+    return frame->instructions - frame->idle;
+}
+
+static inline bool profile_frame_is_late(const struct profile_frames *frames,
+                                         const struct profile_frame *frame)
+{
+    return frames->deadline && frame->ticks > frames->deadline;
+}
+
+void profile_add_cost(struct profile_call_cost *sum, const struct profile_call_cost *part);
+
+/* Takes a string from malloc. NULL, or no memory, gives false. */
+bool profile_add_note(struct profile *profile, char *note);
+
 /* Frees what the profile owns, which may be partly built, and zeroes it. */
 void profile_free(struct profile *profile);
 void profile_free_flights(struct profile_flight *flights, size_t count);

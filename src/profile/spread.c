@@ -46,9 +46,9 @@ bool spread_listed_frames(struct profile_frames *frames)
     for (size_t i = 0; i < count; i++) {
         const struct profile_frame *frame = &frames->listed[i];
         instructions[i] = frame->instructions;
-        busy[i] = frame->instructions - frame->idle;
+        busy[i] = profile_frame_busy(frame);
         ticks[i] = frame->ticks;
-        frames->late += frames->deadline && frame->ticks > frames->deadline;
+        frames->late += profile_frame_is_late(frames, frame);
     }
     frames->instructions = spread_of(instructions, count);
     frames->busy = spread_of(busy, count);

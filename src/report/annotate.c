@@ -7,6 +7,7 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "profile/numbers.h"
+#include "profile/ranking.h"
 #include "profile/totals.h"
 #include "profile/words.h"
 #include "report/annotate_listing.h"
@@ -63,25 +64,12 @@ static void print_summary(const struct listing *listing, const struct totals *to
     fputc('\n', out);
 }
 
-struct host {
-    uint64_t count;
-    uint32_t function;
-};
-
-static int compare_hosts(const void *left, const void *right)
-{
-    const struct host *a = left;
-    const struct host *b = right;
-    return a->count != b->count ? ARRAY_ORDER(b->count, a->count)
-                                : ARRAY_ORDER(a->function, b->function);
-}
-
 /* The other functions that hold a copy of this one. */
 static bool print_hosts(const struct listing *listing)
 {
     const struct profile *profile = listing->profile;
     uint32_t own = listing->annotation->function;
-    struct host *hosts = array_new(profile->function_count, sizeof *hosts);
+    struct rank *hosts = array_new(profile->function_count, sizeof *hosts);
     if (!hosts)
         return false;
     for (size_t i = 0; i < profile->site_count; i++) {
@@ -89,18 +77,18 @@ static bool print_hosts(const struct listing *listing)
         if (site->function != own && site->location != PROFILE_NONE &&
             listing->in_subject[site->location])
             hosts[site->function] =
-                (struct host){hosts[site->function].count + site->count, site->function};
+                (struct rank){hosts[site->function].weight + site->count, 0, site->function};
     }
-    qsort(hosts, profile->function_count, sizeof *hosts, compare_hosts);
+    ranking_sort(hosts, profile->function_count);
 
     const char *opening = own == PROFILE_NONE ? "Inlined in " : "Besides these, inlined in ";
     size_t count = 0;
-    for (; count < profile->function_count && hosts[count].count > 0; count++) {
+    for (; count < profile->function_count && hosts[count].weight > 0; count++) {
         if (count >= HOSTS_SHOWN)
             continue;
         fputs(count == 0 ? opening : ", ", listing->out);
-        text_print_safely(profile->functions[hosts[count].function].name, listing->out);
-        fprintf(listing->out, " (%s)", number_grouped(hosts[count].count).text);
+        text_print_safely(profile->functions[hosts[count].index].name, listing->out);
+        fprintf(listing->out, " (%s)", number_grouped(hosts[count].weight).text);
     }
     if (count > HOSTS_SHOWN)
         fprintf(listing->out, " and %zu more", count - HOSTS_SHOWN);

@@ -17,7 +17,7 @@ struct annotation {
 };
 
 /* Sets `function` and `name` from an address, or a name as in name_search.h. */
-bool annotate_choose(struct annotation *annotation, const char *text, const char *profile_path,
+bool annotate_choose(struct annotation *annotation, const char *text, const char *path,
                      struct error *error);
 
 /* An output_writer for a struct annotation. */

@@ -8,11 +8,6 @@
 #include "base/text.h"
 #include "image/name_search.h"
 
-static const char *path_of(const struct profile *profile, uint32_t file)
-{
-    return file == PROFILE_NONE ? NULL : profile->files[file].path;
-}
-
 /* The function that starts at the address, or else the one that ran an instruction there. */
 static uint32_t function_at(const struct profile *profile, uint64_t address)
 {
@@ -35,9 +30,10 @@ static void offer_functions(struct name_search *search, const struct profile *pr
             continue;
         const char *image =
             function->image == PROFILE_NONE ? "" : profile->images[function->image].name;
-        name_search_offer(search, &(struct name_candidate){function->name, function->symbol,
-                                                           path_of(profile, function->file), image,
-                                                           function->address, i});
+        name_search_offer(search,
+                          &(struct name_candidate){function->name, function->symbol,
+                                                   profile_path(profile, function->file, NULL),
+                                                   image, function->address, i});
     }
 }
 
@@ -53,8 +49,9 @@ static bool offer_inlined(struct name_search *search, const struct profile *prof
             number = string_set_take(&seen, strdup(location->inlined));
         if (seen.count > known)
             name_search_offer(search, &(struct name_candidate){
-                                          location->inlined, NULL, path_of(profile, location->file),
-                                          "", NAME_INLINED, (uint32_t)profile->function_count + i});
+                                          location->inlined, NULL,
+                                          profile_path(profile, location->file, NULL), "",
+                                          NAME_INLINED, (uint32_t)profile->function_count + i});
     }
     string_set_free(&seen);
     return number != MAP_ABSENT;
@@ -73,12 +70,12 @@ static bool choose_by_name(const struct profile *profile, const char *text, cons
     return name_search_end(&search, where, id, error);
 }
 
-bool annotate_choose(struct annotation *annotation, const char *text, const char *profile_path,
+bool annotate_choose(struct annotation *annotation, const char *text, const char *path,
                      struct error *error)
 {
     const struct profile *profile = annotation->profile;
     if (profile->site_count == 0)
-        return error_set(error, "%s: it has no counts by instruction, %s", profile_path,
+        return error_set(error, "%s: it has no counts by instruction, %s", path,
                          profile->unit == PROFILE_INSTRUCTIONS
                              ? "so it is a baseline or nothing ran"
                              : "as it measures wall time; use RA8_EMU_PROFILE=full");
@@ -87,8 +84,8 @@ bool annotate_choose(struct annotation *annotation, const char *text, const char
     if (text_to_number(text, &address)) {
         id = function_at(profile, address & ~1ULL);
         if (id == PROFILE_NONE)
-            return error_set(error, "no instruction at %s ran in %s", text, profile_path);
-    } else if (!choose_by_name(profile, text, profile_path, &id, error)) {
+            return error_set(error, "no instruction at %s ran in %s", text, path);
+    } else if (!choose_by_name(profile, text, path, &id, error)) {
         return false;
     }
 

@@ -88,7 +88,7 @@ static void put_file(const struct writer *writer, const char *key, uint32_t file
     fprintf(writer->out, "%s=(%zu)", key, number + 1);
     if (!writer->file_named[number]) {
         fputc(' ', writer->out);
-        text_print_safely(number ? writer->profile->files[file].path : "???", writer->out);
+        text_print_safely(profile_path(writer->profile, file, "???"), writer->out);
     }
     fputc('\n', writer->out);
     writer->file_named[number] = true;

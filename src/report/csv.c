@@ -61,7 +61,7 @@ static void put_number_if(struct csv *csv, bool known, uint64_t number)
 
 static void put_file(struct csv *csv, uint32_t file)
 {
-    put_text(csv, file == PROFILE_NONE ? "" : csv->profile->files[file].path);
+    put_text(csv, profile_path(csv->profile, file, ""));
 }
 
 /* CSV has no place for a remark, so a bound on the counts, or an unusual unit, is a column. */
@@ -212,7 +212,7 @@ static void put_frames(struct csv *csv)
         put_number(csv, frame->idle);
         put_number(csv, frame->ticks);
         put_number(csv, frame->start);
-        put_number(csv, frames->deadline && frame->ticks > frames->deadline);
+        put_number(csv, profile_frame_is_late(frames, frame));
         end_row(csv);
     }
 }

@@ -81,7 +81,7 @@ static uint32_t function_of(struct encoder *encoder, const char *name, const cha
     id = (uint32_t)encoder->functions.count + 1;
     encoder->top.failed |= !map_put(&encoder->functions, map_pair(name_number, file), id);
 
-    const char *path = file == PROFILE_NONE ? NULL : encoder->profile->files[file].path;
+    const char *path = profile_path(encoder->profile, file, NULL);
     wire_number(&encoder->function, ANY_ID, id);
     wire_number(&encoder->function, FUNCTION_NAME, name_number);
     wire_number(&encoder->function, FUNCTION_SYMBOL, string_of(encoder, symbol));

@@ -97,16 +97,10 @@ bool source_text_read_file(struct profile_file *file, const char *const *remaps,
 
 static bool note_missing(struct profile *profile, size_t missing, const char *example)
 {
-    char **notes = realloc(profile->notes, (profile->note_count + 1) * sizeof *notes);
-    if (!notes)
-        return false;
-    profile->notes = notes;
-    char *note = text_format(MISSING_NOTE "%zu of %zu, such as %s. --source-map OLD=NEW finds "
+    return profile_add_note(
+        profile, text_format(MISSING_NOTE "%zu of %zu, such as %s. --source-map OLD=NEW finds "
                                           "files that have moved.",
-                             missing, profile->file_count, example);
-    if (note)
-        notes[profile->note_count++] = note;
-    return note != NULL;
+                             missing, profile->file_count, example));
 }
 
 /* An earlier reading's note would be out of date. */

@@ -18,11 +18,6 @@ static bool is_approximate(const struct profile_frames *frames)
     return frames->listed_count < frames->count;
 }
 
-static bool is_late(const struct profile_frames *frames, const struct profile_frame *frame)
-{
-    return frames->deadline && frame->ticks > frames->deadline;
-}
-
 static void add_spread(struct table *table, const struct profile_frames *frames, const char *title,
                        const struct profile_spread *spread)
 {
@@ -64,14 +59,14 @@ static void print_spreads(struct sheet *sheet)
 
 static uint64_t busy_in(const struct profile_flight *flight)
 {
-    return flight->frame.instructions - flight->frame.idle;
+    return profile_frame_busy(&flight->frame);
 }
 
 static void say_length(struct sheet *sheet, const struct profile_flight *flight)
 {
     const struct profile_frames *frames = &sheet->profile->frames;
     uint64_t ticks = flight->frame.ticks;
-    bool late = is_late(frames, &flight->frame);
+    bool late = profile_frame_is_late(frames, &flight->frame);
     char over[80] = "";
     if (ticks > frames->ticks.median)
         snprintf(over, sizeof over, ", %s over the median",
@@ -101,8 +96,9 @@ static bool is_worth_telling(const struct sheet *sheet, const struct profile_fli
     const struct profile_frames *frames = &sheet->profile->frames;
     uint64_t ticks = flight->frame.ticks;
     uint64_t median = frames->ticks.median;
-    return ticks > median && (sheet->options.by != BY_SUMMARY || is_late(frames, &flight->frame) ||
-                              ticks - median >= (frames->worst->frame.ticks - median) / 10);
+    return ticks > median &&
+           (sheet->options.by != BY_SUMMARY || profile_frame_is_late(frames, &flight->frame) ||
+            ticks - median >= (frames->worst->frame.ticks - median) / 10);
 }
 
 /* Where a timer paces the frames, the busiest need not be among the slowest. */
@@ -183,7 +179,7 @@ void section_frame_list(struct sheet *sheet)
         table_count(&table, frame->instructions);
         table_count_if_any(&table, frame->idle);
         table_count(&table, frame->ticks);
-        table_add(&table, is_late(frames, frame) ? "late" : "");
+        table_add(&table, profile_frame_is_late(frames, frame) ? "late" : "");
     }
     sheet_heading(sheet, "Every frame", "");
     sheet_print(sheet, &table);

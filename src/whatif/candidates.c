@@ -100,7 +100,7 @@ static bool consider(struct chooser *chooser, const struct profile_site *site)
     const struct profile_location *location =
         site->location == PROFILE_NONE ? NULL : &profile->locations[site->location];
     uint32_t file = location ? location->file : profile->functions[site->function].file;
-    const char *path = file == PROFILE_NONE ? NULL : profile->files[file].path;
+    const char *path = profile_path(profile, file, NULL);
     char *line = location && path ? text_format("%s:%u", path, (unsigned)location->line) : NULL;
     const char *texts[] = {[WHATIF_FUNCTION] = chooser->function_names[site->function],
                            [WHATIF_FILE] = path,
