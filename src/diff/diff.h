@@ -13,6 +13,13 @@ enum verdict {
     VERDICT_CANNOT /* the runs cannot be compared */
 };
 
+/* For JSON and the page. */
+static inline const char *verdict_key(enum verdict verdict)
+{
+    static const char *const keys[] = {"pass", "fail", "cannot"};
+    return keys[verdict];
+}
+
 /* What a page needs of a comparison. */
 struct diff_view {
     const char *name[SIDES]; /* of the two files */

@@ -4,11 +4,9 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/json_build.h"
 #include "base/text.h"
 #include "diff/phrases.h"
-#include "report/html_pack.h"
-
-static const char *const verdicts[] = {"pass", "fail", "cannot"};
 
 static json_int_t whole(uint64_t number)
 {
@@ -56,9 +54,9 @@ static json_t *inlines_of(const struct changes *changes, uint32_t root)
     json_t *list = json_array();
     for (size_t i = (size_t)root + 1; i < changes->inline_count && changes->inlines[i].depth; i++) {
         const struct changed_inline *node = &changes->inlines[i];
-        list = html_append(list, json_pack("{s:s,s:i,s:o,s:o}", "name", node->name, "depth",
-                                           (int)node->depth, "self", pair(node->self), "total",
-                                           pair(node->total)));
+        list = with_item(list, json_pack("{s:s,s:i,s:o,s:o}", "name", node->name, "depth",
+                                         (int)node->depth, "self", pair(node->self), "total",
+                                         pair(node->total)));
     }
     return list;
 }
@@ -75,11 +73,8 @@ static json_t *function_of(const struct changes *changes, const struct changed_f
         pair(function->self), "total", pair(function->total), "calls", pair(function->calls),
         "caller", label_of(changes, function->caller), "why",
         taken_text(account_plain(phrase_why(changes, function).text)));
-    if (inlines && json_object_set_new(object, "inlines", inlines_of(changes, function->inlined))) {
-        json_decref(object);
-        return NULL;
-    }
-    return object;
+    return inlines ? with_member(object, "inlines", inlines_of(changes, function->inlined))
+                   : object;
 }
 
 static json_t *path_of(const struct changes *changes)
@@ -92,7 +87,7 @@ static json_t *path_of(const struct changes *changes)
     for (uint32_t i = changes->contexts[end->context].root + 1; i <= changes->path; i++) {
         if (shape[i].end > changes->path)
             functions =
-                html_append(functions, json_string(label_of(changes, changes->nodes[i].function)));
+                with_item(functions, json_string(label_of(changes, changes->nodes[i].function)));
     }
     return json_pack("{s:s,s:o,s:I}", "context", changes->contexts[end->context].name, "functions",
                      functions, "change", (json_int_t)changes->path_change);
@@ -102,12 +97,12 @@ static json_t *changes_of(const struct changes *changes, bool inlines)
 {
     json_t *functions = json_array();
     for (size_t i = 0; i < changes->ranked_count; i++)
-        functions = html_append(
+        functions = with_item(
             functions, function_of(changes, &changes->functions[changes->ranked[i]], inlines));
     json_t *contexts = json_array();
     for (size_t i = 0; i < changes->context_count; i++)
-        contexts = html_append(contexts, json_pack("{s:s,s:o}", "name", changes->contexts[i].name,
-                                                   "busy", pair(changes->contexts[i].busy)));
+        contexts = with_item(contexts, json_pack("{s:s,s:o}", "name", changes->contexts[i].name,
+                                                 "busy", pair(changes->contexts[i].busy)));
     return json_pack("{s:o,s:I,s:o,s:o,s:o}", "busy", pair(changes->busy), "change",
                      (json_int_t)sides_change(changes->busy), "path", path_of(changes), "contexts",
                      contexts, "functions", functions);
@@ -122,10 +117,7 @@ static json_t *spread_of(const struct diff *diff, enum measure measure)
         uint64_t both[SIDES];
         uint64_t per =
             diff_frame_figures(&diff->frames[BASE], &diff->frames[NEW], measure, figures[i], both);
-        if (json_object_set_new(object, budget_figures[figures[i]], mean_pair(both, per))) {
-            json_decref(object);
-            return NULL;
-        }
+        object = with_member(object, budget_figures[figures[i]], mean_pair(both, per));
     }
     return object;
 }
@@ -155,9 +147,9 @@ static json_t *limits_of(const struct diff *diff)
     for (size_t i = 0; i < diff->check_count; i++) {
         const struct check *check = &diff->checks[i];
         const struct rule *rule = check->rule;
-        list = html_append(
+        list = with_item(
             list,
-            json_pack("{s:s,s:I,s:s,s:s?,s:s,s:s,s:o,s:o}", "verdict", verdicts[check->verdict],
+            json_pack("{s:s,s:I,s:s,s:s?,s:s,s:s,s:o,s:o}", "verdict", verdict_key(check->verdict),
                       "line", (json_int_t)rule->line, "subject", budget_subjects[rule->subject],
                       "name",
                       rule->subject == SUBJECT_FRAME ? budget_measures[rule->measure] : check->name,
@@ -173,7 +165,7 @@ static json_t *summary_of(const struct account *account)
     struct sentences summary = {0};
     json_t *list = account_summary(account, &summary) ? json_array() : NULL;
     for (size_t i = 0; i < summary.count; i++)
-        list = html_append(list, any_text(summary.items[i]));
+        list = with_item(list, any_text(summary.items[i]));
     sentences_free(&summary);
     return list;
 }
@@ -190,11 +182,11 @@ static json_t *figures_of(const struct diff *diff)
 
 json_t *diff_json(const struct diff *diff, const struct account *account, bool inlines)
 {
-    json_t *object =
-        json_pack("{s:i,s:s,s:o,s:o,s:o,s:o,s:o}", "version", 1, "verdict", verdicts[diff->verdict],
-                  "reason", any_text(diff->verdict == VERDICT_CANNOT ? diff->reason.message : NULL),
-                  "name", any_text(diff->name), "base", any_text(diff->path[BASE]), "new",
-                  any_text(diff->path[NEW]), "summary", summary_of(account));
+    json_t *object = json_pack(
+        "{s:i,s:s,s:o,s:o,s:o,s:o,s:o}", "version", 1, "verdict", verdict_key(diff->verdict),
+        "reason", any_text(diff->verdict == VERDICT_CANNOT ? diff->reason.message : NULL), "name",
+        any_text(diff->name), "base", any_text(diff->path[BASE]), "new", any_text(diff->path[NEW]),
+        "summary", summary_of(account));
     if (diff->compared &&
         (json_object_update_new(object, figures_of(diff)) ||
          (!diff->cut && json_object_update_new(object, changes_of(&diff->run, inlines))))) {
@@ -206,6 +198,6 @@ json_t *diff_json(const struct diff *diff, const struct account *account, bool i
 
 json_t *diff_json_several(json_t *results, enum verdict verdict)
 {
-    return json_pack("{s:i,s:s,s:o}", "version", 1, "verdict", verdicts[verdict], "profiles",
+    return json_pack("{s:i,s:s,s:o}", "version", 1, "verdict", verdict_key(verdict), "profiles",
                      results);
 }

@@ -65,18 +65,19 @@ static json_t *pack_functions(struct html_pack *pack, const struct profile *prof
     json_t *table = html_table(pack, function_columns, profile->functions, count);
     table = html_columns(pack, table, total_columns, totals->functions, count);
     char **names = names_new(profile, NAMES_FULL);
-    table = html_set(table, "name", names ? html_strings((const char *const *)names, count) : NULL);
+    table =
+        with_member(table, "name", names ? html_strings((const char *const *)names, count) : NULL);
     names_free(names);
-    return html_set(table, "label", html_strings((const char *const *)labels, count));
+    return with_member(table, "label", html_strings((const char *const *)labels, count));
 }
 
 static json_t *pack_contexts(struct html_pack *pack, const struct profile *profile)
 {
     json_t *kinds = json_array();
     for (size_t i = 0; i < profile->context_count; i++)
-        kinds = html_append(kinds, json_string(words_context_kinds[profile->contexts[i].kind]));
+        kinds = with_item(kinds, json_string(words_context_kinds[profile->contexts[i].kind]));
     json_t *table = html_table(pack, context_columns, profile->contexts, profile->context_count);
-    return html_set(table, "kind", kinds);
+    return with_member(table, "kind", kinds);
 }
 
 static json_t *pack_stop(const struct profile *profile)
@@ -85,7 +86,7 @@ static json_t *pack_stop(const struct profile *profile)
     json_t *stop =
         json_pack("{s:s,s:b}", "words", words, "bad", words_stop_is_bad(profile->stop.reason));
     free(words);
-    return html_set(stop, "node", html_index(profile->stop.node));
+    return with_member(stop, "node", html_index(profile->stop.node));
 }
 
 /* The stop has a place of its own in the header, so it is not among them. */
@@ -105,21 +106,21 @@ static json_t *pack_profile(struct html_pack *pack, const struct profile *profil
 {
     json_t *data = json_pack("{s:s,s:s}", "title", words_firmware(profile), "unit",
                              words_units[profile->unit]);
-    data = html_set(data, "filtered", json_boolean(profile->filter));
-    data = html_set(data, "total", html_number(totals->all));
-    data = html_set(data, "idle", html_number(totals->idle));
-    data = html_set(data, "stop", pack_stop(profile));
-    data = html_set(data, "caveats", pack_caveats(profile));
-    data = html_set(data, "notes",
-                    html_strings((const char *const *)profile->notes, profile->note_count));
-    data = html_set(data, "nodes",
-                    html_table(pack, node_columns, profile->nodes, profile->node_count));
-    data = html_set(data, "contexts", pack_contexts(pack, profile));
-    data = html_set(data, "functions", pack_functions(pack, profile, totals, labels));
-    data = html_set(data, "masked",
-                    html_table(pack, masked_columns, profile->masked, profile->masked_count));
-    data = html_set(data, "cores", html_cores(pack, profile, totals));
-    data = html_set(data, "frames", html_frames(pack, profile, labels));
+    data = with_member(data, "filtered", json_boolean(profile->filter));
+    data = with_member(data, "total", html_number(totals->all));
+    data = with_member(data, "idle", html_number(totals->idle));
+    data = with_member(data, "stop", pack_stop(profile));
+    data = with_member(data, "caveats", pack_caveats(profile));
+    data = with_member(data, "notes",
+                       html_strings((const char *const *)profile->notes, profile->note_count));
+    data = with_member(data, "nodes",
+                       html_table(pack, node_columns, profile->nodes, profile->node_count));
+    data = with_member(data, "contexts", pack_contexts(pack, profile));
+    data = with_member(data, "functions", pack_functions(pack, profile, totals, labels));
+    data = with_member(data, "masked",
+                       html_table(pack, masked_columns, profile->masked, profile->masked_count));
+    data = with_member(data, "cores", html_cores(pack, profile, totals));
+    data = with_member(data, "frames", html_frames(pack, profile, labels));
     return html_add_code(pack, data, profile);
 }
 

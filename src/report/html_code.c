@@ -54,7 +54,7 @@ static json_t *pack_short_names(const struct string_set *names)
     json_t *strings = json_array();
     for (size_t i = 0; strings && i < names->count; i++) {
         char *name = names_shorten(names->items[i]);
-        strings = html_append(strings, json_string_nocheck(name));
+        strings = with_item(strings, json_string_nocheck(name));
         free(name);
     }
     return strings;
@@ -94,12 +94,12 @@ static json_t *pack_inlines(struct html_pack *pack, const struct profile *profil
 json_t *html_add_code(struct html_pack *pack, json_t *data, const struct profile *profile)
 {
     struct string_set names = {0};
-    data = html_set(data, "locations", pack_locations(pack, profile, &names));
-    data = html_set(data, "inlines", pack_inlines(pack, profile, &names));
-    data = html_set(data, "inlinedNames", pack_short_names(&names));
+    data = with_member(data, "locations", pack_locations(pack, profile, &names));
+    data = with_member(data, "inlines", pack_inlines(pack, profile, &names));
+    data = with_member(data, "inlinedNames", pack_short_names(&names));
     string_set_free(&names);
-    data = html_set(data, "files",
-                    html_table(pack, file_columns, profile->files, profile->file_count));
-    return html_set(data, "sites",
-                    html_table(pack, site_columns, profile->sites, profile->site_count));
+    data = with_member(data, "files",
+                       html_table(pack, file_columns, profile->files, profile->file_count));
+    return with_member(data, "sites",
+                       html_table(pack, site_columns, profile->sites, profile->site_count));
 }

@@ -5,7 +5,7 @@
 #include "profile/profile.h"
 #include "report/html_pack.h"
 
-/* Adds the files, locations, sites and trees of inlined code to `data`, as html_set would. */
+/* Adds the files, locations, sites and trees of inlined code to `data`, as with_member would. */
 json_t *html_add_code(struct html_pack *pack, json_t *data, const struct profile *profile);
 
 #endif

@@ -41,19 +41,19 @@ static const struct html_column function_columns[] = {
 
 bool report_html_diff(const struct diff_view *view, FILE *out, struct error *error)
 {
-    static const char *const verdicts[] = {"pass", "fail", "cannot"};
     const struct changes *changes = view->changes;
     struct html_pack pack = {0};
     json_t *data =
-        json_pack("{s:s,s:s}", "unit", "instructions", "verdict", verdicts[view->verdict]);
-    data = html_set(data, "runs", html_strings(view->name, SIDES));
-    data = html_set(data, "summary", html_strings(view->summary, view->summary_count));
-    data = html_set(data, "nodes",
-                    html_table(&pack, node_columns, changes->nodes, changes->node_count));
-    data = html_set(data, "contexts",
-                    html_table(&pack, context_columns, changes->contexts, changes->context_count));
+        json_pack("{s:s,s:s}", "unit", "instructions", "verdict", verdict_key(view->verdict));
+    data = with_member(data, "runs", html_strings(view->name, SIDES));
+    data = with_member(data, "summary", html_strings(view->summary, view->summary_count));
+    data = with_member(data, "nodes",
+                       html_table(&pack, node_columns, changes->nodes, changes->node_count));
     data =
-        html_set(data, "functions",
-                 html_table(&pack, function_columns, changes->functions, changes->function_count));
+        with_member(data, "contexts",
+                    html_table(&pack, context_columns, changes->contexts, changes->context_count));
+    data = with_member(
+        data, "functions",
+        html_table(&pack, function_columns, changes->functions, changes->function_count));
     return html_write_page(&pack, data, out, error);
 }

@@ -13,22 +13,6 @@ enum {
     BASE64_CHUNK = 3 * 1024
 };
 
-json_t *html_set(json_t *object, const char *key, json_t *value)
-{
-    if (json_object_set_new(object, key, value) == 0)
-        return object;
-    json_decref(object);
-    return NULL;
-}
-
-json_t *html_append(json_t *array, json_t *item)
-{
-    if (json_array_append_new(array, item) == 0)
-        return array;
-    json_decref(array);
-    return NULL;
-}
-
 json_t *html_number(uint64_t number)
 {
     return json_integer((json_int_t)number);
@@ -49,7 +33,7 @@ static json_t *pack_strings(const struct html_column *column, const void *rows, 
     json_t *strings = json_array();
     for (size_t i = 0; strings && i < count; i++) {
         const char *text = *(const char *const *)cell(column, rows, i);
-        strings = html_append(strings, text ? json_string_nocheck(text) : json_null());
+        strings = with_item(strings, text ? json_string_nocheck(text) : json_null());
     }
     return strings;
 }
@@ -112,9 +96,10 @@ json_t *html_columns(struct html_pack *pack, json_t *table, const struct html_co
                      const void *rows, size_t count)
 {
     for (const struct html_column *column = columns; table && column->key; column++)
-        table = html_set(table, column->key,
-                         column->coding == HTML_STRINGS ? pack_strings(column, rows, count)
-                                                        : pack_numbers(pack, column, rows, count));
+        table =
+            with_member(table, column->key,
+                        column->coding == HTML_STRINGS ? pack_strings(column, rows, count)
+                                                       : pack_numbers(pack, column, rows, count));
     return table;
 }
 

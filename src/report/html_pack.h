@@ -8,12 +8,12 @@
 #ifndef EMUPROF_REPORT_HTML_PACK_H
 #define EMUPROF_REPORT_HTML_PACK_H
 
-#include <jansson.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
 
 #include "base/error.h"
+#include "base/json_build.h"
 
 /* A zeroed one is empty. */
 struct html_pack {
@@ -57,10 +57,6 @@ json_t *html_table(struct html_pack *pack, const struct html_column *columns, co
 json_t *html_strings(const char *const *strings, size_t count);
 json_t *html_number(uint64_t number);
 json_t *html_index(uint32_t index);
-
-/* Each gives the container back. */
-json_t *html_set(json_t *object, const char *key, json_t *value);
-json_t *html_append(json_t *array, json_t *item);
 
 /* Writes the page around its data, and frees the pack. */
 bool html_write_page(struct html_pack *pack, json_t *data, FILE *out, struct error *error);

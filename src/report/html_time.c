@@ -32,7 +32,7 @@ static const struct html_column culprit_columns[] = {
 static json_t *pack_timeline(struct html_pack *pack, const struct profile_timeline *timeline)
 {
     json_t *table = html_table(pack, span_columns, timeline->spans, timeline->span_count);
-    return html_set(table, "resolution", html_number(timeline->resolution));
+    return with_member(table, "resolution", html_number(timeline->resolution));
 }
 
 json_t *html_cores(struct html_pack *pack, const struct profile *profile,
@@ -44,10 +44,10 @@ json_t *html_cores(struct html_pack *pack, const struct profile *profile,
         struct node_total sum = totals_of_core(totals, profile, i);
         bool has_load = core->reports_sleep && profile->unit == PROFILE_INSTRUCTIONS;
         json_t *item = json_pack("{s:s?}", "name", core->name);
-        item = html_set(item, "busy", html_number(sum.total - sum.idle));
-        item = html_set(item, "ticks", html_number(has_load ? sum.total + core->sleep : 0));
-        item = html_set(item, "timeline", pack_timeline(pack, &core->timeline));
-        cores = html_append(cores, item);
+        item = with_member(item, "busy", html_number(sum.total - sum.idle));
+        item = with_member(item, "ticks", html_number(has_load ? sum.total + core->sleep : 0));
+        item = with_member(item, "timeline", pack_timeline(pack, &core->timeline));
+        cores = with_item(cores, item);
     }
     return cores;
 }
@@ -60,36 +60,36 @@ static json_t *add_culprits(struct html_pack *pack, json_t *item, const struct p
     bool compares = profile->frames.typical && flight != profile->frames.typical;
     bool fine = !compares || (culprits_find(&culprits, profile, flight) &&
                               culprits_explain(&explanation, profile, flight, labels));
-    item = html_set(item, "explanation",
-                    fine ? html_strings((const char *const *)explanation.items, explanation.count)
-                         : NULL);
+    item = with_member(
+        item, "explanation",
+        fine ? html_strings((const char *const *)explanation.items, explanation.count) : NULL);
     sentences_free(&explanation);
-    return html_set(item, "culprits",
-                    html_table(pack, culprit_columns, culprits.paths, culprits.path_count));
+    return with_member(item, "culprits",
+                       html_table(pack, culprit_columns, culprits.paths, culprits.path_count));
 }
 
 static json_t *pack_flight(struct html_pack *pack, const struct profile *profile,
                            const struct profile_flight *flight, char *const *labels)
 {
     json_t *item = json_pack("{s:b}", "typical", flight == profile->frames.typical);
-    item = html_set(item, "number", html_number(flight->number));
-    item = html_set(item, "start", html_number(flight->frame.start));
-    item = html_set(item, "instructions", html_number(flight->frame.instructions));
-    item = html_set(item, "ticks", html_number(flight->frame.ticks));
-    item = html_set(item, "leadIn", html_number(flight->lead_in));
-    item = html_set(item, "shares",
-                    html_table(pack, share_columns, flight->shares, flight->share_count));
-    item = html_set(item, "timeline", pack_timeline(pack, &flight->timeline));
+    item = with_member(item, "number", html_number(flight->number));
+    item = with_member(item, "start", html_number(flight->frame.start));
+    item = with_member(item, "instructions", html_number(flight->frame.instructions));
+    item = with_member(item, "ticks", html_number(flight->frame.ticks));
+    item = with_member(item, "leadIn", html_number(flight->lead_in));
+    item = with_member(item, "shares",
+                       html_table(pack, share_columns, flight->shares, flight->share_count));
+    item = with_member(item, "timeline", pack_timeline(pack, &flight->timeline));
     return add_culprits(pack, item, profile, flight, labels);
 }
 
 static json_t *pack_spread(const struct profile_spread *spread)
 {
-    json_t *item = html_set(json_object(), "sum", html_number(spread->sum));
-    item = html_set(item, "median", html_number(spread->median));
-    item = html_set(item, "percentile99", html_number(spread->percentile_99));
-    item = html_set(item, "slowestMean", html_number(spread->slowest_mean));
-    return html_set(item, "most", html_number(spread->most));
+    json_t *item = with_member(json_object(), "sum", html_number(spread->sum));
+    item = with_member(item, "median", html_number(spread->median));
+    item = with_member(item, "percentile99", html_number(spread->percentile_99));
+    item = with_member(item, "slowestMean", html_number(spread->slowest_mean));
+    return with_member(item, "most", html_number(spread->most));
 }
 
 json_t *html_frames(struct html_pack *pack, const struct profile *profile, char *const *labels)
@@ -99,17 +99,17 @@ json_t *html_frames(struct html_pack *pack, const struct profile *profile, char 
         return json_null();
     json_t *flights = json_array();
     for (size_t i = 0; i < frames->worst_count; i++)
-        flights = html_append(flights, pack_flight(pack, profile, &frames->worst[i], labels));
+        flights = with_item(flights, pack_flight(pack, profile, &frames->worst[i], labels));
     if (frames->typical)
-        flights = html_append(flights, pack_flight(pack, profile, frames->typical, labels));
+        flights = with_item(flights, pack_flight(pack, profile, frames->typical, labels));
 
-    json_t *item = html_set(json_object(), "flights", flights);
-    item = html_set(item, "core", html_index(frames->core));
-    item = html_set(item, "count", html_number(frames->count));
-    item = html_set(item, "deadline", html_number(frames->deadline));
-    item = html_set(item, "late", html_number(frames->late));
-    item = html_set(item, "firstNumber", html_number(frames->first_number));
-    item = html_set(item, "ticks", pack_spread(&frames->ticks));
-    return html_set(item, "listed",
-                    html_table(pack, frame_columns, frames->listed, frames->listed_count));
+    json_t *item = with_member(json_object(), "flights", flights);
+    item = with_member(item, "core", html_index(frames->core));
+    item = with_member(item, "count", html_number(frames->count));
+    item = with_member(item, "deadline", html_number(frames->deadline));
+    item = with_member(item, "late", html_number(frames->late));
+    item = with_member(item, "firstNumber", html_number(frames->first_number));
+    item = with_member(item, "ticks", pack_spread(&frames->ticks));
+    return with_member(item, "listed",
+                       html_table(pack, frame_columns, frames->listed, frames->listed_count));
 }
