@@ -23,8 +23,7 @@ static const char help[] =
     "A line's count includes the code inlined at it, and not the functions that it calls.\n";
 
 enum {
-    DEFAULT_CONTEXT = 3,
-    GO_ON = -1
+    DEFAULT_CONTEXT = 3
 };
 
 struct request {
@@ -42,7 +41,7 @@ static bool set_context(struct annotation *annotation, const char *text, struct 
     return true;
 }
 
-/* Gives an exit status, or GO_ON. */
+/* Gives an exit status, or STATUS_GO_ON. */
 static int parse_options(struct request *request, int argc, char **argv)
 {
     static const struct option options[] = {
@@ -76,7 +75,8 @@ static int parse_options(struct request *request, int argc, char **argv)
             return cli_bad_option(option, argv);
         }
     }
-    return argc - optind == 2 ? GO_ON : cli_usage_error(argv[0], "give a profile and a function");
+    return argc - optind == 2 ? STATUS_GO_ON
+                              : cli_usage_error(argv[0], "give a profile and a function");
 }
 
 static int annotate(const struct request *request, const char *path, const char *function)
@@ -99,13 +99,10 @@ int command_annotate(int argc, char **argv)
 {
     struct request request = {.annotation.context = DEFAULT_CONTEXT,
                               .remaps = array_new((size_t)argc, sizeof *request.remaps)};
-    if (!request.remaps) {
-        struct error error;
-        error_no_memory(&error);
-        return cli_fail(&error);
-    }
+    if (!request.remaps)
+        return cli_no_memory();
     int status = parse_options(&request, argc, argv);
-    if (status == GO_ON)
+    if (status == STATUS_GO_ON)
         status = annotate(&request, argv[optind], argv[optind + 1]);
     free(request.remaps);
     return status;

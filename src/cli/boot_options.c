@@ -224,7 +224,7 @@ int boot_options_finish(struct boot_options *options, int argc, char **argv)
     struct sigaction action = {.sa_handler = on_interrupt, .sa_flags = SA_RESTART};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
-    return STATUS_FINE;
+    return STATUS_GO_ON;
 }
 
 bool boot_options_spare(const struct boot_options *options, const char *output, struct error *error)

@@ -62,7 +62,7 @@ bool boot_options_take(struct boot_options *options, enum boot_option option, co
 
 /*
  * Once the options are read: opens the one ELF that is left in argv, and those of --image, and
- * makes Ctrl-C stop the machine. Gives an exit status.
+ * makes Ctrl-C stop the machine. Gives an exit status, or STATUS_GO_ON.
  */
 int boot_options_finish(struct boot_options *options, int argc, char **argv);
 

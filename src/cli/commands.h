@@ -3,6 +3,7 @@
 #define EMUPROF_CLI_COMMANDS_H
 
 enum exit_status {
+    STATUS_GO_ON = -1, /* only within a command: its arguments are read, and there is work to do */
     STATUS_FINE = 0,
     STATUS_BAD_RESULT = 1, /* a regression, or firmware that failed, faulted or got stuck */
     STATUS_CANNOT = 2,     /* the job could not be done */

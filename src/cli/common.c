@@ -21,6 +21,23 @@ int cli_fail(const struct error *error)
     return STATUS_CANNOT;
 }
 
+int cli_no_memory(void)
+{
+    struct error error;
+    error_no_memory(&error);
+    return cli_fail(&error);
+}
+
+void cli_say(const char *format, ...)
+{
+    struct error line;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line.message, sizeof line.message, format, arguments);
+    va_end(arguments);
+    error_print(&line, stderr);
+}
+
 int cli_usage_error(const char *command, const char *format, ...)
 {
     struct error cause;
@@ -28,10 +45,8 @@ int cli_usage_error(const char *command, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(cause.message, sizeof cause.message, format, arguments);
     va_end(arguments);
-
-    struct error error;
-    error_set(&error, "%s; see emuprof %s --help", cause.message, command);
-    return cli_fail(&error);
+    cli_say("%s; see emuprof %s --help", cause.message, command);
+    return STATUS_CANNOT;
 }
 
 int cli_bad_option(int result, char **argv)
@@ -90,9 +105,8 @@ static void *allocate_or_exit(size_t size)
 {
     void *memory = malloc(size);
     if (!memory) {
-        struct error error;
-        error_set(&error, "%s: out of memory", path_being_read);
-        exit(cli_fail(&error));
+        cli_say("%s: out of memory", path_being_read);
+        exit(STATUS_CANNOT);
     }
     return memory;
 }

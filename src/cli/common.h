@@ -9,8 +9,12 @@
 #include "cli/commands.h"
 #include "profile/profile.h"
 
+/* Prints a line in the form of an error. */
+void cli_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 /* Prints the error, and gives STATUS_CANNOT. */
 int cli_fail(const struct error *error);
+int cli_no_memory(void);
 
 /* The same for a mistake in a command's arguments, pointing to its --help. */
 int cli_usage_error(const char *command, const char *format, ...)

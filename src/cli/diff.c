@@ -7,8 +7,7 @@
 #include "diff/job.h"
 
 enum {
-    USUAL_ROWS = 12,
-    CARRY_ON = -1
+    USUAL_ROWS = 12
 };
 
 static const char help[] =
@@ -121,7 +120,7 @@ static int read_arguments(struct request *request, int argc, char **argv)
     request->job.path[NEW] = argv[optind + 1];
     request->job.options.filters = request->filters.items;
     request->job.options.filter_count = request->filters.count;
-    return CARRY_ON;
+    return STATUS_GO_ON;
 }
 
 static bool read_budget(struct request *request, struct error *error)
@@ -144,8 +143,7 @@ static void tell_log(const struct diff_job *job)
         error_set(&line, "%s%s%s", named ? account->name : "", named ? ": " : "",
                   account->headline);
         char *plain = account_plain(line.message);
-        error_set(&line, "%s", plain ? plain : "a comparison did not pass");
-        error_print(&line, stderr);
+        cli_say("%s", plain ? plain : "a comparison did not pass");
         free(plain);
     }
 }
@@ -170,7 +168,7 @@ int command_diff(int argc, char **argv)
 {
     struct request request = {.job = {.rows = USUAL_ROWS, .options.read = cli_read_profile}};
     int status = read_arguments(&request, argc, argv);
-    if (status == CARRY_ON)
+    if (status == STATUS_GO_ON)
         status = carry_out(&request);
     diff_job_free(&request.job);
     return status;

@@ -181,11 +181,8 @@ static bool print_caveats(const struct request *request, struct error *error)
     struct sentences caveats = {0};
     bool fine = words_caveats(&caveats, &request->profile) &&
                 (request->tables.by != BY_FRAME || words_frames(&caveats, &request->profile));
-    for (size_t i = 0; i < caveats.count; i++) {
-        struct error line;
-        error_set(&line, "%s", caveats.items[i]);
-        error_print(&line, stderr);
-    }
+    for (size_t i = 0; i < caveats.count; i++)
+        cli_say("%s", caveats.items[i]);
     sentences_free(&caveats);
     return fine || error_no_memory(error);
 }

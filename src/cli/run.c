@@ -32,12 +32,13 @@ enum output {
     OUTPUTS
 };
 
+static const char *const endings[OUTPUTS] = {".emuprof.json", ".speedscope.json", ".html"};
+
 struct run {
     struct boot_options boot;
     const char *prefix;
     char *paths[OUTPUTS];
     bool opens_page;
-    bool wants_help;
     struct progress progress;
     bool is_mid_line; /* of the firmware's console */
 };
@@ -78,9 +79,12 @@ static int read_options(struct run *run, int argc, char **argv)
     struct error error;
     bool is_good = true;
     for (int option; is_good && (option = getopt_long(argc, argv, ":o:qh", options, NULL)) != -1;) {
+        if (option == 'h') {
+            print_help();
+            return STATUS_FINE;
+        }
         if (option == '?' || option == ':')
             return cli_bad_option(option, argv);
-        run->wants_help |= option == 'h';
         run->opens_page |= option == OPTION_OPEN;
         profiler->quiet |= option == 'q';
         profiler->embed_source |= option == OPTION_SOURCE;
@@ -91,15 +95,14 @@ static int read_options(struct run *run, int argc, char **argv)
         else if (option >= BOOT_IMAGE && option < BOOT_OPTIONS_END)
             is_good = boot_options_take(&run->boot, option, optarg, &error);
     }
-    return is_good ? STATUS_FINE : cli_fail(&error);
+    return is_good ? boot_options_finish(&run->boot, argc, argv) : cli_fail(&error);
 }
 
 /* Naming one of the three files names them all. */
 static int length_without_ending(const char *prefix)
 {
-    static const char *const endings[] = {".emuprof.json", ".speedscope.json", ".html"};
     size_t length = strlen(prefix);
-    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
+    for (size_t i = 0; i < OUTPUTS; i++) {
         size_t ending = strlen(endings[i]);
         if (length > ending && strcmp(prefix + length - ending, endings[i]) == 0)
             return (int)(length - ending);
@@ -108,24 +111,23 @@ static int length_without_ending(const char *prefix)
 }
 
 /* A prefix that is a folder, such as `out/`, gets the ELF's name too. */
-static char *output_path(const struct run *run, const char *suffix)
+static char *output_path(const struct run *run, const char *ending)
 {
     const char *prefix = run->prefix ? run->prefix : "";
     size_t length = strlen(prefix);
     bool is_folder = length == 0 || prefix[length - 1] == '/';
     if (!is_folder && strcmp(prefix, ".") != 0)
-        return text_format("%.*s%s", length_without_ending(prefix), prefix, suffix);
+        return text_format("%.*s%s", length_without_ending(prefix), prefix, ending);
     const char *name = text_base_name(run->boot.paths[0]);
     const char *dot = strrchr(name, '.');
     int stem = (int)(dot && dot != name ? (size_t)(dot - name) : strlen(name));
-    return text_format("%s%.*s%s", is_folder ? prefix : "", stem, name, suffix);
+    return text_format("%s%.*s%s", is_folder ? prefix : "", stem, name, ending);
 }
 
 static bool name_outputs(struct run *run, struct error *error)
 {
-    static const char *const suffixes[OUTPUTS] = {".emuprof.json", ".speedscope.json", ".html"};
     for (size_t i = 0; i < OUTPUTS; i++) {
-        run->paths[i] = output_path(run, suffixes[i]);
+        run->paths[i] = output_path(run, endings[i]);
         if (!run->paths[i])
             return error_no_memory(error);
         if (!boot_options_spare(&run->boot, run->paths[i], error))
@@ -170,11 +172,8 @@ static void open_page(const char *path)
     char *arguments[] = {OPENER, absolute, NULL};
     pid_t child;
     int failure = absolute ? posix_spawnp(&child, OPENER, NULL, NULL, arguments, environ) : errno;
-    if (failure) {
-        struct error error;
-        error_set(&error, "%s: cannot open it with " OPENER ": %s", path, strerror(failure));
-        error_print(&error, stderr);
-    }
+    if (failure)
+        cli_say("%s: cannot open it with " OPENER ": %s", path, strerror(failure));
     free(absolute);
 }
 
@@ -188,11 +187,8 @@ static int report(struct run *run, struct machine *machine, const struct machine
         fputc('\n', stderr);
     if (options->stop_at && result->stop != EMUPROF_STOP_ADDRESS)
         emuprof_note(machine_profiler(machine), "The run ended before it reached --stop-at.");
-    if (options->quiet && status == STATUS_BAD_RESULT) {
-        struct error error;
-        error_set(&error, "%s did not end well: %s", run->boot.paths[0], result->detail);
-        error_print(&error, stderr);
-    }
+    if (options->quiet && status == STATUS_BAD_RESULT)
+        cli_say("%s did not end well: %s", run->boot.paths[0], result->detail);
     if (emuprof_report(machine_profiler(machine)))
         return STATUS_CANNOT;
     if (run->opens_page)
@@ -225,12 +221,8 @@ int command_run(int argc, char **argv)
     struct error error;
     int status = boot_options_init(&run.boot, argc, &error) ? read_options(&run, argc, argv)
                                                             : cli_fail(&error);
-    if (!status && run.wants_help) {
-        print_help();
-    } else if (!status) {
-        status = boot_options_finish(&run.boot, argc, argv);
-        status = status ? status : profile(&run);
-    }
+    if (status == STATUS_GO_ON)
+        status = profile(&run);
     for (size_t i = 0; i < OUTPUTS; i++)
         free(run.paths[i]);
     boot_options_free(&run.boot);

@@ -29,7 +29,6 @@ struct request {
     struct whatif_pattern *patterns;
     int format;
     const char *output;
-    bool wants_help;
     struct progress progress;
 };
 
@@ -68,9 +67,6 @@ static bool take_option(struct request *request, int option, const char *text, s
     struct whatif_options *options = &request->options;
     int grain;
     switch (option) {
-    case 'h':
-        request->wants_help = true;
-        return true;
     case 'o':
         request->output = text;
         return true;
@@ -110,21 +106,24 @@ static int read_options(struct request *request, int argc, char **argv)
     struct error error;
     request->options.patterns = request->patterns =
         array_new((size_t)argc, sizeof *request->patterns);
-    if (!request->patterns) {
-        error_no_memory(&error);
-        return cli_fail(&error);
-    }
+    if (!request->patterns)
+        return cli_no_memory();
+
     request->format = -1;
     bool is_good = boot_options_init(&request->boot, argc, &error);
     for (int option;
          is_good && (option = getopt_long(argc, argv, ":f:o:j:h", options, NULL)) != -1;) {
+        if (option == 'h') {
+            print_help();
+            return STATUS_FINE;
+        }
         if (option == '?' || option == ':')
             return cli_bad_option(option, argv);
         is_good = take_option(request, option, optarg, &error);
     }
     if (request->format < 0)
         request->format = cli_format_of(request->output, formats);
-    return is_good ? STATUS_FINE : cli_fail(&error);
+    return is_good ? boot_options_finish(&request->boot, argc, argv) : cli_fail(&error);
 }
 
 static void show_baseline(void *user, uint64_t instructions)
@@ -176,12 +175,8 @@ int command_whatif(int argc, char **argv)
     long cores = sysconf(_SC_NPROCESSORS_ONLN);
     struct request request = {.options = {.top = DEFAULT_TOP, .jobs = cores > 0 ? cores : 1}};
     int status = read_options(&request, argc, argv);
-    if (!status && request.wants_help) {
-        print_help();
-    } else if (!status) {
-        status = boot_options_finish(&request.boot, argc, argv);
-        status = status ? status : experiment(&request);
-    }
+    if (status == STATUS_GO_ON)
+        status = experiment(&request);
     free(request.patterns);
     boot_options_free(&request.boot);
     return status;
