@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/error.h"
-#include "cli/commands.h"
+#include "base/suggest.h"
+#include "cli/common.h"
 
 static const struct command {
     const char *name;
@@ -48,14 +48,16 @@ static int dispatch(int argc, char **argv)
         puts("emuprof " EMUPROF_VERSION);
         return STATUS_FINE;
     }
+    struct suggestion suggestion = {.typed = name};
     for (size_t i = 0; i < ARRAY_LENGTH(commands); i++) {
         if (strcmp(name, commands[i].name) == 0)
             return commands[i].run(argc - 1, argv + 1);
+        suggest_consider(&suggestion, commands[i].name);
     }
-
-    struct error error;
-    error_set(&error, "there is no command '%s'; see emuprof --help", name);
-    error_print(&error, stderr);
+    if (suggestion.best[0])
+        cli_say("there is no command '%s'; did you mean '%s'?", name, suggestion.best);
+    else
+        cli_say("there is no command '%s'; see emuprof --help", name);
     return STATUS_CANNOT;
 }
 

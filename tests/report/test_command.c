@@ -109,6 +109,7 @@ static void mistakes_get_one_line(void **state)
 {
     (void)state;
     assert_prints(REPORT("--help"), "--focus PATTERN");
+    assert_refused(RUN_EMUPROF("reprot"), "did you mean 'report'?");
     assert_refused(RUN_EMUPROF("report"), "give one profile; see emuprof report --help");
     assert_refused(REPORT("absent.json"), "absent.json");
     assert_refused(REPORT(EMUPROF_COMMAND), "is an ELF file");
