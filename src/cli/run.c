@@ -110,18 +110,19 @@ static int length_without_ending(const char *prefix)
     return (int)length;
 }
 
-/* A prefix that is a folder, such as `out/`, gets the ELF's name too. */
+/* A prefix that is a folder, such as `out/` or `..`, gets the ELF's name too. */
 static char *output_path(const struct run *run, const char *ending)
 {
     const char *prefix = run->prefix ? run->prefix : "";
-    size_t length = strlen(prefix);
-    bool is_folder = length == 0 || prefix[length - 1] == '/';
-    if (!is_folder && strcmp(prefix, ".") != 0)
+    const char *last = text_base_name(prefix);
+    if (*last && strcmp(last, ".") != 0 && strcmp(last, "..") != 0)
         return text_format("%.*s%s", length_without_ending(prefix), prefix, ending);
+
+    const char *folder = strcmp(prefix, ".") == 0 ? "" : prefix;
     const char *name = text_base_name(run->boot.paths[0]);
     const char *dot = strrchr(name, '.');
     int stem = (int)(dot && dot != name ? (size_t)(dot - name) : strlen(name));
-    return text_format("%s%.*s%s", is_folder ? prefix : "", stem, name, ending);
+    return text_format("%s%s%.*s%s", folder, *folder && *last ? "/" : "", stem, name, ending);
 }
 
 static bool name_outputs(struct run *run, struct error *error)

@@ -25,6 +25,11 @@ static void files_are_named_after_the_elf(void **state)
     free(OUTPUT_OF(EMUPROF_COMMAND, "run", m4, "-o", "folder/"));
     assert_true(files_equal("machine_stops_m4.html", "folder/machine_stops_m4.html"));
 
+    mkdir("folder/inner", 0777);
+    unlink("folder/machine_stops_m4.html");
+    free(OUTPUT_OF(EMUPROF_COMMAND, "run", m4, "-o", "folder/inner/.."));
+    assert_true(file_exists("folder/machine_stops_m4.html"));
+
     free(OUTPUT_OF(EMUPROF_COMMAND, "run", m4, "-o", "named.emuprof.json"));
     assert_true(file_exists("named.emuprof.json") && file_exists("named.html"));
 }
