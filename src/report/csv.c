@@ -22,20 +22,25 @@ struct csv {
     bool failed;
 };
 
-void csv_print_text(const char *text, FILE *out)
+bool csv_print_text(const char *text, FILE *out)
 {
-    bool quoted = strpbrk(text, ",\";\r\n") != NULL;
+    char *safe = terminal_safe(text);
+    if (!safe)
+        return false;
+    bool quoted = strpbrk(safe, ",\";") != NULL;
     if (quoted)
         fputc('"', out);
-    if (*text && strchr("=+-@\t\r", *text))
+    if (*safe && strchr("=+-@", *safe))
         fputc('\'', out);
-    for (; *text; text++) {
-        if (*text == '"')
+    for (const char *at = safe; *at; at++) {
+        if (*at == '"')
             fputc('"', out);
-        fputc(*text, out);
+        fputc(*at, out);
     }
     if (quoted)
         fputc('"', out);
+    free(safe);
+    return true;
 }
 
 static void put_text(struct csv *csv, const char *text)
@@ -43,10 +48,7 @@ static void put_text(struct csv *csv, const char *text)
     if (csv->mid_row)
         fputc(',', csv->out);
     csv->mid_row = true;
-    char *safe = terminal_safe(text);
-    csv->failed |= !safe;
-    csv_print_text(safe ? safe : "", csv->out);
-    free(safe);
+    csv->failed |= !csv_print_text(text, csv->out);
 }
 
 static void put_number(struct csv *csv, uint64_t number)

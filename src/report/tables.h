@@ -27,7 +27,10 @@ bool report_text(const struct profile *profile, const struct table_options *opti
 bool report_csv(const struct profile *profile, const struct table_options *options, FILE *out,
                 struct error *error);
 
-/* One CSV field: quoted where needed, and never something that a spreadsheet would run. */
-void csv_print_text(const char *text, FILE *out);
+/*
+ * One CSV field: quoted where needed, and nothing that a spreadsheet would run or a terminal obey.
+ * Gives false without memory.
+ */
+bool csv_print_text(const char *text, FILE *out);
 
 #endif

@@ -59,21 +59,21 @@ static void print_field(double value, FILE *out)
 
 bool whatif_write_csv(const void *subject, FILE *out, struct error *error)
 {
-    (void)error;
     const struct whatif *whatif = subject;
+    bool is_fine = true;
     fputs("function,speedup,latency_change,throughput_change,self,problem\n", out);
     for (size_t i = 0; i < whatif->candidate_count; i++) {
         const struct whatif_candidate *candidate = &whatif->candidates[i];
         for (size_t j = 0; j < WHATIF_SPEEDUPS; j++) {
             const struct whatif_effect *effect = &candidate->effects[j];
-            csv_print_text(candidate->name, out);
+            is_fine &= csv_print_text(candidate->name, out);
             fprintf(out, ",%u,", whatif_speedups[j]);
             print_field(effect->latency, out);
             print_field(effect->throughput, out);
             fprintf(out, "%s,", number_plain(candidate->self).text);
-            csv_print_text(effect->problem ? effect->problem : "", out);
+            is_fine &= csv_print_text(effect->problem ? effect->problem : "", out);
             fputc('\n', out);
         }
     }
-    return true;
+    return is_fine || error_no_memory(error);
 }

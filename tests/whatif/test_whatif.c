@@ -240,7 +240,7 @@ static void names_stay_text(void **state)
     free(OUTPUT_OF("arm-none-eabi-objcopy", "--redefine-sym", "heavy=<b>\"a,b\"&\033", m4,
                    "odd.elf"));
     static const char *const formats[][2] = {{"--format=text", "<b>\"a,b\"&\\x1b"},
-                                             {"--format=csv", "\n\"<b>\"\"a,b\"\"&"},
+                                             {"--format=csv", "\n\"<b>\"\"a,b\"\"&\\x1b\","},
                                              {"--format=html", "&lt;b&gt;&quot;a,b&quot;&amp;"}};
     for (size_t i = 0; i < ARRAY_LENGTH(formats); i++) {
         struct command command = WHATIF(LOOP_COMPUTES, "odd.elf", formats[i][0], "--top=1");
