@@ -14,7 +14,10 @@ function contextColumns(page) {
     const { name, kind, root, entries, longest, stackBytes, stackNode } = data.contexts;
     const total = (/** @type {number} */ i) => scope.total[root[i]];
     const runs = (/** @type {number} */ i) => (kind[i] === "exception" ? entries[i] : 0);
-    const withIdle = page.cached("wholeTotals", [], () => tree.rollUp(data.nodes.self));
+    const whole = page.cached("wholeWeights", [], () =>
+        tree.weigh(data.nodes.self, data.nodes.idle),
+    );
+    const busy = (/** @type {number} */ i) => whole.total[root[i]] - whole.idle[root[i]];
     /** @type {Column[]} */
     const columns = [
         {
@@ -37,11 +40,17 @@ function contextColumns(page) {
         ...columns,
         {
             title: "Mean run",
+            hint: "Without preemption or idle",
             width: 92,
-            value: (i) => (runs(i) ? withIdle[root[i]] / runs(i) : -1),
-            cell: (i) => mean(withIdle[root[i]], runs(i)),
+            value: (i) => (runs(i) ? busy(i) / runs(i) : -1),
+            cell: (i) => mean(busy(i), runs(i)),
         },
-        countColumn("Longest run", (i) => (runs(i) ? longest[i] : -1), "Without preemption", 110),
+        countColumn(
+            "Longest run",
+            (i) => (runs(i) ? longest[i] : -1),
+            "Without preemption or idle",
+            110,
+        ),
         countColumn(
             "Stack bytes",
             (i) => (stackNode[i] < 0 ? -1 : stackBytes[i]),

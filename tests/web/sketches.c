@@ -237,6 +237,8 @@ int main(int argc, char **argv)
     save("fault", rtos, end_badly);
     save("cores", "[boot];main;draw 1000\n[radio];listen 400\n", add_core);
     save("sleepy", "[boot];main;wait 900 idle\n[boot];main;step 100\n", NULL);
+    save("waiting_handler", "[boot];main 10\n[PendSV];pick 30\n[PendSV];pick;wait 960 idle\n",
+         NULL);
     save("frames", frames, add_frames);
     save("empty", "", NULL);
     save("before", before, NULL);

@@ -151,6 +151,12 @@ test("contexts have their share, their runs and their deepest stack", async () =
     );
 });
 
+test("a handler's mean run leaves out its idle, as the report does", async () => {
+    const user = await open("waiting_handler", "view=contexts&idle=show");
+    const [, total, , entries, mean] = (await user.table())[0];
+    assert.deepEqual([total, entries, mean], ["990", "1", "30"]);
+});
+
 test("help opens and closes by keyboard, and keys typed in the search stay there", async () => {
     const user = await open("rtos");
     await user.press("?");
