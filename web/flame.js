@@ -1,7 +1,7 @@
 // A flame graph's scene: a tree of branches, each as wide as its weight.
 import { bisect } from "./arrays.js";
 import { BottomUpTree, MOST_CALLERS, TopDownTree } from "./branches.js";
-import { amount, baseName, grouped, percent } from "./format.js";
+import { amount, baseName, grouped, percent, sampling } from "./format.js";
 
 /** How deep the minimap looks for lit functions. */
 const MARKED_ROWS = 64;
@@ -141,9 +141,8 @@ export function profileFlame(page, bottomUp) {
     const layout = bottomUp
         ? `Each function's own share, with its callers below it${cut}.`
         : "Each call path, as wide as its total, the heaviest on the left.";
-    const sampled = `Estimated from one sample for each ${amount(scope.resolution, data.unit)}.`;
     return new FlameScene(page, branches, {
-        caption: about ? `${layout} ${sampled}` : layout,
+        caption: `${layout} ${sampling(scope.resolution, data.unit)}`.trim(),
 
         colour: ({ node, idle, weight }, { functions, packed }) =>
             idle === weight || tree.fn[node] < 0 ? packed.quiet : functions[tree.fn[node]],

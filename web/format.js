@@ -66,6 +66,15 @@ export function amount(number, unit) {
 }
 
 /**
+ * What to say of figures from a timeline, or "" if it is exact.
+ * @param {number} resolution
+ * @param {PageData["unit"]} unit
+ */
+export function sampling(resolution, unit) {
+    return resolution > 1 ? `Estimated from one sample for each ${amount(resolution, unit)}.` : "";
+}
+
+/**
  * A mark on an axis whose marks are `step` apart: short where that loses no digit.
  * @param {number} number
  * @param {number} step

@@ -2,7 +2,7 @@
 import { indices } from "./arrays.js";
 import { countColumn, functionName, shareColumn } from "./cells.js";
 import { make } from "./dom.js";
-import { amount, baseName, counted, mean } from "./format.js";
+import { amount, baseName, counted, mean, sampling } from "./format.js";
 import { Table } from "./table.js";
 
 /**
@@ -87,9 +87,7 @@ export function profileListing(page) {
     const { self, total, calls } = scope.functions;
     const remarks = [
         `Shares are of ${amount(scope.sum, data.unit)}${page.hidesIdle ? ", idle left out" : ""}.`,
-        scope.resolution > 1
-            ? `Estimated from one sample for each ${amount(scope.resolution, data.unit)}.`
-            : "",
+        sampling(scope.resolution, data.unit),
     ];
     return {
         columns: [

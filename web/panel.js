@@ -2,7 +2,7 @@
 import { heaviestFirst } from "./arrays.js";
 import { chainLinks, functionName, rankedRow } from "./cells.js";
 import { figureTable, link, make, section } from "./dom.js";
-import { amount, baseName, counted, grouped, mean, percent } from "./format.js";
+import { amount, baseName, counted, grouped, mean, percent, sampling } from "./format.js";
 import { frameDetails } from "./frame_details.js";
 import { inlinesOf, linesOf } from "./lines.js";
 import { neighbours } from "./scope.js";
@@ -183,8 +183,8 @@ function contextDetails(page, context) {
  */
 function scopeDetails(page) {
     const { range, scope, data, origin } = page;
-    const sampled = `Estimated from one sample for each ${amount(scope.resolution, data.unit)}.`;
-    const estimate = scope.resolution > 1 && make("p.warning", sampled);
+    const sampled = sampling(scope.resolution, data.unit);
+    const estimate = sampled && make("p.warning", sampled);
     if (!range || !page.get("range")) return [...frameDetails(page), estimate];
     const ends = `${grouped(range.from - origin)} to ${grouped(range.to - origin)}`;
     return [section(`Range ${ends}`, make("p", amount(scope.sum, data.unit))), estimate];
