@@ -46,6 +46,20 @@ static bool match_functions(struct matches *matches, const struct profile *profi
     return true;
 }
 
+/* "[boot]", as reports write it. As an expression it would match any name with a b, o or t. */
+static bool is_bracketed(const char *pattern)
+{
+    size_t length = strlen(pattern);
+    return length > 2 && pattern[0] == '[' && strchr(pattern, ']') == pattern + length - 1;
+}
+
+static bool matches_context(const char *pattern, const regex_t *regex, const char *name)
+{
+    if (!is_bracketed(pattern))
+        return is_match(regex, name);
+    return strlen(name) + 2 == strlen(pattern) && text_starts_with(pattern + 1, name);
+}
+
 static bool match_filter(struct matches *matches, const struct profile *profile,
                          struct filter *filter, struct error *error)
 {
@@ -56,8 +70,10 @@ static bool match_filter(struct matches *matches, const struct profile *profile,
                          "--hide %s: a context has no caller to take its cost; use --exclude",
                          filter->pattern);
     const char *expression = file ? file : filter->pattern;
+    if (context)
+        expression = is_bracketed(context) ? "." : context; /* a name need be no valid expression */
     regex_t regex;
-    int failure = regcomp(&regex, context ? context : expression, REG_EXTENDED | REG_NOSUB);
+    int failure = regcomp(&regex, expression, REG_EXTENDED | REG_NOSUB);
     if (failure) {
         char cause[128];
         regerror(failure, &regex, cause, sizeof cause);
@@ -65,7 +81,8 @@ static bool match_filter(struct matches *matches, const struct profile *profile,
     }
     bool fine = context || match_functions(matches, profile, filter, &regex, file != NULL);
     for (size_t i = 0; context && i < profile->context_count; i++)
-        mark(&matches->contexts[i], filter, is_match(&regex, profile->contexts[i].name));
+        mark(&matches->contexts[i], filter,
+             matches_context(context, &regex, profile->contexts[i].name));
     matches->focuses_contexts |= context && filter->action == FILTER_FOCUS;
     regfree(&regex);
     return fine || error_no_memory(error);

@@ -57,6 +57,16 @@ static void focus_keeps_a_match_with_its_callees_and_its_chain(void **state)
     assert_folded(&profile, "[SysTick];tick;copy 64\n");
 }
 
+static void a_context_in_brackets_is_that_one_alone(void **state)
+{
+    (void)state;
+    struct profile profile;
+    sketch_profile(&profile,
+                   "[boot];main 1\n[worker];work 2\n[bootstrap];load 4\n[usb-a];poll 8\n");
+    APPLY(&profile, FOCUS("context:[boot]"), FOCUS("context:[usb-a]"));
+    assert_folded(&profile, "[boot];main 1\n[usb-a];poll 8\n");
+}
+
 static void hide_gives_the_cost_to_the_caller(void **state)
 {
     (void)state;
@@ -169,6 +179,7 @@ static void focus_and_exclude_share_out_what_hide_keeps(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_context_in_brackets_is_that_one_alone),
         cmocka_unit_test(focus_keeps_a_match_with_its_callees_and_its_chain),
         cmocka_unit_test(hide_gives_the_cost_to_the_caller),
         cmocka_unit_test(exclude_leaves_out_a_match_and_its_callees),
