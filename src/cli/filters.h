@@ -37,8 +37,8 @@ static inline bool filters_add(struct filters *filters, int option, const char *
     if (filters->count == FILTERS_MOST)
         return error_set(error, "there can be at most %d filters; join patterns with |",
                          FILTERS_MOST);
-    filters->items[filters->count++] =
-        (struct filter){(enum filter_action)(option - FILTERS_FIRST_OPTION), pattern, false};
+    filters->items[filters->count++] = (struct filter){
+        .action = (enum filter_action)(option - FILTERS_FIRST_OPTION), .pattern = pattern};
     return true;
 }
 

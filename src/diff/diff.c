@@ -15,14 +15,16 @@ static bool filter_both(struct diff *diff, const struct diff_options *options)
     if (!copies)
         return error_no_memory(&diff->reason);
     bool ok = true;
-    for (size_t i = 0; i < SIDES * count; i++)
-        copies[i] = (struct filter){options->filters[i % count].action,
-                                    options->filters[i % count].pattern, false};
+    for (size_t i = 0; i < SIDES * count; i++) {
+        copies[i] = options->filters[i % count];
+        copies[i].matched = false;
+    }
     for (size_t side = 0; ok && side < SIDES; side++)
         ok = filter_apply(&diff->profile[side], copies + side * count, count, &diff->reason);
     for (size_t i = 0; ok && i < count; i++) {
         bool in_new = copies[count + i].matched;
         options->filters[i].matched |= copies[i].matched || in_new;
+        options->filters[i].suggestion = copies[count + i].suggestion;
         if (copies[i].action == FILTER_FOCUS && copies[i].matched != in_new)
             ok = error_set(&diff->reason, "--focus '%s' matches nothing in %s", copies[i].pattern,
                            diff->path[in_new ? BASE : NEW]);

@@ -3,6 +3,7 @@
 #define EMUPROF_PROFILE_FILTER_H
 
 #include "base/error.h"
+#include "base/suggest.h"
 #include "profile/profile.h"
 
 enum filter_action {
@@ -15,8 +16,9 @@ enum filter_action {
 struct filter {
     enum filter_action action;
     const char *pattern;
-    bool
-        matched; /* set by filter_apply and never cleared, so that it holds over several profiles */
+    /* Set by filter_apply and never cleared, so that they hold over several profiles. */
+    bool matched;
+    struct suggestion suggestion;
 };
 
 /* Changes the profile in place, and names the filters in it. On failure, only free it. */

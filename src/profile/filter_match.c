@@ -40,6 +40,8 @@ static bool match_functions(struct matches *matches, const struct profile *profi
         mark(&matches->functions[i], filter,
              is_match(regex, function->name) ||
                  (strcmp(shortened, function->name) != 0 && is_match(regex, shortened)));
+        if (!filter->matched)
+            suggest_consider(&filter->suggestion, shortened);
         free(shortened);
     }
     matches->focuses_functions |= filter->action == FILTER_FOCUS;
@@ -79,10 +81,13 @@ static bool match_filter(struct matches *matches, const struct profile *profile,
         regerror(failure, &regex, cause, sizeof cause);
         return error_set(error, "%s '%s': %s", options[filter->action], filter->pattern, cause);
     }
+    filter->suggestion.typed = context ? context : filter->pattern;
     bool fine = context || match_functions(matches, profile, filter, &regex, file != NULL);
-    for (size_t i = 0; context && i < profile->context_count; i++)
-        mark(&matches->contexts[i], filter,
-             matches_context(context, &regex, profile->contexts[i].name));
+    for (size_t i = 0; context && i < profile->context_count; i++) {
+        const char *name = profile->contexts[i].name;
+        mark(&matches->contexts[i], filter, matches_context(context, &regex, name));
+        suggest_consider(&filter->suggestion, name);
+    }
     matches->focuses_contexts |= context && filter->action == FILTER_FOCUS;
     regfree(&regex);
     return fine || error_no_memory(error);
@@ -132,8 +137,9 @@ bool filter_check_matched(const struct filter *filters, size_t count, struct err
         const char *pattern = filters[i].pattern;
         const char *what =
             text_after_tag(pattern, "file") ? "the source file of no function" : "no function";
-        return error_set(error, "%s '%s' matches %s that ran", options[filters[i].action], pattern,
-                         text_after_tag(pattern, "context") ? "no thread or handler" : what);
+        error_set(error, "%s '%s' matches %s that ran", options[filters[i].action], pattern,
+                  text_after_tag(pattern, "context") ? "no thread or handler" : what);
+        return suggest_in_error(&filters[i].suggestion, error);
     }
     return true;
 }

@@ -165,16 +165,17 @@ static void filters_narrow_both_sides(void **state)
 {
     (void)state;
     const char *noisy = M ";f 100\n" M ";log 200";
-    comparison_expect(filtered(&(struct filter){FILTER_EXCLUDE, "log", false}, noisy), NULL,
-                      VERDICT_PASS, "no change in 100 busy");
-    comparison_expect(filtered(&(struct filter){FILTER_FOCUS, "log", false}, noisy), NULL,
-                      VERDICT_FAIL, "+100.00%");
-    comparison_expect(filtered(&(struct filter){FILTER_HIDE, "log", false}, noisy), NULL,
-                      VERDICT_FAIL, "+100 in main");
-    comparison_expect(filtered(&(struct filter){FILTER_EXCLUDE, "lgo", false}, noisy), NULL,
-                      VERDICT_CANNOT, "lgo");
-    comparison_expect(filtered(&(struct filter){FILTER_FOCUS, "log", false}, M " 200"), NULL,
-                      VERDICT_CANNOT, "matches nothing in new.json");
+    comparison_expect(filtered(&(struct filter){.action = FILTER_EXCLUDE, .pattern = "log"}, noisy),
+                      NULL, VERDICT_PASS, "no change in 100 busy");
+    comparison_expect(filtered(&(struct filter){.action = FILTER_FOCUS, .pattern = "log"}, noisy),
+                      NULL, VERDICT_FAIL, "+100.00%");
+    comparison_expect(filtered(&(struct filter){.action = FILTER_HIDE, .pattern = "log"}, noisy),
+                      NULL, VERDICT_FAIL, "+100 in main");
+    comparison_expect(filtered(&(struct filter){.action = FILTER_EXCLUDE, .pattern = "lgo"}, noisy),
+                      NULL, VERDICT_CANNOT, "lgo");
+    comparison_expect(
+        filtered(&(struct filter){.action = FILTER_FOCUS, .pattern = "log"}, M " 200"), NULL,
+        VERDICT_CANNOT, "matches nothing in new.json");
 }
 
 int main(void)

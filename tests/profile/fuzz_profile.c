@@ -57,8 +57,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     setenv("COLUMNS", size % 2 ? "44" : "", 1);
     render(&profile);
 
-    struct filter filter = {(enum filter_action)(size % 3), patterns[size % ARRAY_LENGTH(patterns)],
-                            false};
+    struct filter filter = {.action = (enum filter_action)(size % 3),
+                            .pattern = patterns[size % ARRAY_LENGTH(patterns)]};
     require(filter_apply(&profile, &filter, 1, &error), "%s", error.message);
     /* A fold's total can be false in ways that show only once the tree around it is gone. */
     if (!profile.fold_count || profile_check(&profile, &error))

@@ -10,9 +10,9 @@
 
 #define APPLY(profile, ...)                                                                        \
     apply((profile), (struct filter[]){__VA_ARGS__}, ARRAY_LENGTH(((struct filter[]){__VA_ARGS__})))
-#define FOCUS(text) ((struct filter){FILTER_FOCUS, text, false})
-#define HIDE(text) ((struct filter){FILTER_HIDE, text, false})
-#define EXCLUDE(text) ((struct filter){FILTER_EXCLUDE, text, false})
+#define FOCUS(text) ((struct filter){.action = FILTER_FOCUS, .pattern = (text)})
+#define HIDE(text) ((struct filter){.action = FILTER_HIDE, .pattern = (text)})
+#define EXCLUDE(text) ((struct filter){.action = FILTER_EXCLUDE, .pattern = (text)})
 
 static void apply(struct profile *profile, struct filter *filters, size_t count)
 {
@@ -102,6 +102,14 @@ static void a_filter_that_cannot_work_is_an_error(void **state)
     assert_false(filter_check_matched(filters, 2, &error));
     assert_string_equal(error.message,
                         "--exclude 'context:PendSV' matches no thread or handler that ran");
+    profile_free(&profile);
+
+    struct filter mistyped[] = {FOCUS("chekc"), FOCUS("context:systick")};
+    assert_true(filter_apply(firmware(&profile), mistyped, 2, &error));
+    assert_false(filter_check_matched(&mistyped[0], 1, &error));
+    assert_contains(error.message, "did you mean 'check'?");
+    assert_false(filter_check_matched(&mistyped[1], 1, &error));
+    assert_contains(error.message, "did you mean 'SysTick'?");
     profile_free(&profile);
 }
 
