@@ -72,7 +72,7 @@ static int parse_options(struct request *request, int argc, char **argv)
             fputs(help, stdout);
             return STATUS_FINE;
         default:
-            return cli_bad_option(option, argv);
+            return cli_bad_option(option, argv, options);
         }
     }
     return argc - optind == 2 ? STATUS_GO_ON

@@ -12,6 +12,7 @@
 #include <jansson.h>
 
 #include "base/array.h"
+#include "base/suggest.h"
 #include "base/text.h"
 #include "profile/file.h"
 
@@ -49,14 +50,33 @@ int cli_usage_error(const char *command, const char *format, ...)
     return STATUS_CANNOT;
 }
 
-int cli_bad_option(int result, char **argv)
+static int unknown_long_option(const char *command, const char *argument,
+                               const struct option *options)
+{
+    char name[64];
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(argument + 2, "="), argument + 2);
+    struct suggestion suggestion = {.typed = name};
+    for (; options->name; options++)
+        suggest_consider(&suggestion, options->name);
+    if (!suggestion.best[0])
+        return cli_usage_error(command, "there is no option --%s", name);
+    cli_say("there is no option --%s; did you mean --%s?", name, suggestion.best);
+    return STATUS_CANNOT;
+}
+
+int cli_bad_option(int result, char **argv, const struct option *options)
 {
     const char *last = argv[optind - 1];
+    bool is_long = text_starts_with(last, "--");
     if (result == ':')
         return cli_usage_error(argv[0], "%s needs a value", last);
-    if (optopt && strncmp(last, "--", 2) != 0)
-        return cli_usage_error(argv[0], "there is no option -%c", optopt);
-    return cli_usage_error(argv[0], "there is no option %s", last);
+    if (is_long && !optopt)
+        return unknown_long_option(argv[0], last, options);
+    for (; is_long && strchr(last, '=') && options->name; options++) {
+        if (options->val == optopt && options->has_arg == no_argument)
+            return cli_usage_error(argv[0], "--%s takes no value", options->name);
+    }
+    return cli_usage_error(argv[0], "there is no option -%c", optopt);
 }
 
 bool cli_choose(const char *option, const char *text, const char *const *choices, int *choice,

@@ -2,6 +2,7 @@
 #ifndef EMUPROF_CLI_COMMON_H
 #define EMUPROF_CLI_COMMON_H
 
+#include <getopt.h>
 #include <stdint.h>
 
 #include "base/error.h"
@@ -21,7 +22,7 @@ int cli_usage_error(const char *command, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
 /* For a '?' or ':' from getopt_long, whose string of short options must begin with ':'. */
-int cli_bad_option(int result, char **argv);
+int cli_bad_option(int result, char **argv, const struct option *options);
 
 /* Finds `text` in a list that ends with NULL, in any letter case. The error lists the choices. */
 bool cli_choose(const char *option, const char *text, const char *const *choices, int *choice,

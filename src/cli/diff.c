@@ -107,7 +107,7 @@ static int read_arguments(struct request *request, int argc, char **argv)
             return STATUS_FINE;
         }
         if (option == '?' || option == ':')
-            return cli_bad_option(option, argv);
+            return cli_bad_option(option, argv, options);
         if (!take_option(request, option, &error))
             return cli_usage_error(argv[0], "%s", error.message);
         has_format |= option == 'f';

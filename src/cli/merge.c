@@ -59,7 +59,7 @@ int command_merge(int argc, char **argv)
             return STATUS_FINE;
         }
         if (option != 'o')
-            return cli_bad_option(option, argv);
+            return cli_bad_option(option, argv, options);
         output = optarg;
     }
     if (optind == argc)

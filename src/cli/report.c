@@ -230,7 +230,7 @@ int command_report(int argc, char **argv)
             return STATUS_FINE;
         }
         if (option == '?' || option == ':')
-            return cli_bad_option(option, argv);
+            return cli_bad_option(option, argv, options);
         if (!take_option(&request, option, &error))
             return cli_fail(&error);
     }

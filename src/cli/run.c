@@ -84,7 +84,7 @@ static int read_options(struct run *run, int argc, char **argv)
             return STATUS_FINE;
         }
         if (option == '?' || option == ':')
-            return cli_bad_option(option, argv);
+            return cli_bad_option(option, argv, options);
         run->opens_page |= option == OPTION_OPEN;
         profiler->quiet |= option == 'q';
         profiler->embed_source |= option == OPTION_SOURCE;

@@ -118,7 +118,7 @@ static int read_options(struct request *request, int argc, char **argv)
             return STATUS_FINE;
         }
         if (option == '?' || option == ':')
-            return cli_bad_option(option, argv);
+            return cli_bad_option(option, argv, options);
         is_good = take_option(request, option, optarg, &error);
     }
     if (request->format < 0)

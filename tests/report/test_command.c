@@ -115,6 +115,9 @@ static void mistakes_get_one_line(void **state)
     assert_refused(REPORT(EMUPROF_COMMAND), "is an ELF file");
     assert_refused(REPORT(sample, "--by"), "--by needs a value");
     assert_refused(REPORT(sample, "--colour"), "there is no option --colour");
+    assert_refused(REPORT(sample, "--fromat=csv"), "did you mean --format?");
+    assert_refused(REPORT(sample, "--inlines=1"), "--inlines takes no value");
+    assert_refused(REPORT(sample, "--inlines", "-xy"), "there is no option -x");
     assert_refused(REPORT(sample, "--by", "file"), "function, thread, line, address or frame");
     assert_refused(REPORT(sample, "--limit", "-1"), "whole number");
     assert_refused(REPORT(sample, "--by", "line", "-f", "folded"), "for text and csv");
