@@ -1,6 +1,7 @@
 #include "cli/common.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <getopt.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -98,16 +99,21 @@ bool cli_choose(const char *option, const char *text, const char *const *choices
 
 int cli_format_of(const char *path, const char *const *formats)
 {
+    static const char *const customary[][2] = {
+        {"*.[Mm][Dd]", "markdown"}, {"*.pb.gz", "pprof"}, {"callgrind.out*", "callgrind"}};
+    const char *name = path ? text_base_name(path) : "";
     int format = 0;
-    for (const char *dot = path ? strchr(text_base_name(path), '.') : NULL; dot;
-         dot = strchr(dot + 1, '.')) {
-        const char *ending = strcasecmp(dot, ".md") == 0 ? "markdown" : dot + 1;
+    for (const char *dot = strchr(name, '.'); dot; dot = strchr(dot + 1, '.')) {
         for (int i = 0; formats[i]; i++) {
             size_t length = strlen(formats[i]);
-            if (!format && strncasecmp(ending, formats[i], length) == 0 &&
-                (!ending[length] || strcasecmp(ending + length, ".json") == 0))
+            if (!format && strncasecmp(dot + 1, formats[i], length) == 0 &&
+                (!dot[1 + length] || strcasecmp(dot + 1 + length, ".json") == 0))
                 format = i;
         }
+    }
+    for (size_t known = 0; !format && known < ARRAY_LENGTH(customary); known++) {
+        for (int i = 0; formats[i] && fnmatch(customary[known][0], name, 0) == 0; i++)
+            format = strcmp(formats[i], customary[known][1]) == 0 ? i : format;
     }
     return format;
 }

@@ -47,10 +47,15 @@ static void each_format_goes_to_a_file_or_standard_output(void **state)
 static void a_files_name_picks_the_format_unless_one_is_given(void **state)
 {
     (void)state;
-    static const char *const names[][2] = {
-        {"a.b.HTML", "html"},       {"a.speedscope.json", "speedscope"},
-        {"a.emuprof.json", "json"}, {"a.csv", "csv"},
-        {"a.html.txt", "text"},     {"csv", "text"}};
+    static const char *const names[][2] = {{"a.b.HTML", "html"},
+                                           {"a.speedscope.json", "speedscope"},
+                                           {"a.emuprof.json", "json"},
+                                           {"a.csv", "csv"},
+                                           {"a.html.txt", "text"},
+                                           {"csv", "text"},
+                                           {"a.pb.gz", "pprof"},
+                                           {"callgrind.out.a", "callgrind"},
+                                           {"a.md", "text"}};
     for (size_t i = 0; i < ARRAY_LENGTH(names); i++) {
         assert_prints(REPORT(sample, "-o", names[i][0]), "");
         assert_prints(REPORT(sample, "-f", names[i][1], "-o", "given.folded"), "");
