@@ -206,10 +206,12 @@ int boot_options_finish(struct boot_options *options, int argc, char **argv)
         return cli_usage_error(argv[0], "one ELF boots; give '%s' with --image if it is a second",
                                argv[optind + 1]);
     emuprof_options *profiler = &options->machine.profiler;
-    if (!profiler->frame && (profiler->frame_end || profiler->deadline))
+    const char *exported = getenv("RA8_EMU_PROFILE_FRAME");
+    options->has_frames = profiler->frame || (exported && exported[strspn(exported, " \t\r\n")]);
+    if (!options->has_frames && (profiler->frame_end || profiler->deadline))
         return cli_usage_error(argv[0], "%s needs --frame",
                                profiler->frame_end ? "--frame-end" : "--deadline");
-    if (!profiler->frame && (is_frame_point(profiler->from) || is_frame_point(profiler->to)))
+    if (!options->has_frames && (is_frame_point(profiler->from) || is_frame_point(profiler->to)))
         return cli_usage_error(argv[0], "a point of the form frame:N needs --frame");
     struct error error;
     options->paths[0] = argv[optind];

@@ -47,6 +47,7 @@ extern const char boot_options_help[];
 struct boot_options {
     struct machine_options machine;
     bool has_budget; /* the user gave one */
+    bool has_frames; /* by --frame or by its variable */
     const char **paths;
     struct image **images;
     struct machine_range *ram;

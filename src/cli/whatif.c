@@ -150,7 +150,8 @@ static int experiment(struct request *request)
         return cli_fail(&error);
     options->read = cli_read_profile;
     options->machine = request->boot.machine;
-    if (options->machine.profiler.frame && !request->boot.has_budget)
+    options->has_frames = request->boot.has_frames;
+    if (options->has_frames && !request->boot.has_budget)
         options->machine.max_instructions = FRAMES_BUDGET;
     options->machine.progress = show_baseline;
     options->progress = show_runs;

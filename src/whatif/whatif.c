@@ -80,7 +80,7 @@ static bool run_baseline(struct lab *lab, struct error *error)
     struct machine_options options = lab->machine;
     options.profiler.data_path = lab->options->scratch_path;
     /* What only boot runs is no candidate for faster frames. */
-    if (options.profiler.frame && !options.profiler.from)
+    if (lab->options->has_frames && !options.profiler.from)
         options.profiler.from = "frame:0";
     struct machine *machine = machine_open(&options, error);
     if (!machine)

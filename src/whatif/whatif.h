@@ -30,6 +30,7 @@ struct whatif_pattern {
 
 struct whatif_options {
     struct machine_options machine;
+    bool has_frames;
     enum whatif_grain grain;
     const struct whatif_pattern *patterns;
     size_t pattern_count;

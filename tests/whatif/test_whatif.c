@@ -234,6 +234,19 @@ static void every_format_is_the_same_on_any_number_of_cores(void **state)
     }
 }
 
+/* The demo's hottest function runs only in boot, so it tells whether frames were heeded. */
+static void the_variable_for_frames_stands_in_for_the_option(void **state)
+{
+    (void)state;
+    char *by_option = OUTPUT_OF(EMUPROF_COMMAND, "whatif", demo, "--top=1", "--frame=run_frame",
+                                "--frame-end=frame_done");
+    char *by_variable = OUTPUT_OF("env", "RA8_EMU_PROFILE_FRAME=run_frame", EMUPROF_COMMAND,
+                                  "whatif", demo, "--top=1", "--frame-end=frame_done");
+    assert_string_equal(by_variable, by_option);
+    free(by_option);
+    free(by_variable);
+}
+
 static void names_stay_text(void **state)
 {
     (void)state;
@@ -292,6 +305,7 @@ int main(void)
         cmocka_unit_test(released_polls_stay_released_under_a_speed_up),
         cmocka_unit_test(patterns_choose_functions_files_and_lines),
         cmocka_unit_test(every_format_is_the_same_on_any_number_of_cores),
+        cmocka_unit_test(the_variable_for_frames_stands_in_for_the_option),
         cmocka_unit_test(names_stay_text),
         cmocka_unit_test(what_cannot_be_measured_is_refused),
     };
