@@ -176,8 +176,7 @@ static bool write_text(const void *text, FILE *out, struct error *error)
     return true;
 }
 
-/* Each machine reads the labels anew, and a pipe, as in `--labels <(nm rom.elf)`, serves only one.
- */
+/* Each machine reads the labels anew, and a pipe can be read only once. */
 static bool keep_piped_labels(emuprof_options *profiler, struct error *error)
 {
     struct stat status;

@@ -104,8 +104,7 @@ void scopes_find(struct lines *lines)
     lines->scope_count = 0;
     search_unit(&search);
 
-    /* Types are most of a unit and seldom hold code; lambdas and Rust's methods are where they do.
-     */
+    /* Types are most of a unit, and hold code only for lambdas and Rust's methods. */
     search.everywhere = true;
     if (search.homeless > 0)
         search_unit(&search);

@@ -1,5 +1,4 @@
-/* Why a recorded frame was slow: what it did that the typical frame does not, and who delayed it.
- */
+/* Why a recorded frame was slow: what it did beyond the typical frame, and who delayed it. */
 #ifndef EMUPROF_PROFILE_CULPRITS_H
 #define EMUPROF_PROFILE_CULPRITS_H
 

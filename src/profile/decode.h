@@ -7,8 +7,7 @@
 #include "base/error.h"
 #include "profile/profile.h"
 
-/* Fills a zeroed profile, in part if it fails. Checks types, and leaves the rest to profile_check.
- */
+/* Fills a zeroed profile, in part if it fails. Checks types; profile_check does the rest. */
 bool profile_decode(struct profile *profile, const json_t *root, struct error *error);
 
 #endif

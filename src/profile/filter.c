@@ -155,8 +155,7 @@ static void settle_folds(struct filtering *filtering)
     }
 }
 
-/* Sites are summed over callers, so a part of a function cannot be placed: it gets one of size 0.
- */
+/* Sites are summed over callers, so a part of a function has no place: its site has size 0. */
 static bool settle_sites(struct filtering *filtering)
 {
     struct profile *profile = filtering->profile;

@@ -12,8 +12,7 @@
 #include "profile/words.h"
 #include "report/terminal.h"
 
-/* Each line repeats its chain, so the size is the square of the depth. Past this it is flattened.
- */
+/* Each line repeats its chain, so size grows with depth squared. Past this it is flattened. */
 enum {
     MOST_FRAMES = 16 * 1024 * 1024
 };
