@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "base/bounds.h"
 #include "base/text.h"
 #include "record/finishing.h"
 #include "record/internal.h"
@@ -90,11 +91,6 @@ static uint64_t *self_weights(const struct recorder *recorder)
     return self;
 }
 
-static uint64_t at_most(uint64_t value, uint64_t limit)
-{
-    return value < limit ? value : limit;
-}
-
 static bool add_nodes(struct finishing *finishing, struct finishing_core *core)
 {
     const struct recorder *recorder = core->recorder;
@@ -106,7 +102,7 @@ static bool add_nodes(struct finishing *finishing, struct finishing_core *core)
         uint32_t index = node_of(finishing, core, i);
         if (index == PROFILE_NONE)
             continue;
-        uint64_t spun = recorder->wall_time ? 0 : at_most(node->spun, self[i]);
+        uint64_t spun = recorder->wall_time ? 0 : least_of(node->spun, self[i]);
         struct profile_node weights = {
             .self = self[i], .idle = core->idle_nodes[i] ? self[i] : spun, .calls = node->calls};
         tree_add(&finishing->tree, index, &weights);
@@ -129,8 +125,8 @@ static bool add_folds(struct finishing *finishing, const struct finishing_core *
         }
         fold.context = core->contexts[fold.context];
         fold.function = core->functions[fold.function];
-        fold.idle = at_most(fold.idle, fold.self);
-        fold.total_idle = at_most(fold.total_idle, fold.total);
+        fold.idle = least_of(fold.idle, fold.self);
+        fold.total_idle = least_of(fold.total_idle, fold.total);
         if (!fold.self && !fold.total && !fold.calls)
             continue;
         if (!ARRAY_RESERVE(profile->folds, finishing->fold_capacity, profile->fold_count + 1))

@@ -59,20 +59,6 @@ static int by_place(const void *left, const void *right)
     return ARRAY_ORDER(one->function->kind, other->function->kind);
 }
 
-static void add_cost(struct profile_call_cost *sum, const struct profile_call_cost *cost)
-{
-    if (!cost->calls)
-        return;
-    if (!sum->calls || cost->least < sum->least)
-        sum->least = cost->least;
-    if (!sum->calls || cost->most > sum->most) {
-        sum->most = cost->most;
-        sum->most_at = cost->most_at;
-    }
-    sum->calls += cost->calls;
-    sum->sum += cost->sum;
-}
-
 static bool add_function(struct profile *profile, const struct listed_function *listed)
 {
     const struct function *function = listed->function;
@@ -130,7 +116,7 @@ static bool add_functions(const struct finishing_core *cores, size_t core_count,
             fine = add_function(profile, &listed[i]);
         *listed[i].index = (uint32_t)profile->function_count - 1;
         if (profile->unit == PROFILE_INSTRUCTIONS)
-            add_cost(&profile->functions[*listed[i].index].cost, &listed[i].cost);
+            profile_add_cost(&profile->functions[*listed[i].index].cost, &listed[i].cost);
     }
     free(listed);
     return fine;

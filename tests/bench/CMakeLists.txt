@@ -13,12 +13,12 @@ foreach(functions 2000 20000)
   list(APPEND workloads firmware_bench_wide_${functions})
 endforeach()
 
-add_executable(bench main.c baseline.c commands.c footprint.c measure.c overhead.c)
+add_executable(bench main.c baseline.c commands.c counter.c footprint.c measure.c overhead.c turns.c)
 target_link_libraries(bench PRIVATE emuprof_support)
 target_compile_definitions(bench PRIVATE BENCH_DIFF="$<TARGET_FILE:bench_diff>")
 add_dependencies(bench emuprof_command bench_diff firmware_demo ${workloads})
 
 # Times are not judged here. This keeps the benchmark running, and its variants agreeing.
-add_test(NAME bench COMMAND bench --repeat 1 --scale 0.01 sort)
+add_test(NAME bench COMMAND bench --repeat 1 --scale 0.002 sort)
 set_tests_properties(bench PROPERTIES
   LABELS bench TIMEOUT 900 FAIL_REGULAR_EXPRESSION "results differ")

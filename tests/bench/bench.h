@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define MOST_REPEATS 99
+
 struct settings {
     unsigned repeats;
     double scale;        /* of every run's length */
@@ -17,7 +19,7 @@ struct settings {
 struct workload {
     const char *name;
     const char *firmware;
-    uint32_t rounds;      /* about a fifth of a second of bare emulation */
+    uint32_t rounds;      /* about a second of bare emulation */
     const char *frame;    /* a function that the workload enters now and then */
     uint32_t tick_period; /* 0 for no SysTick */
 };
@@ -25,6 +27,7 @@ struct workload {
 enum variant {
     VARIANT_BARE,
     VARIANT_BLOCK_HOOK,
+    VARIANT_COUNTER,
     VARIANT_CODE_HOOK,
     VARIANT_BASELINE,
     VARIANT_EMUPROF,
@@ -35,10 +38,17 @@ enum variant {
     VARIANT_COUNT
 };
 
+/* How the host drives Unicorn. */
+struct driving {
+    size_t count;   /* of each slice, or 0 for one run */
+    bool has_hooks; /* on one function and on one register, as a board's emulator has */
+};
+
 struct measurement {
     double open; /* CPU seconds */
     double run;
     double write;
+    double peak_megabytes; /* of the whole process */
     uint64_t instructions; /* 0 if the variant does not count them */
     char console[16];
 };
@@ -47,9 +57,16 @@ struct measurement {
 bool table_is_chosen(const struct settings *settings, const char *table);
 bool workload_is_chosen(const struct settings *settings, const char *workload);
 
-/* measure.c: one run in slices of `count`. With `write`, emuprof then writes all its outputs. */
-struct measurement measure(const struct workload *workload, double scale, enum variant variant,
-                           size_t count, bool write);
+/* measure.c: makes the firmware for the runs that follow. */
+void prepare_workload(const struct workload *workload, double scale);
+
+/* One run. With `write`, emuprof then writes all its outputs. */
+struct measurement measure(const struct workload *workload, enum variant variant,
+                           struct driving driving, bool write);
+
+/* turns.c: as that, for each variant whose bit is set, in a process of its own. */
+void measure_in_turns(const struct workload *workload, unsigned variants, struct driving driving,
+                      bool write_outputs, struct measurement results[VARIANT_COUNT]);
 
 /* Each prints those of its tables that are chosen. */
 void overhead_tables(const struct settings *settings);

@@ -118,7 +118,9 @@ void command_tables(const struct settings *settings)
 
     static const struct workload billion = {"duktape", FIRMWARE("duktape_m4_O2"), 3300, NULL, 0};
     if (table_is_chosen(settings, "page") && workload_is_chosen(settings, billion.name)) {
-        measure(&billion, settings->scale, VARIANT_EMUPROF, 0, true);
+        prepare_workload(&billion, settings->scale);
+        measure_in_turns(&billion, 1U << VARIANT_EMUPROF, (struct driving){0}, true,
+                         (struct measurement[VARIANT_COUNT]){0});
         print_output("page: Duktape in Chromium, by wall time",
                      ARGUMENTS("node", PROJECT_DIR "/tests/web/bench.js", EMUPROF_COMMAND,
                                "out.emuprof.json"));

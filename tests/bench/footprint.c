@@ -1,10 +1,7 @@
 /* What profiling costs beside the run: time to open and write, and memory. */
 #include <math.h>
 #include <stdio.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "base/array.h"
 #include "bench/bench.h"
@@ -16,6 +13,14 @@ static double kilobytes_of(const char *path)
     struct stat status;
     require(stat(path, &status) == 0, "%s is missing", path);
     return (double)status.st_size / 1024;
+}
+
+/* A process has only one peak of memory, and starts with none to reuse. */
+static struct measurement measure_apart(const struct workload *workload, enum variant variant)
+{
+    struct measurement results[VARIANT_COUNT];
+    measure_in_turns(workload, 1U << variant, (struct driving){0}, true, results);
+    return results[variant];
 }
 
 static void print_files(const struct settings *settings)
@@ -32,10 +37,10 @@ static void print_files(const struct settings *settings)
     for (size_t i = 0; i < ARRAY_LENGTH(workloads); i++) {
         if (!workload_is_chosen(settings, workloads[i].name))
             continue;
+        prepare_workload(&workloads[i], settings->scale);
         struct measurement best = {.open = INFINITY, .write = INFINITY};
         for (unsigned repeat = 0; repeat < settings->repeats; repeat++) {
-            struct measurement result =
-                measure(&workloads[i], settings->scale, VARIANT_EMUPROF, 0, true);
+            struct measurement result = measure_apart(&workloads[i], VARIANT_EMUPROF);
             best.open = fmin(best.open, result.open);
             best.write = fmin(best.write, result.write);
             best.instructions = result.instructions;
@@ -47,32 +52,6 @@ static void print_files(const struct settings *settings)
     }
 }
 
-struct peak {
-    double megabytes;
-    uint64_t instructions;
-};
-
-/* A process has only one peak, so each run gets its own. */
-static struct peak measure_peak(const struct workload *workload, double scale, enum variant variant)
-{
-    int ends[2];
-    require(pipe(ends) == 0, "no pipe");
-    struct peak peak;
-    pid_t child = fork();
-    if (child == 0) {
-        peak.instructions = measure(workload, scale, variant, 0, true).instructions;
-        struct rusage usage;
-        getrusage(RUSAGE_SELF, &usage);
-        peak.megabytes = (double)usage.ru_maxrss / 1024;
-        _exit(write(ends[1], &peak, sizeof peak) != sizeof peak);
-    }
-    close(ends[1]);
-    require(read(ends[0], &peak, sizeof peak) == sizeof peak, "a run failed");
-    close(ends[0]);
-    waitpid(child, NULL, 0);
-    return peak;
-}
-
 static void print_memory(const struct settings *settings)
 {
     static const struct workload workload = {"duktape", FIRMWARE("duktape_m4_O2"), 32, NULL, 0};
@@ -80,11 +59,14 @@ static void print_memory(const struct settings *settings)
         return;
     printf("\nmemory: Peak resident size for Duktape, writing included\n%12s%10s%13s%10s%9s\n",
            "millions", "bare MB", "profiled MB", "added MB", "page KB");
-    struct peak bare = measure_peak(&workload, settings->scale, VARIANT_BARE);
+    prepare_workload(&workload, settings->scale);
+    struct measurement bare = measure_apart(&workload, VARIANT_BARE);
     for (unsigned length = 1; length <= 100; length *= 10) {
-        struct peak peak = measure_peak(&workload, settings->scale * length, VARIANT_EMUPROF);
-        printf("%12.0f%10.1f%13.1f%10.1f%9.0f\n", (double)peak.instructions / 1e6, bare.megabytes,
-               peak.megabytes, peak.megabytes - bare.megabytes, kilobytes_of("out.html"));
+        prepare_workload(&workload, settings->scale * length);
+        struct measurement peak = measure_apart(&workload, VARIANT_EMUPROF);
+        printf("%12.0f%10.1f%13.1f%10.1f%9.0f\n", (double)peak.instructions / 1e6,
+               bare.peak_megabytes, peak.peak_megabytes, peak.peak_megabytes - bare.peak_megabytes,
+               kilobytes_of("out.html"));
     }
 }
 

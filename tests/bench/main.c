@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unicorn/unicorn.h>
+#include <unistd.h>
 
 #include "base/array.h"
 #include "bench/bench.h"
@@ -18,6 +19,7 @@ static const struct {
     {"rv32", "RISC-V workloads"},
     {"modes", "wall mode and frame tracking"},
     {"slices", "a host that runs in slices of 500,000 and of 2"},
+    {"board", "the same, for a host with a code hook and a memory hook"},
     {"run", "`emuprof run` under SysTick, against Unicorn sliced by count"},
     {"files", "opening, and writing all outputs"},
     {"memory", "memory against the length of the run"},
@@ -29,7 +31,7 @@ static const struct {
 static int usage(FILE *out, int status)
 {
     fputs("Usage: scripts/bench [--unicorn PREFIX] [OPTION]... [TABLE]... [WORKLOAD]...\n"
-          "  --repeat N      keep the best of N runs (5)\n"
+          "  --repeat N      measure each figure N times, up to 99 (3)\n"
           "  --scale X       make every run X times as long (1)\n"
           "  --columns A,B   measure only these columns, beside bare Unicorn\n"
           "A WORKLOAD is the name of a row. The tables are:\n",
@@ -68,9 +70,13 @@ bool workload_is_chosen(const struct settings *settings, const char *workload)
     return is_chosen(settings, workload, false);
 }
 
+static pid_t scratch_owner;
+
+/* A forked run that fails exits too. */
 static void leave_scratch(void)
 {
-    scratch_leave(NULL);
+    if (getpid() == scratch_owner)
+        scratch_leave(NULL);
 }
 
 int main(int argc, char **argv)
@@ -82,7 +88,7 @@ int main(int argc, char **argv)
         {"help", no_argument, NULL, 'h'},
         {0},
     };
-    struct settings settings = {.repeats = 5, .scale = 1};
+    struct settings settings = {.repeats = 3, .scale = 1};
     for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
         if (option == 'r')
             settings.repeats = strtoul(optarg, NULL, 10);
@@ -93,17 +99,18 @@ int main(int argc, char **argv)
         else
             return option == 'h' ? usage(stdout, 0) : usage(stderr, 2);
     }
-    if (settings.repeats == 0 || settings.scale <= 0)
+    if (settings.repeats == 0 || settings.repeats > MOST_REPEATS || settings.scale <= 0)
         return usage(stderr, 2);
     settings.words = argv + optind;
     settings.word_count = argc - optind;
 
     setvbuf(stdout, NULL, _IOLBF, 0);
     unsigned version = uc_version(NULL, NULL);
-    printf("Unicorn %u.%u.%u, CPU time, best of %u\n", version >> 24, version >> 16 & 0xFF,
-           version >> 8 & 0xFF, settings.repeats);
+    printf("Unicorn %u.%u.%u, CPU time, %u runs for each figure\n", version >> 24,
+           version >> 16 & 0xFF, version >> 8 & 0xFF, settings.repeats);
 
     scratch_enter(NULL);
+    scratch_owner = getpid();
     atexit(leave_scratch);
     /* Memory comes first, while this process, which its runs are forked from, is still small. */
     footprint_tables(&settings);

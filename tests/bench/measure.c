@@ -1,8 +1,13 @@
 /* One timed run of one workload. */
+#define _GNU_SOURCE /* NOLINT: for sched_setaffinity */
+#include <sched.h>
+#include <stdlib.h>
+#include <sys/resource.h>
 #include <time.h>
 
 #include "bench/baseline.h"
 #include "bench/bench.h"
+#include "bench/counter.h"
 #include "support/command.h"
 #include "support/exceptions.h"
 #include "support/files.h"
@@ -10,18 +15,32 @@
 
 #define PATCHED "workload.elf"
 #define SYSTICK_CONTROL 0xE000E010
+#define INTERRUPT_CONTROL 0xE000ED04
+#define UNUSED_CODE 0x3FFF00
 
-/* The seconds since `mark`, which moves to now. Other threads count, so a sampler's does. */
+/* The seconds since `mark`, which moves to now. */
 static double lap(double *mark)
 {
     struct timespec time;
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
     double before = *mark;
     *mark = (double)time.tv_sec + (double)time.tv_nsec / 1e9;
     return *mark - before;
 }
 
-static void write_firmware(const struct workload *workload, double scale)
+/* Cores differ in speed. This binds the calling thread alone, so not a sampler that has begun. */
+static void keep_to_one_core(void)
+{
+#ifdef __linux__
+    cpu_set_t cores;
+    sched_getaffinity(0, sizeof cores, &cores);
+    for (int core = 0; CPU_COUNT(&cores) > 1; core++)
+        CPU_CLR(core, &cores);
+    sched_setaffinity(0, sizeof cores, &cores);
+#endif
+}
+
+void prepare_workload(const struct workload *workload, double scale)
 {
     struct elf_file file;
     elf_file_open(&file, workload->firmware);
@@ -46,8 +65,30 @@ static void add_hook(struct host *host, int type, uc_cb_hookcode_t callback, voi
     require(uc_hook_add(host->uc, &hook, type, callback, user, 1, 0) == UC_ERR_OK, "no hook");
 }
 
-static struct baseline *attach(struct host *host, enum variant variant, const char *frame,
-                               FILE *tables)
+static void ignore_write(uc_engine *uc, uc_mem_type type, uint64_t address, int size, int64_t value,
+                         void *user)
+{
+    (void)uc, (void)type, (void)address, (void)size, (void)value, (void)user;
+}
+
+/* Neither ever fires, but Unicorn is slower for having them. */
+static void add_board_hooks(struct host *host)
+{
+    uc_hook hook;
+    require(uc_hook_add(host->uc, &hook, UC_HOOK_CODE, do_nothing, NULL, UNUSED_CODE,
+                        UNUSED_CODE) == UC_ERR_OK &&
+                uc_hook_add(host->uc, &hook, UC_HOOK_MEM_WRITE, ignore_write, NULL,
+                            INTERRUPT_CONTROL, INTERRUPT_CONTROL) == UC_ERR_OK,
+            "no hook");
+}
+
+/* What a variant that is not emuprof keeps. */
+struct rival {
+    struct baseline *baseline;
+    struct counter *counter;
+};
+
+static struct rival attach(struct host *host, enum variant variant, const char *frame, FILE *tables)
 {
     emuprof_options options = {.mode =
                                    variant == VARIANT_WALL ? EMUPROF_MODE_WALL : EMUPROF_MODE_FULL,
@@ -56,17 +97,20 @@ static struct baseline *attach(struct host *host, enum variant variant, const ch
                                .speedscope_path = "out.speedscope.json",
                                .html_path = "out.html",
                                .stream = tables};
-    struct baseline *baseline = NULL;
+    struct rival rival = {0};
     if (variant == VARIANT_BLOCK_HOOK || variant == VARIANT_CODE_HOOK) {
         add_hook(host, variant == VARIANT_BLOCK_HOOK ? UC_HOOK_BLOCK : UC_HOOK_CODE, do_nothing,
                  NULL);
+    } else if (variant == VARIANT_COUNTER) {
+        rival.counter = counter_new();
+        add_hook(host, UC_HOOK_BLOCK, counter_on_block, rival.counter);
     } else if (variant == VARIANT_BASELINE) {
-        baseline = baseline_open(host->path);
-        add_hook(host, UC_HOOK_CODE, baseline_on_instruction, baseline);
+        rival.baseline = baseline_open(host->path);
+        add_hook(host, UC_HOOK_CODE, baseline_on_instruction, rival.baseline);
     } else if (variant != VARIANT_BARE) {
         host_profile(host, &options, variant != VARIANT_EMUPROF_CODE);
     }
-    return baseline;
+    return rival;
 }
 
 /* As hosts commonly do it: a slice for each period, then the interrupt. */
@@ -80,6 +124,7 @@ static void run_with_systick(struct host *host, uint32_t period)
 
 static struct measurement measure_command(void)
 {
+    keep_to_one_core();
     struct command command = RUN_EMUPROF("run", PATCHED, "--max-instructions", "1000000000000");
     require(command.status == 0, "emuprof run failed:\n%s", command.err);
     struct measurement result = {.run = command.cpu_seconds};
@@ -88,10 +133,9 @@ static struct measurement measure_command(void)
     return result;
 }
 
-struct measurement measure(const struct workload *workload, double scale, enum variant variant,
-                           size_t count, bool write)
+struct measurement measure(const struct workload *workload, enum variant variant,
+                           struct driving driving, bool write)
 {
-    write_firmware(workload, scale);
     if (variant == VARIANT_RUN)
         return measure_command();
 
@@ -99,26 +143,34 @@ struct measurement measure(const struct workload *workload, double scale, enum v
     struct host host;
     host_open(&host, PATCHED);
     host.on_interrupt = exceptions_serve;
+    if (driving.has_hooks)
+        add_board_hooks(&host);
 
     struct measurement result = {0};
     double mark = 0;
     lap(&mark);
-    struct baseline *baseline = attach(&host, variant, workload->frame, tables);
+    struct rival rival = attach(&host, variant, workload->frame, tables);
     result.open = lap(&mark);
+    keep_to_one_core();
+    lap(&mark);
     if (workload->tick_period)
         run_with_systick(&host, workload->tick_period);
     else
-        host_run(&host, count);
+        host_run(&host, driving.count);
     result.run = lap(&mark);
     if (host.prof && write)
         require(emuprof_report(host.prof) == 0, "emuprof_report failed");
     result.write = lap(&mark);
 
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    result.peak_megabytes = (double)usage.ru_maxrss / 1024;
     result.instructions = host.prof ? emuprof_instructions(host.prof) : 0;
     snprintf(result.console, sizeof result.console, "%s", host.console);
     host_close(&host);
-    if (baseline)
-        baseline_close(baseline);
+    if (rival.baseline)
+        baseline_close(rival.baseline);
+    free(rival.counter);
     if (tables)
         fclose(tables);
     return result;

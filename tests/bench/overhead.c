@@ -1,7 +1,10 @@
 /* The time of each variant over that of bare Unicorn. */
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <unicorn/unicorn.h>
 
@@ -10,43 +13,46 @@
 #include "support/files.h"
 #include "support/require.h"
 
+#define LONGEST_BARE_SECONDS 8
+
 #define ARM(kind) #kind, FIRMWARE(#kind "_m4_O2")
 #define RV32(kind) #kind, FIRMWARE(#kind "_rv32_O2")
 #define COLUMN(variant) (1u << VARIANT_##variant)
 #define HOOKS                                                                                      \
-    (COLUMN(BLOCK_HOOK) | COLUMN(CODE_HOOK) | COLUMN(BASELINE) | COLUMN(EMUPROF) |                 \
-     COLUMN(EMUPROF_CODE))
+    (COLUMN(BLOCK_HOOK) | COLUMN(COUNTER) | COLUMN(CODE_HOOK) | COLUMN(BASELINE) |                 \
+     COLUMN(EMUPROF) | COLUMN(EMUPROF_CODE))
+#define SLICED (COLUMN(BLOCK_HOOK) | COLUMN(COUNTER) | COLUMN(EMUPROF) | COLUMN(WALL))
 
 static const char *const headings[VARIANT_COUNT] = {
-    "bare",         "block-hook", "code-hook", "baseline", "emuprof",
-    "emuprof-code", "wall",       "frames",    "run",
+    "bare",    "block-hook",   "counter", "code-hook", "baseline",
+    "emuprof", "emuprof-code", "wall",    "frames",    "run",
 };
 
 static const struct workload core[] = {
-    {ARM(duktape), 60, "duk_pcall", 0}, {ARM(image), 40, "stbi__load_and_postprocess_8bit", 0},
-    {ARM(softfloat), 3000, "atan2", 0}, {ARM(sort), 400, "sort_round", 0},
-    {ARM(crypto), 5000, "crc32", 0},    {ARM(recursion), 450, "solve_round", 0},
-    {ARM(printf), 1000, "snprintf", 0}, {ARM(dsp), 4000, "filter", 0},
-    {ARM(cxx), 700, "__cxa_throw", 0},  {0},
+    {ARM(duktape), 300, "duk_pcall", 0}, {ARM(image), 200, "stbi__load_and_postprocess_8bit", 0},
+    {ARM(softfloat), 15000, "atan2", 0}, {ARM(sort), 2000, "sort_round", 0},
+    {ARM(crypto), 25000, "crc32", 0},    {ARM(recursion), 2250, "solve_round", 0},
+    {ARM(printf), 5000, "snprintf", 0},  {ARM(dsp), 20000, "filter", 0},
+    {ARM(cxx), 3500, "__cxa_throw", 0},  {0},
 };
 
 static const struct workload stress[] = {
-    {ARM(leaf), 7000, NULL, 0}, {ARM(indirect), 700, NULL, 0}, {ARM(deep), 100, NULL, 0},
-    {ARM(crowd), 300, NULL, 0}, {ARM(megabyte), 20, NULL, 0},  {0},
+    {ARM(leaf), 35000, NULL, 0}, {ARM(indirect), 3500, NULL, 0}, {ARM(deep), 500, NULL, 0},
+    {ARM(crowd), 1500, NULL, 0}, {ARM(megabyte), 20, NULL, 0},   {0},
 };
 
 static const struct workload exceptions[] = {
-    {ARM(syscalls), 2500, NULL, 0},
-    {ARM(threads), 400, NULL, 0},
-    {"systick", FIRMWARE("dsp_m4_O2"), 2000, NULL, 1000},
+    {ARM(syscalls), 12500, NULL, 0},
+    {ARM(threads), 2000, NULL, 0},
+    {"systick", FIRMWARE("dsp_m4_O2"), 10000, NULL, 1000},
     {0},
 };
 
 static const struct workload rv32[] = {
-    {RV32(image), 40, NULL, 0},      {RV32(softfloat), 2000, NULL, 0},
-    {RV32(sort), 600, NULL, 0},      {RV32(crypto), 5000, NULL, 0},
-    {RV32(recursion), 500, NULL, 0}, {RV32(printf), 1000, NULL, 0},
-    {RV32(dsp), 4000, NULL, 0},      {0},
+    {RV32(image), 200, NULL, 0},      {RV32(softfloat), 10000, NULL, 0},
+    {RV32(sort), 3000, NULL, 0},      {RV32(crypto), 25000, NULL, 0},
+    {RV32(recursion), 2500, NULL, 0}, {RV32(printf), 5000, NULL, 0},
+    {RV32(dsp), 20000, NULL, 0},      {0},
 };
 
 static const struct table {
@@ -55,18 +61,25 @@ static const struct table {
     const struct workload *workloads;
     unsigned columns;
     double scale;
-    size_t count;
+    struct driving driving;
     uint32_t tick_period;
 } tables[] = {
-    {"core", "Cortex-M4, -O2", core, HOOKS, 1, 0, 0},
-    {"stress", "Hard cases", stress, HOOKS, 1, 0, 0},
-    {"exceptions", "Interrupts and threads", exceptions, HOOKS, 1, 0, 0},
-    {"rv32", "RV32IMAC, -O2", rv32, HOOKS, 1, 0, 0},
-    {"modes", "Modes", core, COLUMN(EMUPROF) | COLUMN(FRAMES) | COLUMN(WALL), 1, 0, 0},
-    {"slices", "Slices of 500,000", core, COLUMN(BLOCK_HOOK) | COLUMN(EMUPROF), 0.5, 500000, 0},
-    {"slices", "Slices of 2", core, COLUMN(BLOCK_HOOK) | COLUMN(EMUPROF), 0.01, 2, 0},
-    {"run", "The whole command, against slices of one SysTick period of 100,000", core, COLUMN(RUN),
-     4, 0, 100000},
+    {"core", "Cortex-M4, -O2", core, HOOKS, 1, {0}, 0},
+    {"stress", "Hard cases", stress, HOOKS, 1, {0}, 0},
+    {"exceptions", "Interrupts and threads", exceptions, HOOKS, 1, {0}, 0},
+    {"rv32", "RV32IMAC, -O2", rv32, HOOKS, 1, {0}, 0},
+    {"modes", "Modes", core, COLUMN(EMUPROF) | COLUMN(FRAMES) | COLUMN(WALL), 1, {0}, 0},
+    {"slices", "Slices of 500,000", core, SLICED, 0.6, {500000, false}, 0},
+    {"slices", "Slices of 2", core, SLICED, 0.02, {2, false}, 0},
+    {"board", "Slices of 500,000, with hooks", core, SLICED, 0.3, {500000, true}, 0},
+    {"board", "Slices of 2, with hooks", core, SLICED, 0.02, {2, true}, 0},
+    {"run",
+     "The whole command, against slices of one SysTick period of 100,000",
+     core,
+     COLUMN(RUN),
+     0.8,
+     {0},
+     100000},
 };
 
 static unsigned choose_columns(const struct settings *settings, unsigned offered)
@@ -87,34 +100,45 @@ static unsigned choose_columns(const struct settings *settings, unsigned offered
 }
 
 struct row {
-    double seconds[VARIANT_COUNT];
+    double bare_seconds;
+    double ratios[VARIANT_COUNT];
     uint64_t instructions;
     bool guests_differ;
 };
 
-/* The variants take turns, so that a busy spell on the machine falls on all alike. */
-static struct row measure_row(const struct settings *settings, const struct table *table,
-                              struct workload workload, unsigned columns)
+static int compare_figures(const void *left, const void *right)
 {
-    if (table->tick_period)
-        workload.tick_period = table->tick_period;
+    return ARRAY_ORDER(*(const double *)left, *(const double *)right);
+}
+
+static double median(double *figures, unsigned count)
+{
+    qsort(figures, count, sizeof *figures, compare_figures);
+    return (figures[(count - 1) / 2] + figures[count / 2]) / 2;
+}
+
+static struct row measure_row(const struct settings *settings, const struct table *table,
+                              const struct workload *workload, unsigned columns)
+{
     struct row row = {0};
-    struct measurement bare = {0};
+    double seconds[MOST_REPEATS];
+    double ratios[VARIANT_COUNT][MOST_REPEATS];
     for (unsigned repeat = 0; repeat < settings->repeats; repeat++) {
+        struct measurement results[VARIANT_COUNT] = {0};
+        measure_in_turns(workload, columns | COLUMN(BARE), table->driving, false, results);
+        const struct measurement *bare = &results[VARIANT_BARE];
+        seconds[repeat] = bare->run;
+        row.instructions = results[VARIANT_EMUPROF].instructions;
         for (enum variant variant = 0; variant < VARIANT_COUNT; variant++) {
-            if (variant != VARIANT_BARE && !(columns >> variant & 1))
-                continue;
-            struct measurement result =
-                measure(&workload, table->scale * settings->scale, variant, table->count, false);
-            if (variant == VARIANT_BARE)
-                bare = result;
-            if (variant == VARIANT_EMUPROF)
-                row.instructions = result.instructions;
-            if (repeat == 0 || result.run < row.seconds[variant])
-                row.seconds[variant] = result.run;
-            row.guests_differ |= strncmp(result.console, bare.console, strlen(bare.console)) != 0;
+            ratios[variant][repeat] = results[variant].run / bare->run;
+            row.guests_differ |=
+                (columns >> variant & 1) &&
+                strncmp(results[variant].console, bare->console, strlen(bare->console)) != 0;
         }
     }
+    row.bare_seconds = median(seconds, settings->repeats);
+    for (enum variant variant = 0; variant < VARIANT_COUNT; variant++)
+        row.ratios[variant] = median(ratios[variant], settings->repeats);
     return row;
 }
 
@@ -127,11 +151,21 @@ static void print_heading(const struct table *table, unsigned columns)
     putchar('\n');
 }
 
-/* Bare Unicorn 2.0 corrupts this guest when a slice ends in an IT block, and it then never ends. */
-static bool has_no_bare_run(const struct table *table, const struct workload *workload)
+/* Bare Unicorn 2.0 corrupts a guest when a slice ends in an IT block, and it may then never end. */
+static bool has_bare_run(const struct settings *settings, const struct table *table,
+                         const struct workload *workload)
 {
-    return table->tick_period && uc_version(NULL, NULL) >> 16 == 0x0200 &&
-           strcmp(workload->name, "softfloat") == 0;
+    if (uc_version(NULL, NULL) >> 16 != 0x0200 || !(table->driving.count || workload->tick_period))
+        return true;
+    pid_t child = fork();
+    if (child == 0) {
+        alarm(LONGEST_BARE_SECONDS * (unsigned)ceil(settings->scale));
+        measure(workload, VARIANT_BARE, table->driving, false);
+        _exit(0);
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    return status == 0;
 }
 
 static void print_table(const struct settings *settings, const struct table *table,
@@ -139,21 +173,31 @@ static void print_table(const struct settings *settings, const struct table *tab
 {
     double log_sums[VARIANT_COUNT] = {0};
     unsigned row_count = 0;
+    bool has_heading = false;
     for (const struct workload *workload = table->workloads; workload->name; workload++) {
-        if (!workload_is_chosen(settings, workload->name) || has_no_bare_run(table, workload))
+        if (!workload_is_chosen(settings, workload->name))
             continue;
-        if (row_count++ == 0)
+        if (!has_heading)
             print_heading(table, columns);
-        struct row row = measure_row(settings, table, *workload, columns);
+        has_heading = true;
+
+        struct workload ticked = *workload;
+        ticked.tick_period = table->tick_period ? table->tick_period : workload->tick_period;
+        prepare_workload(&ticked, table->scale * settings->scale);
+        if (!has_bare_run(settings, table, &ticked)) {
+            printf("%-12s  (bare Unicorn does not finish it)\n", workload->name);
+            continue;
+        }
+        row_count++;
+        struct row row = measure_row(settings, table, &ticked, columns);
         char millions[16] = "";
         if (row.instructions)
             snprintf(millions, sizeof millions, "%.1f", (double)row.instructions / 1e6);
-        printf("%-12s%9s%9.0f", workload->name, millions, row.seconds[VARIANT_BARE] * 1e3);
+        printf("%-12s%9s%9.0f", workload->name, millions, row.bare_seconds * 1e3);
         for (unsigned variant = 0; variant < VARIANT_COUNT; variant++) {
             if (columns >> variant & 1) {
-                double ratio = row.seconds[variant] / row.seconds[VARIANT_BARE];
-                log_sums[variant] += log(ratio);
-                printf("%13.2f", ratio);
+                log_sums[variant] += log(row.ratios[variant]);
+                printf("%13.2f", row.ratios[variant]);
             }
         }
         puts(row.guests_differ ? "  (the guest's results differ)" : "");
