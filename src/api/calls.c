@@ -216,11 +216,12 @@ int emuprof_speed_up(emuprof *prof, uint64_t begin, uint64_t end, unsigned perce
         return handle_fail(prof, &error);
     }
     EACH_FOLLOWER (follower, prof) {
-        struct speed_up speed_up = {(uint32_t)begin, last_address(end), percent};
-        if (!blocks_speed_up(&follower->blocks, speed_up)) {
+        struct blocks *blocks = &follower->blocks;
+        if (!speed_ups_set(&blocks->speed_ups, (uint32_t)begin, last_address(end), percent)) {
             error_no_memory(&error);
             return handle_fail(prof, &error);
         }
+        blocks_drop(blocks, (uint32_t)begin, last_address(end));
     }
     return 0;
 }

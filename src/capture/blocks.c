@@ -48,7 +48,7 @@ void blocks_free(struct blocks *blocks)
         free(blocks->chunks[i]);
     free(blocks->chunks);
     free(blocks->slots);
-    free(blocks->speed_ups);
+    speed_ups_free(&blocks->speed_ups);
     map_free(&blocks->by_key);
     map_free(&blocks->by_page);
 }
@@ -88,17 +88,9 @@ static uint8_t spin_length(const struct blocks *blocks, const struct block *bloc
 static uint32_t discount(const struct blocks *blocks, const struct code *code)
 {
     uint32_t sum = 0;
-    for (uint32_t offset = 0; blocks->speed_up_count && offset < code->size;
-         offset += code_decode(code, offset).size) {
-        const struct speed_up *latest = &blocks->speed_ups[blocks->speed_up_count];
-        uint32_t address = code->address + offset;
-        while (latest-- > blocks->speed_ups) {
-            if (address >= latest->first && address <= latest->last) {
-                sum += latest->percent;
-                break;
-            }
-        }
-    }
+    for (uint32_t offset = 0; blocks->speed_ups.count && offset < code->size;
+         offset += code_decode(code, offset).size)
+        sum += speed_ups_percent_at(&blocks->speed_ups, code->address + offset);
     return sum;
 }
 
@@ -334,13 +326,4 @@ void blocks_verify(struct blocks *blocks, uint32_t first, uint32_t last)
     bool read = last - first < sizeof bytes &&
                 uc_mem_read(blocks->uc, first, bytes, last - first + 1) == UC_ERR_OK;
     sweep_pages(blocks, &(struct sweep){first, last, read ? bytes : NULL});
-}
-
-bool blocks_speed_up(struct blocks *blocks, struct speed_up speed_up)
-{
-    if (!ARRAY_RESERVE(blocks->speed_ups, blocks->speed_up_capacity, blocks->speed_up_count + 1))
-        return false;
-    blocks->speed_ups[blocks->speed_up_count++] = speed_up;
-    blocks_drop(blocks, speed_up.first, speed_up.last);
-    return true;
 }

@@ -4,6 +4,7 @@
 
 #include <unicorn/unicorn.h>
 
+#include "capture/speed_ups.h"
 #include "isa/shape.h"
 #include "record/recorder.h"
 
@@ -60,12 +61,6 @@ struct block {
 
 _Static_assert(sizeof(struct block) <= 192, "at 256 bytes, blocks share a quarter of the cache");
 
-struct speed_up {
-    uint32_t first;
-    uint32_t last;
-    uint32_t percent;
-};
-
 struct blocks {
     struct block **slots; /* by address: the block that last began there, or NULL */
     struct block none;    /* matches no key */
@@ -83,9 +78,7 @@ struct blocks {
     struct block *dropped;
     struct block *unused;
 
-    struct speed_up *speed_ups;
-    size_t speed_up_count;
-    size_t speed_up_capacity;
+    struct speed_ups speed_ups; /* whoever sets one drops its blocks */
 };
 
 static inline uint64_t block_key(uint64_t address, uint32_t size, uint8_t guards)
@@ -155,7 +148,5 @@ void blocks_recycle(struct blocks *blocks);
 
 /* Hands the recorder the count of every instruction so far. */
 void blocks_flush(struct blocks *blocks);
-
-bool blocks_speed_up(struct blocks *blocks, struct speed_up speed_up);
 
 #endif

@@ -71,7 +71,7 @@ static inline uint64_t budget_left(const struct follower *follower)
     if (recorder->ended || recorder->failed)
         return 0;
     uint64_t left = until(recorder_ticks(recorder), budget->deadline);
-    if (follower->blocks.speed_up_count)
+    if (follower->blocks.speed_ups.count)
         left = least(left, until(recorder_ran(recorder), budget->set_at + MOST_FREE_INSTRUCTIONS));
     return left;
 }

@@ -44,3 +44,4 @@ add_dependencies(test_host_embedding example_host)
 target_include_directories(test_host_embedding SYSTEM PRIVATE ${examples})
 target_compile_definitions(test_host_embedding PRIVATE
   EXAMPLE_HOST="$<TARGET_FILE:example_host>" RA8_GLUE="${examples}/ra8_profile.inc")
+emuprof_test(speed_ups test_speed_ups.c)
