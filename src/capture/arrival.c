@@ -45,7 +45,7 @@ static bool is_expected_target(struct follower *follower, const struct block *bl
         return true;
     if (recorder->context->kind == PROFILE_CONTEXT_EXCEPTION && flow != FLOW_INDIRECT_CALL &&
         (flow == FLOW_RETURN || block->shape.exit.reaches_far) &&
-        !(address == block->end && block->shape.exit.conditional))
+        !follower_may_have_passed_exit(follower, address))
         return false;
 
     struct place to = follower_place(follower, address);

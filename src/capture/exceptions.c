@@ -46,7 +46,7 @@ static bool may_have_returned(const struct follower *follower, uint32_t address)
     const struct block *block = follower->at.block;
     enum flow exit = possible_exit(follower);
     if (exit == FLOW_RETURN || exit == FLOW_INDIRECT_JUMP)
-        return address != block->end || !block->shape.exit.conditional;
+        return !follower_may_have_passed_exit(follower, address);
     return follower_may_be_replaced(follower) && !block_holds(block, address) &&
            !(follower_ran_through(follower, address, CORES_SP) && block_can_reach(block, address));
 }

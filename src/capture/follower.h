@@ -275,6 +275,22 @@ static inline bool follower_may_be_replaced(const struct follower *follower)
            at->cursor <= at->block->place.address;
 }
 
+/* The code hook does not fire for a guarded instruction whose condition fails. */
+static inline bool follower_saw_guarded_exit(const struct follower *follower)
+{
+    const struct shape *shape = &follower->at.block->shape;
+    return follower->by_instruction && follower->at.cursor == shape->last &&
+           shape->last != shape->last_certain;
+}
+
+/* Whether the core can have come there by passing the indirect branch that ends its block. */
+static inline bool follower_may_have_passed_exit(const struct follower *follower, uint32_t address)
+{
+    const struct block *block = follower->at.block;
+    return address == block->end && block->shape.exit.conditional &&
+           !follower_saw_guarded_exit(follower);
+}
+
 /* Whether a hook that moved PC so would be stepping over the code in between. */
 bool follower_could_move(struct follower *follower, uint32_t from, uint32_t to, uint32_t link);
 

@@ -73,12 +73,14 @@ static NEVER_INLINE void leave_by_cursor(struct follower *follower, uint32_t add
     struct position *at = &follower->at;
     struct block *last = at->block;
     uint64_t key = block_key(address, BLOCK_TO_BRANCH, 0);
-    bool ran_through = at->cursor >= last->shape.last_certain;
-    struct block *next = ran_through ? pass_quietly(last, key, follower) : NULL;
+    bool returns_to_next = address == last->end && flow_is_indirect(last->shape.exit.flow) &&
+                           follower_saw_guarded_exit(follower);
+    bool is_plain = at->cursor >= last->shape.last_certain && !returns_to_next;
+    struct block *next = is_plain ? pass_quietly(last, key, follower) : NULL;
     if (next)
         open_block(at, next, address, early);
     else
-        leave_by(ran_through ? last->exit : exit_generally, key, follower, early);
+        leave_by(is_plain ? last->exit : exit_generally, key, follower, early);
 }
 
 void follower_follow_code(struct follower *follower, uint32_t address)
