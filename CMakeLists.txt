@@ -51,6 +51,8 @@ set_target_properties(emuprof_objects PROPERTIES
 target_compile_options(emuprof_objects PRIVATE -fno-lto)
 # Packing a call's few stores into vectors costs more than it saves.
 target_compile_options(emuprof_objects PRIVATE -fno-tree-slp-vectorize)
+# A run of two instructions makes three calls to Unicorn.
+target_compile_options(emuprof_objects PRIVATE $<$<PLATFORM_ID:Linux>:-fno-plt>)
 emuprof_embed_web(emuprof_objects)
 emuprof_add_libraries(emuprof_objects)
 

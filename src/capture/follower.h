@@ -15,6 +15,7 @@
 #include "capture/kernel_names.h"
 
 #define NO_DEADLINE UINT64_MAX
+#define UNSAMPLED_MICROSECONDS 1000
 
 /* Where the core is in the code, and what the host has said about it. */
 struct position {
@@ -299,12 +300,20 @@ static inline bool follower_rests(const struct follower *follower)
     return follower->at.block == &follower->blocks.none;
 }
 
+static inline bool follower_has_wall_time_due(const struct follower *follower)
+{
+    return follower->recorder.wall_time &&
+           (follower->recorder.wall_now < UNSAMPLED_MICROSECONDS ||
+            atomic_load_explicit(&follower->wall_clock, memory_order_relaxed) >
+                follower->wall_seen);
+}
+
 /* Whether a run needs nothing done before it, and has no address to stop at. */
 static inline bool follower_is_ready(const struct follower *follower)
 {
     return follower_rests(follower) && !follower->runs && !follower->bare &&
            !follower->fault.pending && !follower->recorder.failed &&
-           !follower->recorder.wall_time && follower->stop_address == NO_ADDRESS;
+           !follower_has_wall_time_due(follower) && follower->stop_address == NO_ADDRESS;
 }
 
 /* Unicorn still calls our hook for code that an earlier hook has just moved away from. */

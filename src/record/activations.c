@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/bounds.h"
 #include "record/internal.h"
 #include "record/quick.h"
 
@@ -150,8 +151,8 @@ void activation_credit(struct recorder *recorder, const struct context *context,
     uint64_t total = (context_clock(recorder, context) - activation->entered) * (uint64_t)sign;
     node->calls += calls;
     node->total += total;
-    node->partial_calls += calls;
-    node->partial_total += total;
+    recorder->tree.extras[activation->node].partial_calls += calls;
+    recorder->tree.extras[activation->node].partial_total += total;
 }
 
 static struct profile_call_cost *note_extremes(struct recorder *recorder,
@@ -172,8 +173,9 @@ static NEVER_INLINE void widen_usual_costs(struct recorder *recorder,
 {
     const struct profile_call_cost *cost = note_extremes(recorder, ended);
     struct call_node *node = &recorder->tree.nodes[ended->node];
-    node->usual_least = cost->least;
-    node->usual_count = cost->most - cost->least + 1;
+    node->usual_least = (uint32_t)cost->least;
+    node->usual_count =
+        cost->least > UINT32_MAX ? 0 : (uint32_t)least_of(cost->most - cost->least + 1, UINT32_MAX);
 }
 
 void record_unusual_return(struct recorder *recorder)

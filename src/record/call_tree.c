@@ -38,6 +38,7 @@ uint32_t call_tree_add(struct call_tree *tree, uint32_t parent, uint32_t functio
 {
     size_t slot_count = (size_t)tree->slot_mask + 1;
     if (!ARRAY_RESERVE(tree->nodes, tree->capacity, tree->count + 1) ||
+        !ARRAY_RESERVE(tree->extras, tree->extra_capacity, tree->count + 1) ||
         (tree->count * 4 > slot_count && !resize_slots(tree, slot_count * 2)))
         return NO_NODE;
     uint32_t node = (uint32_t)tree->count++;
@@ -59,5 +60,6 @@ uint32_t call_tree_add_above(struct call_tree *tree, uint32_t root, uint32_t fun
 void call_tree_free(struct call_tree *tree)
 {
     free(tree->nodes);
+    free(tree->extras);
     free(tree->slots);
 }

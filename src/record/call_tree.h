@@ -11,15 +11,25 @@
 /* Node 0 is never used, so that it can mark an empty slot. */
 #define NO_NODE 0U
 
+#define RECENT_CALLEES 4
+
+/* All that a plain call or return needs, in a cache line. */
 struct call_node {
     uint64_t path;  /* map_pair(parent, function) */
     uint64_t calls; /* that have ended */
     uint64_t total; /* of those; self follows from the children's */
 
     /* So many costs from that on are neither a new least nor a new most for its function. */
-    uint64_t usual_least;
-    uint64_t usual_count;
+    uint32_t usual_least;
+    uint32_t usual_count;
 
+    struct recent_callee {
+        uint32_t function;
+        uint32_t node;
+    } recent[RECENT_CALLEES]; /* by the function's low bits */
+};
+
+struct call_node_extra {
     uint64_t
         partial_calls; /* the part of `calls` and `total` that tells nothing of a call's cost */
     uint64_t partial_total;
@@ -28,11 +38,13 @@ struct call_node {
 
 struct call_tree {
     struct call_node *nodes;
-    uint32_t *slots; /* a hash table of nodes by path */
+    struct call_node_extra *extras; /* one for each node */
+    uint32_t *slots;                /* a hash table of nodes by path */
     uint32_t slot_mask;
     uint32_t slot_shift; /* leaves as many of a hash's top bits */
     size_t count;
     size_t capacity;
+    size_t extra_capacity;
 };
 
 static inline uint32_t call_node_parent(const struct call_node *node)
@@ -58,7 +70,11 @@ static inline uint32_t *call_tree_slot(const struct call_tree *tree, uint64_t pa
 static inline uint32_t call_tree_find(const struct call_tree *tree, uint32_t parent,
                                       uint32_t function)
 {
-    return *call_tree_slot(tree, map_pair(parent, function));
+    struct recent_callee *recent = &tree->nodes[parent].recent[function % RECENT_CALLEES];
+    if (recent->function != function || recent->node == NO_NODE)
+        *recent =
+            (struct recent_callee){function, *call_tree_slot(tree, map_pair(parent, function))};
+    return recent->node;
 }
 
 #define CALL_TREE_MOST_NODES 2000000U

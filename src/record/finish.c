@@ -102,7 +102,7 @@ static bool add_nodes(struct finishing *finishing, struct finishing_core *core)
         uint32_t index = node_of(finishing, core, i);
         if (index == PROFILE_NONE)
             continue;
-        uint64_t spun = recorder->wall_time ? 0 : least_of(node->spun, self[i]);
+        uint64_t spun = recorder->wall_time ? 0 : least_of(recorder->tree.extras[i].spun, self[i]);
         struct profile_node weights = {
             .self = self[i], .idle = core->idle_nodes[i] ? self[i] : spun, .calls = node->calls};
         tree_add(&finishing->tree, index, &weights);

@@ -87,12 +87,13 @@ static size_t list_functions(const struct finishing_core *core, struct image *co
     }
 
     const struct call_tree *tree = &core->recorder->tree;
-    for (const struct call_node *node = &tree->nodes[1]; node < tree->nodes + tree->count; node++) {
+    for (size_t i = 1; i < tree->count; i++) {
+        const struct call_node *node = &tree->nodes[i];
         if (call_node_parent(node) == NO_NODE)
             continue;
         struct profile_call_cost *cost = &listed[call_node_function(node)].cost;
-        cost->calls += node->calls - node->partial_calls;
-        cost->sum += node->total - node->partial_total;
+        cost->calls += node->calls - tree->extras[i].partial_calls;
+        cost->sum += node->total - tree->extras[i].partial_total;
     }
     return functions->count;
 }

@@ -105,7 +105,7 @@ void folding_credit(struct recorder *recorder, const struct context *context,
         caller->self -= cost;
         caller->idle -= idle;
     } else {
-        recorder->tree.nodes[activation->node].spun += idle;
+        recorder->tree.extras[activation->node].spun += idle;
     }
 }
 

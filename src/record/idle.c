@@ -32,7 +32,7 @@ void record_spin(struct recorder *recorder, uint32_t address, uint32_t length)
         spun = length;
     context->idle += spun;
     if (!(recorder->top->flags & ACTIVATION_FOLDED))
-        recorder->tree.nodes[recorder->top->node].spun += spun;
+        recorder->tree.extras[recorder->top->node].spun += spun;
     mark_spin(recorder, spun);
 }
 
