@@ -37,7 +37,8 @@ bool blocks_init(struct blocks *blocks, uc_engine *uc, const struct isa *isa,
     none->key = NO_KEY;
     forget_edges(blocks, none);
     blocks->slots = calloc(BLOCK_SLOTS, sizeof(struct block *));
-    return blocks->slots != NULL;
+    blocks->covered = calloc(BLOCK_SLOTS / 64, sizeof *blocks->covered);
+    return blocks->slots && blocks->covered;
 }
 
 void blocks_free(struct blocks *blocks)
@@ -48,6 +49,7 @@ void blocks_free(struct blocks *blocks)
         free(blocks->chunks[i]);
     free(blocks->chunks);
     free(blocks->slots);
+    free(blocks->covered);
     speed_ups_free(&blocks->speed_ups);
     map_free(&blocks->by_key);
     map_free(&blocks->by_page);
@@ -105,6 +107,24 @@ static bool is_plain(const struct block *block)
            shape->exit.flow != FLOW_BREAK;
 }
 
+static void cover(struct blocks *blocks, const struct block *block)
+{
+    for (uint32_t offset = 0; offset < block->shape.size; offset += 2) {
+        uint32_t slot = block_slot_number(block->place.address + offset);
+        blocks->covered[slot / 64] |= UINT64_C(1) << slot % 64;
+    }
+}
+
+static bool may_be_covered(const struct blocks *blocks, uint32_t first, uint32_t last)
+{
+    for (uint64_t address = first; address <= last; address += 2) {
+        uint32_t slot = block_slot_number(address);
+        if (blocks->covered[slot / 64] >> slot % 64 & 1)
+            return true;
+    }
+    return false;
+}
+
 static bool enlist(struct blocks *blocks, struct block *block, uint64_t key)
 {
     uint32_t page = block->place.address >> PAGE_BITS;
@@ -114,7 +134,21 @@ static bool enlist(struct blocks *blocks, struct block *block, uint64_t key)
     blocks->longest = block->shape.size > blocks->longest ? block->shape.size : blocks->longest;
     block->next = first;
     block->key = key;
-    return map_put(&blocks->by_key, key, block->index);
+    cover(blocks, block);
+    struct block **slot = blocks_slot(blocks, key);
+    if (*slot)
+        return map_put(&blocks->by_key, key, block->index);
+    *slot = block;
+    return true;
+}
+
+void blocks_favour(struct blocks *blocks, struct block *block)
+{
+    struct block **slot = blocks_slot(blocks, block->place.address);
+    const struct block *other = *slot;
+    if (other && other->key != NO_KEY && !map_put(&blocks->by_key, other->key, other->index))
+        blocks->recorder->failed = true;
+    *slot = block;
 }
 
 static void set_aside(struct blocks *blocks, struct block *block)
@@ -184,7 +218,9 @@ static uint32_t read_to_branch(const struct blocks *blocks, uint8_t *bytes, uint
 struct block *blocks_known(const struct blocks *blocks, uint32_t address, uint32_t size,
                            uint8_t guards)
 {
-    return block_at(blocks, map_get(&blocks->by_key, block_key(address, size, guards)));
+    uint64_t key = block_key(address, size, guards);
+    struct block *block = *blocks_slot(blocks, address);
+    return !block || block->key == key ? block : block_at(blocks, map_get(&blocks->by_key, key));
 }
 
 struct block *blocks_find(struct blocks *blocks, uint32_t address, uint32_t size, uint8_t guards)
@@ -322,6 +358,8 @@ void blocks_drop(struct blocks *blocks, uint32_t first, uint32_t last)
 
 void blocks_verify(struct blocks *blocks, uint32_t first, uint32_t last)
 {
+    if (!may_be_covered(blocks, first, last))
+        return;
     uint8_t bytes[LONGEST_BLOCK];
     bool read = last - first < sizeof bytes &&
                 uc_mem_read(blocks->uc, first, bytes, last - first + 1) == UC_ERR_OK;

@@ -63,6 +63,7 @@ _Static_assert(sizeof(struct block) <= 192, "at 256 bytes, blocks share a quarte
 
 struct blocks {
     struct block **slots; /* by address: the block that last began there, or NULL */
+    uint64_t *covered; /* a bit for each slot: whether a block has ever held such an address */
     struct block none;    /* matches no key */
     uc_engine *uc;
     const struct isa *isa;
@@ -73,7 +74,7 @@ struct blocks {
     size_t chunk_capacity;
     uint32_t made;
     uint32_t longest; /* in bytes */
-    struct map by_key;
+    struct map by_key; /* those that have had to do without their slot */
     struct map by_page;
     struct block *dropped;
     struct block *unused;
@@ -86,9 +87,14 @@ static inline uint64_t block_key(uint64_t address, uint32_t size, uint8_t guards
     return address | (uint64_t)(size | (uint32_t)guards << 16) << 32;
 }
 
+static inline uint32_t block_slot_number(uint64_t address)
+{
+    return address >> 1 & (BLOCK_SLOTS - 1);
+}
+
 static inline struct block **blocks_slot(const struct blocks *blocks, uint64_t address)
 {
-    return &blocks->slots[address >> 1 & (BLOCK_SLOTS - 1)];
+    return &blocks->slots[block_slot_number(address)];
 }
 
 static inline bool block_holds(const struct block *block, uint32_t address)
@@ -120,7 +126,7 @@ void blocks_free(struct blocks *blocks);
 struct block *blocks_known(const struct blocks *blocks, uint32_t address, uint32_t size,
                            uint8_t guards);
 
-/* As blocks_get, for one that its slot does not hold. */
+/* The part of blocks_get that is not inline. */
 struct block *blocks_find(struct blocks *blocks, uint32_t address, uint32_t size, uint8_t guards);
 
 /* Decodes it from the guest's memory if it is new. Gives NULL if that or an allocation fails. */
@@ -132,6 +138,9 @@ static inline struct block *blocks_get(struct blocks *blocks, uint32_t address, 
                ? block
                : blocks_find(blocks, address, size, guards);
 }
+
+/* Gives it the slot for its address, which another has. */
+void blocks_favour(struct blocks *blocks, struct block *block);
 
 /* [start, end) of a block, from the bytes that it was decoded from. */
 struct block *blocks_part(struct blocks *blocks, struct block *whole, uint32_t start, uint32_t end,

@@ -249,8 +249,8 @@ void follower_step(struct follower *follower, uint32_t address, uint32_t size)
     if (follower->recorder.ended && follower->end_address == NO_ADDRESS)
         follower->end_address = address;
     struct block *next = follower->at.rest == address ? enter(follower, address, size) : NULL;
-    if (next && !next->guards)
-        *blocks_slot(&follower->blocks, address) = next;
+    if (next && !next->guards && *blocks_slot(&follower->blocks, address) != next)
+        blocks_favour(&follower->blocks, next);
     if (next && ordinary && last != &follower->blocks.none)
         follower_learn_edge(follower, last, next);
     if (follower->blocks.dropped && follower->runs <= 1) /* a nested run keeps its caller's block */
