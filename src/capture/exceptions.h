@@ -4,6 +4,8 @@
 
 #include "capture/follower.h"
 
+#define HIDDEN_NUMBER 1 /* what IPSR shows while a secure handler calls non-secure code */
+
 enum event_kind {
     EVENT_NONE,
     EVENT_ENTRY,
@@ -31,6 +33,14 @@ struct sighting {
     struct core_frame frame;
 };
 
+static inline struct context *running_handler(const struct follower *follower)
+{
+    struct context *context = follower->recorder.context;
+    return context->kind == PROFILE_CONTEXT_EXCEPTION ? context : NULL;
+}
+
+/* ---- exceptions.c ---- */
+
 /*
  * A host may take an exception before the last one's handler has begun. Gives whether the frame
  * under this sighting shows such a handler, or a reset.
@@ -41,12 +51,14 @@ bool exceptions_look_under(struct follower *follower, struct sighting *sighting,
 /* What has brought the core there. It changes nothing. */
 struct event exceptions_judge(struct follower *follower, const struct sighting *sighting);
 
+/* ---- exceptions_apply.c ---- */
+
 /* Tells the recorder, once the core rests where the code that was running had got to. */
 void exceptions_apply(struct follower *follower, const struct event *event, uint32_t address);
 
 /*
- * Does all of that for the block capture's commonest cases: an entry from a thread, and a return to
- * one, on a core that shows which. Gives false, having changed nothing, for any other.
+ * Judges and applies in one, for the block capture's commonest cases: an entry from a thread, and a
+ * return to one, on a core that shows which. Gives false, having changed nothing, for any other.
  */
 bool exceptions_follow_plainly(struct follower *follower, const struct core_view *view,
                                uint32_t address);

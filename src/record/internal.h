@@ -53,12 +53,6 @@ void context_abandon(struct recorder *recorder, struct context *context);
 void activation_push(struct recorder *recorder, uint32_t function, uint32_t return_address,
                      uint32_t sp, uint32_t flags);
 
-/* After the timeline's point has moved, or what is recorded has changed. */
-void recorder_set_next_mark(struct recorder *recorder);
-
-/* The timeline's last span, up to now. */
-struct timeline_span recorder_last_span(const struct recorder *recorder);
-
 /* Ends every activation above this one. */
 void activations_unwind(struct recorder *recorder, struct activation *to);
 
@@ -71,6 +65,14 @@ void activation_credit(struct recorder *recorder, const struct context *context,
 
 /* With no call open: puts a caller above all that the context has run, and enters it. */
 void activation_reveal_caller(struct recorder *recorder, uint32_t function);
+
+/* ---- marks.c ---- */
+
+/* After the timeline's point has moved, or what is recorded has changed. */
+void recorder_set_next_mark(struct recorder *recorder);
+
+/* The timeline's last span, up to now. */
+struct timeline_span recorder_last_span(const struct recorder *recorder);
 
 /* ---- chain.c ---- */
 
