@@ -113,7 +113,7 @@ static void begin_handler(struct board *board, const struct exception *exception
 static void enter(struct board *board, const struct exception *exception)
 {
     note_arrival(board, host_pc(&board->host));
-    board->resting_on_udf += board_rests_on_udf(board);
+    board->resting_on_udf += host_pc(&board->host) == board->divide;
     uint32_t sp = get(board, UC_ARM_REG_SP);
     uint32_t frame = (sp - 32) & ~7U;
     for (uint32_t i = 0; i < ARRAY_LENGTH(stacked); i++)
@@ -152,7 +152,7 @@ static void unstack(struct board *board, uint32_t exc_return)
     if (exc_return & 4)
         board->thread = &board->threads[frame >> 16 & 3];
     go_to(board, host_word(&board->host, frame + 24));
-    board->resting_on_udf -= board_rests_on_udf(board);
+    board->resting_on_udf -= host_pc(&board->host) == board->divide;
 }
 
 /* A thread that has yet to run has nothing for a handler to be chained over. */

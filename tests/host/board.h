@@ -43,7 +43,7 @@ struct board {
     struct log_context handlers[BOARD_MOST_NESTED];
     struct log_context *thread;
 
-    /* Contexts that were interrupted on a UDF, which the profiler may have counted already. */
+    /* Contexts that were interrupted where a UDF is or may come, which may be counted early. */
     int resting_on_udf;
     bool lost_a_udf;
 };
