@@ -285,7 +285,7 @@ static NEVER_INLINE void resume_by_address(struct block *last, uint64_t key,
     at->block = next;
 }
 
-/* Only follower_run leaves a resting core with any room under the limit. */
+/* Only a quick halt leaves a resting core with any room under the limit. */
 void exit_from_rest(struct block *last, uint64_t key, struct follower *follower)
 {
     struct position *at = &follower->at;

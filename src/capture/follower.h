@@ -28,13 +28,14 @@ struct position {
 
     uint32_t link; /* at the start of a block that no call leads to */
 
-    uint32_t rest;            /* the next instruction, between blocks */
-    bool rest_counted;        /* it is a breakpoint that has been counted */
-    struct block *resumption; /* after a plain halt: the block that will likely begin */
-    struct block *part;       /* and what had run of the one before, or NULL */
+    uint32_t rest;     /* the next instruction, between blocks */
+    bool rest_counted; /* it is a breakpoint that has been counted */
     bool completes_sp;
     uint8_t guards;
     uint8_t flow; /* of the last instruction counted */
+
+    struct block *resumption; /* after a quick halt: the block that will likely begin */
+    struct block *part;       /* and what had run of the one before, or NULL */
 
     bool redirected; /* a hook has written PC, which was at `cut` */
     uint32_t cut;
@@ -108,9 +109,9 @@ struct follower {
     uint32_t end_address; /* where it was reached; NO_ADDRESS until then */
     struct kernel_names names;
 
-    uint64_t
-        straight_until; /* if that many instructions have run, the last ones end in no branch */
-    uint64_t straight;  /* and these are their hundredths of ticks */
+    /* If that many instructions have run, the last ones end in no branch. */
+    uint64_t straight_until;
+    uint64_t straight; /* their hundredths of ticks */
 
     bool bare; /* blocks are coming from outside a wrapped run */
     uint64_t bare_since;
@@ -145,7 +146,7 @@ void follower_on_code(uc_engine *uc, uint64_t address, uint32_t size, void *user
  */
 void follower_before_code(uc_engine *uc, uint64_t address, uint32_t size, void *user);
 
-/* Those two for a caller that may leave out blocks. */
+/* As those two, for a caller that may leave out blocks. */
 void follower_begin_early(struct follower *follower, uint32_t address, uint32_t size);
 void follower_follow_code(struct follower *follower, uint32_t address);
 
@@ -237,7 +238,7 @@ void follower_begin_run(struct follower *follower, const struct run *run, struct
 void follower_end_run(struct follower *follower, const struct run *run,
                       const struct outer_run *outer);
 
-/* Those two and uc_emu_start, for a lone block capture that follower_is_ready, with no timeout. */
+/* Those two and uc_emu_start in one quick call, for a lone block capture that follower_is_ready. */
 uc_err follower_run(struct follower *follower, uint64_t begin, uint64_t until, size_t count);
 
 /* A hook is about to write PC. */

@@ -91,7 +91,7 @@ void follower_follow_code(struct follower *follower, uint32_t address)
         leave_by_cursor(follower, address, false);
 }
 
-/* Reading the cursor here would cost more than all the rest, and follower_before_code has. */
+/* It need not read the cursor, which is costly: every jump back has met follower_before_code. */
 void follower_on_code(uc_engine *uc, uint64_t address, uint32_t size, void *user)
 {
     (void)uc;

@@ -259,34 +259,6 @@ static void end_run(struct follower *follower, const struct run *run, uint32_t p
         follower_reach_stop(follower);
 }
 
-ALWAYS_INLINE void close_run(struct follower *follower)
-{
-    follower->stopping = false;
-    follower->nested_end = NO_ADDRESS;
-    follower->budget = (struct budget){.deadline = NO_DEADLINE};
-    follower->runs--;
-}
-
-void follower_end_run(struct follower *follower, const struct run *run,
-                      const struct outer_run *outer)
-{
-    if (follower->recorder.wall_time)
-        follower_take_wall_time(follower, false);
-    if (!follower->recorder.failed) {
-        end_run(follower, run, read_pc(follower));
-        follower_set_limit(follower);
-    }
-    close_run(follower);
-    if (follower->runs && !follower->recorder.failed) {
-        if (follower->fault.pending)
-            settle_fault(follower, NO_ADDRESS);
-        take_up_again(follower, outer);
-        follower_set_limit(follower);
-    }
-}
-
-/* ---- The same, for a host whose runs are only a few instructions long ---- */
-
 /* The part of the block before `pc`, if counting that is all there is to do; otherwise NULL. */
 static NEVER_INLINE struct block *learn_halt(struct follower *follower, struct block *block,
                                              uint32_t pc)
@@ -304,8 +276,10 @@ static NEVER_INLINE struct block *learn_halt(struct follower *follower, struct b
 }
 
 /* Gives true if the run has plainly ended in the block in progress, and the core now rests. */
-ALWAYS_INLINE bool halt_quickly(struct follower *follower)
+ALWAYS_INLINE bool halt_quickly(struct follower *follower, uc_err result)
 {
+    if (UNLIKELY(result != UC_ERR_OK || follower->shares_hook || follower->recorder.failed))
+        return false;
     struct position *at = &follower->at;
     struct block *block = at->block;
     struct block *none = &follower->blocks.none;
@@ -337,14 +311,45 @@ ALWAYS_INLINE bool halt_quickly(struct follower *follower)
     return true;
 }
 
+ALWAYS_INLINE void close_run(struct follower *follower)
+{
+    follower->stopping = false;
+    follower->nested_end = NO_ADDRESS;
+    follower->budget = (struct budget){.deadline = NO_DEADLINE};
+    follower->runs--;
+}
+
+static NEVER_INLINE void close_run_with_care(struct follower *follower, const struct run *run)
+{
+    if (follower->recorder.wall_time)
+        follower_take_wall_time(follower, false);
+    bool may_be_quick = !run->timeout && follower->runs == 1 && !follower->by_instruction;
+    if (!follower->recorder.failed && !(may_be_quick && halt_quickly(follower, run->result))) {
+        end_run(follower, run, read_pc(follower));
+        follower_set_limit(follower);
+    }
+    close_run(follower);
+}
+
+void follower_end_run(struct follower *follower, const struct run *run,
+                      const struct outer_run *outer)
+{
+    close_run_with_care(follower, run);
+    if (follower->runs && !follower->recorder.failed) {
+        if (follower->fault.pending)
+            settle_fault(follower, NO_ADDRESS);
+        take_up_again(follower, outer);
+        follower_set_limit(follower);
+    }
+}
+
 uc_err follower_run(struct follower *follower, uint64_t begin, uint64_t until, size_t count)
 {
     open_run(follower, begin);
     uc_err result = uc_emu_start(follower->uc, begin, until, 0, count);
-    if (LIKELY(result == UC_ERR_OK && !follower->shares_hook && !follower->recorder.failed) &&
-        halt_quickly(follower))
+    if (halt_quickly(follower, result))
         close_run(follower);
     else
-        follower_end_run(follower, &(struct run){begin, until, 0, count, result}, NULL);
+        close_run_with_care(follower, &(struct run){begin, until, 0, count, result});
     return result;
 }

@@ -67,6 +67,7 @@ static inline uint32_t *call_tree_slot(const struct call_tree *tree, uint64_t pa
     return &tree->slots[at];
 }
 
+/* Gives NO_NODE if there is none. The parent remembers it, which spares the next search. */
 static inline uint32_t call_tree_find(const struct call_tree *tree, uint32_t parent,
                                       uint32_t function)
 {
