@@ -210,6 +210,8 @@ static bool check_contexts(const struct checker *checker)
         if (context->core >= profile->core_count ||
             !none_or_below(context->stack_node, profile->node_count))
             return broken(checker, "context", i, "names a core or a node that is not there");
+        if (context->stack_node != PROFILE_NONE && profile->nodes[context->stack_node].context != i)
+            return broken(checker, "context", i, "has its deepest stack in another context");
         in_core[context->core] += checker->totals.nodes[context->root].total;
     }
     for (uint32_t i = 0; i < profile->core_count; i++) {

@@ -238,6 +238,7 @@ static void what_cannot_be_is_refused_by_name(void **state)
         {"\"line\": 20", "\"line\": -1", "\"line\" is not a whole number"},
         {"\"line\": 20", "\"line\": 4294967296", "\"line\" is not a whole number"},
         {"1 10 0 1 0,2 40", "1 10 0 1 0,3 40", "row 1 of the tree of [boot] has no parent"},
+        {"\"stack_node\": 5", "\"stack_node\": 9", "context 0 has its deepest stack in another"},
         {"1 60 0 3 5", "1 60 0 3 10", "node 9 names a function that is not there"},
         {"1 60 0 3 5", "1 60 61 3 5", "node 9 has more idle than self"},
         {"1 60 0 3 5", "1 60 0 3", "row 0 of \"tree\" is not"},
