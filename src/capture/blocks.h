@@ -63,7 +63,7 @@ _Static_assert(sizeof(struct block) <= 192, "at 256 bytes, blocks share a quarte
 
 struct blocks {
     struct block **slots; /* by address: the block that last began there, or NULL */
-    uint64_t *covered; /* a bit for each slot: whether a block has ever held such an address */
+    uint64_t *covered;    /* a bit for each slot: whether a block has ever held such an address */
     struct block none;    /* matches no key */
     uc_engine *uc;
     const struct isa *isa;
@@ -73,7 +73,7 @@ struct blocks {
     struct block **chunks;
     size_t chunk_capacity;
     uint32_t made;
-    uint32_t longest; /* in bytes */
+    uint32_t longest;  /* in bytes */
     struct map by_key; /* those that have had to do without their slot */
     struct map by_page;
     struct block *dropped;
