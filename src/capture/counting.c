@@ -70,10 +70,10 @@ static bool is_one_piece(const struct follower *follower, const struct block *bl
 /* The address of the first instruction in another function or past the window's edge, or `end`. */
 static uint32_t first_boundary(const struct follower *follower, struct block *block)
 {
-    uint64_t allowed = recorder_until_edge(&follower->recorder);
     if (is_one_piece(follower, block))
         return block->end;
 
+    uint64_t allowed = recorder_until_edge(&follower->recorder);
     struct code code = block_code(&follower->blocks, block);
     uint32_t offset = code_decode(&code, 0).size;
     for (uint64_t counted = 1;

@@ -323,8 +323,7 @@ static NEVER_INLINE void close_run_with_care(struct follower *follower, const st
 {
     if (follower->recorder.wall_time)
         follower_take_wall_time(follower, false);
-    bool may_be_quick = !run->timeout && follower->runs == 1 && !follower->by_instruction;
-    if (!follower->recorder.failed && !(may_be_quick && halt_quickly(follower, run->result))) {
+    if (!follower->recorder.failed) {
         end_run(follower, run, read_pc(follower));
         follower_set_limit(follower);
     }
@@ -334,7 +333,12 @@ static NEVER_INLINE void close_run_with_care(struct follower *follower, const st
 void follower_end_run(struct follower *follower, const struct run *run,
                       const struct outer_run *outer)
 {
-    close_run_with_care(follower, run);
+    bool may_be_quick = !run->timeout && follower->runs == 1 && !follower->by_instruction &&
+                        !follower_has_wall_time_due(follower);
+    if (may_be_quick && halt_quickly(follower, run->result))
+        close_run(follower);
+    else
+        close_run_with_care(follower, run);
     if (follower->runs && !follower->recorder.failed) {
         if (follower->fault.pending)
             settle_fault(follower, NO_ADDRESS);
