@@ -283,8 +283,7 @@ void blocks_recycle(struct blocks *blocks)
     bool any_called = false;
     while (blocks->dropped) {
         struct block *block = blocks->dropped;
-        any_called |=
-            block->shape.exit.flow == FLOW_CALL || block->shape.exit.flow == FLOW_INDIRECT_CALL;
+        any_called |= flow_is_call(block->shape.exit.flow);
         blocks->dropped = block->next;
         flush(blocks, block);
         free(block->bytes);

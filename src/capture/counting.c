@@ -149,18 +149,9 @@ static void follow_exit(struct follower *follower, const struct block *block, ui
                                    .changes_security = exit->changes_security});
 }
 
-static void rest_at(struct follower *follower, uint32_t address)
-{
-    struct position *at = &follower->at;
-    at->block = &follower->blocks.none;
-    at->open_size = 0;
-    at->rest = address;
-    at->rest_counted = false;
-}
-
 void follower_finish_block(struct follower *follower, struct block *block, uint32_t to, uint32_t sp)
 {
-    rest_at(follower, to);
+    follower_rest_at(follower, to);
     if (is_one_piece(follower, block))
         count(follower, block, sp);
     else
@@ -176,7 +167,7 @@ static bool breaks_at(const struct block *block, uint32_t address)
 
 void follower_cut_block(struct follower *follower, struct block *block, uint32_t cut, uint32_t sp)
 {
-    rest_at(follower, cut);
+    follower_rest_at(follower, cut);
     follower->at.rest_counted = breaks_at(block, cut);
     follower->at.guards = block->guards;
     follower->at.flow = FLOW_NEXT;

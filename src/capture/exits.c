@@ -141,11 +141,8 @@ void exit_by_indirect_call_or_move(struct block *last, uint64_t key, struct foll
 ALWAYS_INLINE bool may_tail_call(const struct follower *follower, const struct block *last,
                                  const struct block *next, struct recent_call *recent)
 {
-    const struct activation *top = follower->recorder.top;
-    const struct activation *earlier = top;
-    while (earlier->function != next->place.function && UNLIKELY(earlier->flags & ACTIVATION_TAIL))
-        earlier--;
-    return LIKELY(earlier->function != next->place.function) && may_call(follower, last) &&
+    struct activation *top = follower->recorder.top;
+    return LIKELY(!find_in_tail_run(top, next->place.function)) && may_call(follower, last) &&
            LIKELY(follower->at.sp + (uint32_t)last->stack_delta <= top->sp) &&
            LIKELY((uint32_t)next->key != top->return_address) &&
            (is_same_chain(follower, recent) || find_callee(follower, next, recent));

@@ -75,15 +75,6 @@ static inline uint64_t budget_left(const struct follower *follower)
     return left;
 }
 
-/* By a block hook: a host's, or ours while no wrapped run's end can put PC right. */
-static bool may_be_stopped(const struct follower *follower)
-{
-    return follower->shares_hook || follower->fed ||
-           (!follower->runs &&
-            (follower->stop_address != NO_ADDRESS || follower->budget.deadline != NO_DEADLINE ||
-             follower->budget.at_barrier));
-}
-
 void follower_set_limit(struct follower *follower)
 {
     const struct recorder *recorder = &follower->recorder;
@@ -94,7 +85,8 @@ void follower_set_limit(struct follower *follower)
         recorder->top->function != at->block->place.function)
         room = 0;
     if (follower->by_instruction)
-        follower->is_wary = follower->has_stale_pc && may_be_stopped(follower);
+        follower->is_wary =
+            follower_may_stop_and_replay(follower, follower->stop_address != NO_ADDRESS);
     atomic_store_explicit(&follower->limit, recorder->now + least(room, UINT64_MAX - recorder->now),
                           memory_order_relaxed);
 }

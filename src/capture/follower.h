@@ -301,6 +301,28 @@ static inline bool follower_rests(const struct follower *follower)
     return follower->at.block == &follower->blocks.none;
 }
 
+static inline void follower_rest_at(struct follower *follower, uint32_t address)
+{
+    struct position *at = &follower->at;
+    at->block = &follower->blocks.none;
+    at->open_size = 0;
+    at->rest = address;
+    at->rest_counted = false;
+}
+
+/*
+ * Unicorn 2.0 runs the last branch again after a block hook's stop: a host's, or ours while no
+ * wrapped run's end can put PC right.
+ */
+static inline bool follower_may_stop_and_replay(const struct follower *follower,
+                                                bool may_meet_stop_address)
+{
+    bool we_may_stop = may_meet_stop_address || follower->budget.deadline != NO_DEADLINE ||
+                       follower->budget.at_barrier;
+    return follower->has_stale_pc &&
+           (follower->shares_hook || follower->fed || (we_may_stop && !follower->runs));
+}
+
 static inline bool follower_has_wall_time_due(const struct follower *follower)
 {
     return follower->recorder.wall_time &&

@@ -103,19 +103,15 @@ void follower_on_code(uc_engine *uc, uint64_t address, uint32_t size, void *user
         leave_by_cursor(follower, (uint32_t)address, false);
 }
 
-/*
- * Unicorn 2.0 runs the last branch again after a stop that is asked for in an IT block or by a
- * block hook. Only the code hook can tell that from a real arrival.
+/* A stop in an IT block brings a replay too. Only the code hook can tell one from a real arrival.
  */
 static bool may_replay(const struct follower *follower, uint32_t address)
 {
     const struct shape *last = &follower->at.block->shape;
-    bool we_may_stop = follower->stop_address - address <= LONGEST_GUARDED_RUN ||
-                       follower->budget.deadline != NO_DEADLINE || follower->budget.at_barrier;
-    return follower->has_stale_pc &&
-           (last->last_certain != last->last || follower->shares_hook || follower->fed ||
-            (we_may_stop && !follower->runs)) &&
-           !follower->at.redirected;
+    bool is_near_stop = follower->stop_address - address <= LONGEST_GUARDED_RUN;
+    return !follower->at.redirected &&
+           ((follower->has_stale_pc && last->last_certain != last->last) ||
+            follower_may_stop_and_replay(follower, is_near_stop));
 }
 
 void follower_begin_early(struct follower *follower, uint32_t address, uint32_t size)

@@ -303,11 +303,9 @@ ALWAYS_INLINE bool halt_quickly(struct follower *follower, uc_err result)
         at->resumption = part->following;
         at->part = part;
     }
-    at->block = none;
-    at->open_size = at->guards = 0;
+    follower_rest_at(follower, pc);
+    at->guards = 0;
     at->flow = FLOW_NEXT;
-    at->rest = pc;
-    at->rest_counted = false;
     return true;
 }
 

@@ -72,6 +72,11 @@ struct isa {
 extern const struct isa isa_thumb;
 extern const struct isa isa_rv32;
 
+static inline bool flow_is_call(enum flow flow)
+{
+    return flow == FLOW_CALL || flow == FLOW_INDIRECT_CALL;
+}
+
 static inline bool flow_is_direct(enum flow flow)
 {
     return flow == FLOW_JUMP || flow == FLOW_CALL;

@@ -118,7 +118,7 @@ static struct profile_call_cost *note_extremes(struct recorder *recorder,
 {
     struct profile_call_cost *cost = &recorder_function(recorder, ended->function)->cost;
     uint64_t instructions = recorder_clock(recorder) - ended->entered;
-    cost->least = instructions < cost->least ? instructions : cost->least;
+    cost->least = least_of(instructions, cost->least);
     if (instructions > cost->most) {
         cost->most = instructions;
         cost->most_at = recorder->now;

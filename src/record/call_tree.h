@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/hints.h"
 #include "base/map.h"
 
 /* Node 0 is never used, so that it can mark an empty slot. */
@@ -30,8 +31,8 @@ struct call_node {
 };
 
 struct call_node_extra {
-    uint64_t
-        partial_calls; /* the part of `calls` and `total` that tells nothing of a call's cost */
+    /* The part of `calls` and `total` that tells nothing of a call's cost. */
+    uint64_t partial_calls;
     uint64_t partial_total;
     uint64_t spun; /* its own instructions in spin loops */
 };
@@ -61,8 +62,7 @@ static inline uint32_t call_node_function(const struct call_node *node)
 static inline uint32_t *call_tree_slot(const struct call_tree *tree, uint64_t path)
 {
     uint32_t at = (uint32_t)(path * MAP_GOLDEN_RATIO >> tree->slot_shift);
-    while (__builtin_expect(tree->nodes[tree->slots[at]].path != path, 0) &&
-           tree->slots[at] != NO_NODE)
+    while (UNLIKELY(tree->nodes[tree->slots[at]].path != path) && tree->slots[at] != NO_NODE)
         at = (at + 1) & tree->slot_mask;
     return &tree->slots[at];
 }

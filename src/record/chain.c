@@ -35,15 +35,6 @@ static bool is_next_label(const struct recorder *recorder, uint32_t function)
            recorder_function(recorder, function)->is_local_label;
 }
 
-static struct activation *find_in_tail_run(struct activation *activation, uint32_t function)
-{
-    for (; activation->function != function; activation--) {
-        if (!(activation->flags & ACTIVATION_TAIL))
-            return NULL;
-    }
-    return activation;
-}
-
 void chain_hand_over(struct recorder *recorder, const struct branch *branch)
 {
     struct place to = branch->to;
@@ -147,7 +138,7 @@ static bool reveals_entry(const struct recorder *recorder, const struct branch *
 {
     if (branch->to.is_entry || !is_unnamed(recorder, branch->to.function))
         return false;
-    if (is_call(branch))
+    if (flow_is_call(branch->flow))
         return true;
     const struct activation *top = recorder->top;
     bool jumps = branch->flow == FLOW_JUMP || branch->flow == FLOW_INDIRECT_JUMP;
@@ -160,7 +151,7 @@ void chain_follow(struct recorder *recorder, const struct branch *branch)
 {
     bool moved = recorder->move.kind != STACK_BY_CONSTANT;
     stack_use_keep_move(recorder);
-    if (is_call(branch))
+    if (flow_is_call(branch->flow))
         call(recorder, branch);
     else
         jump(recorder, branch, moved);

@@ -157,7 +157,7 @@ static void note_change(struct functions *functions, uint32_t first, uint32_t la
 void functions_make_handler(struct functions *functions, uint32_t index)
 {
     struct function *function = &functions->items[index];
-    if (function->seen_indirectly)
+    if (function->seen_indirectly && !(function->roles & ROLE_HANDLER))
         note_change(functions, function->address, function->address);
     function->roles |= ROLE_HANDLER;
 }

@@ -79,8 +79,7 @@ void record_exception_entry(struct recorder *recorder, const struct exception_en
     if (!handler || !recorder_check(recorder, at.function != NO_FUNCTION))
         return;
     at.is_entry |= entry->frame != NO_ADDRESS; /* a table of vectors has one symbol for all */
-    if (!(recorder_function(recorder, at.function)->roles & ROLE_HANDLER))
-        functions_make_handler(&recorder->functions, at.function);
+    functions_make_handler(&recorder->functions, at.function);
     handler->preempted = interrupted;
     handler->shows_number = entry->shows_number;
     handler->handler = entry->handler;
@@ -95,8 +94,7 @@ void record_exception_exit(struct recorder *recorder)
     uint64_t run = handler_run_so_far(recorder, handler);
     if (run > handler->longest)
         handler->longest = run;
-    if (recorder->move.kind)
-        stack_use_keep_move(recorder);
+    stack_use_keep_move(recorder);
     activations_unwind(recorder, handler->activations);
     handler->live = false;
     context_switch(recorder, handler->preempted);

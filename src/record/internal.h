@@ -30,11 +30,6 @@ static inline uint32_t recorder_depth(const struct recorder *recorder)
     return (uint32_t)(recorder->top - recorder->context->activations);
 }
 
-static inline bool is_call(const struct branch *branch)
-{
-    return branch->flow == FLOW_CALL || branch->flow == FLOW_INDIRECT_CALL;
-}
-
 /* ---- contexts.c ---- */
 
 /* Gives NULL without memory. */

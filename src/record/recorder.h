@@ -310,6 +310,16 @@ static inline struct activation *tail_run_start(struct activation *activation)
     return activation;
 }
 
+/* The activation of a function in that run, at or below this one; or NULL. */
+static inline struct activation *find_in_tail_run(struct activation *activation, uint32_t function)
+{
+    for (; activation->function != function; activation--) {
+        if (!(activation->flags & ACTIVATION_TAIL))
+            return NULL;
+    }
+    return activation;
+}
+
 /* Whether a return now would leave the running context's first function. */
 static inline bool recorder_is_outermost(const struct recorder *recorder)
 {

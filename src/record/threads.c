@@ -275,7 +275,7 @@ static bool is_reboot(const struct recorder *recorder, const struct branch *bran
 bool threads_follow_reboot(struct recorder *recorder, const struct branch *branch)
 {
     if (recorder->context->kind == PROFILE_CONTEXT_EXCEPTION ||
-        (branch->changes_security && is_call(branch)) || !is_reboot(recorder, branch))
+        (branch->changes_security && flow_is_call(branch->flow)) || !is_reboot(recorder, branch))
         return false;
     threads_reboot(recorder, branch->to.address, branch->sp);
     return true;
@@ -297,7 +297,7 @@ static bool points_at_saved_thread(const struct recorder *recorder, uint32_t sp)
 static struct context *switched_to(const struct recorder *recorder, const struct branch *branch)
 {
     struct context *thread = suspended_at(recorder, recorder->move.to);
-    if (is_call(branch)) { /* the switch goes on, where the other thread made its own */
+    if (flow_is_call(branch->flow)) { /* the switch goes on, where the other thread made its own */
         bool alike = thread && context_top(recorder, thread)->function == recorder->top->function;
         return alike ? thread : NULL;
     }
@@ -311,7 +311,7 @@ static struct context *switched_to(const struct recorder *recorder, const struct
 bool threads_follow_move(struct recorder *recorder, const struct branch *branch)
 {
     struct context *running = recorder->context;
-    bool calls = is_call(branch);
+    bool calls = flow_is_call(branch->flow);
     if (running->kind == PROFILE_CONTEXT_EXCEPTION || branch->changes_security)
         return false;
     if (!calls && branch->sp == recorder->top->sp) /* an epilogue that uses the frame pointer */

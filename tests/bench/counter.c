@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/hints.h"
 #include "support/require.h"
 
 enum {
@@ -28,8 +29,7 @@ struct counter *counter_new(void)
     return counter;
 }
 
-static __attribute__((noinline)) void count_new_block(struct counter *counter, uint32_t address,
-                                                      uint32_t size)
+static NEVER_INLINE void count_new_block(struct counter *counter, uint32_t address, uint32_t size)
 {
     struct counted_block *block = &counter->blocks[counter->count++ % SLOTS];
     *block = (struct counted_block){1, address, size};
@@ -42,7 +42,7 @@ void counter_on_block(uc_engine *uc, uint64_t address, uint32_t size, void *user
     struct counter *counter = user;
     struct counted_block *block = counter->slots[address / 2 % SLOTS];
     counter->bytes += size;
-    if (__builtin_expect(block && block->address == (uint32_t)address && block->size == size, 1))
+    if (LIKELY(block && block->address == (uint32_t)address && block->size == size))
         block->runs++;
     else
         count_new_block(counter, (uint32_t)address, size);
