@@ -92,6 +92,9 @@ typedef struct emuprof_options {
 
     emuprof *join;    /* another core's handle: both end up in one profile, with its settings */
     const char *core; /* this core's name in that profile */
+
+    /* RA8_EMU_PROFILE_FAILURE: a regular expression for functions that only a failure ends in. */
+    const char *failure;
 } emuprof_options;
 
 /* Running figures. Set `size` before emuprof_get_counts. */

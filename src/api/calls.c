@@ -158,36 +158,6 @@ bool emuprof_ran_out(const emuprof *prof)
     return prof->capture.uc && handle_follower(prof)->ran_out;
 }
 
-emuprof_stop emuprof_stopped(const emuprof *prof)
-{
-    if (prof->capture.follower_count && handle_follower(prof)->recorder.ended)
-        return EMUPROF_STOP_ADDRESS;
-    return prof->stop;
-}
-
-emuprof_stop emuprof_end_chunk(emuprof *prof)
-{
-    const struct idle_stop *rule = &prof->settings.idle_stop;
-    if (prof->capture.uc && prof->settings.mode == EMUPROF_MODE_FULL && rule->need) {
-        const struct follower *follower = handle_follower(prof);
-        uint64_t ran = follower_count(follower) + follower->recorder.uncounted;
-        bool quiet = prof->chunks++ >= rule->arm && ran - prof->chunk_start < rule->instructions;
-        prof->quiet_chunks = quiet ? prof->quiet_chunks + 1 : 0;
-        prof->chunk_start = ran;
-        if (prof->quiet_chunks >= rule->need && !prof->stop)
-            prof->stop = EMUPROF_STOP_IDLE;
-    }
-    return emuprof_stopped(prof);
-}
-
-void emuprof_set_stop(emuprof *prof, emuprof_stop reason, const char *detail)
-{
-    free(prof->stop_detail);
-    prof->stop = reason <= EMUPROF_STOP_INTERRUPTED ? reason : EMUPROF_STOP_NONE;
-    prof->stop_detail = detail ? strdup(detail) : NULL;
-    prof->failed |= detail && !prof->stop_detail;
-}
-
 emuprof_mode emuprof_get_mode(const emuprof *prof)
 {
     return prof->settings.mode;

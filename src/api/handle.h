@@ -48,6 +48,10 @@ bool handle_profile(emuprof *prof, struct profile *profile);
 /* The first of the files to write, or NULL. */
 const char *handle_leading_output(const emuprof *prof);
 
+/* ending.c: which of the joined cores gives the run its end, and that end for the profile. */
+const emuprof *ending_core(const emuprof *first, size_t *index);
+bool ending_describe(const emuprof *prof, struct profile *profile);
+
 /* markers.c: gives each follower the stop address, the frame markers and the window. */
 bool markers_apply(emuprof *prof, struct error *error);
 

@@ -21,23 +21,6 @@ const char *handle_leading_output(const emuprof *prof)
     return prof->settings.texts[output];
 }
 
-/* A fault on any core matters more than another's orderly end. */
-static const emuprof *core_that_stopped(const emuprof *first, size_t *index)
-{
-    const emuprof *chosen = first;
-    size_t count = 0;
-    *index = 0;
-    for (const emuprof *core = first; core; core = core->next, count++) {
-        emuprof_stop reason = emuprof_stopped(core);
-        emuprof_stop best = emuprof_stopped(chosen);
-        if ((reason && !best) || (reason >= EMUPROF_STOP_FAILED && best < EMUPROF_STOP_FAILED)) {
-            chosen = core;
-            *index = count;
-        }
-    }
-    return chosen;
-}
-
 static bool finish_cores(emuprof *first, size_t stopped, struct profile *profile)
 {
     struct recorded_core *cores = NULL;
@@ -68,19 +51,6 @@ static bool finish_cores(emuprof *first, size_t stopped, struct profile *profile
 static bool copy_text(char **copy, const char *text)
 {
     return !text || (*copy = text_to_utf8(text));
-}
-
-static bool add_stop(const emuprof *prof, struct profile *profile)
-{
-    const struct follower *follower = handle_follower(prof);
-    profile->stop.reason = (enum profile_stop_reason)emuprof_stopped(prof);
-    profile->stop.address = follower->at.rest;
-    if (follower->recorder.ended) {
-        if (follower->end_address != NO_ADDRESS)
-            profile->stop.address = follower->end_address;
-        return true;
-    }
-    return copy_text(&profile->stop.detail, prof->stop_detail);
 }
 
 static bool add_window(const emuprof *first, struct profile *profile)
@@ -142,8 +112,8 @@ static bool add_notes_and_markers(const emuprof *first, struct profile *profile)
 bool handle_profile(emuprof *prof, struct profile *profile)
 {
     size_t index;
-    const emuprof *stopped = core_that_stopped(prof->first, &index);
-    return finish_cores(prof->first, index, profile) && add_stop(stopped, profile) &&
+    const emuprof *stopped = ending_core(prof->first, &index);
+    return finish_cores(prof->first, index, profile) && ending_describe(stopped, profile) &&
            add_window(prof->first, profile) && add_notes_and_markers(prof->first, profile);
 }
 

@@ -33,6 +33,8 @@ static const struct {
                          "the stop address", true},
     [SETTING_IDLE] = {offsetof(emuprof_options, idle), "RA8_EMU_PROFILE_IDLE", NULL,
                       "the idle pattern", false},
+    [SETTING_FAILURE] = {offsetof(emuprof_options, failure), "RA8_EMU_PROFILE_FAILURE", NULL,
+                         "the failure pattern", false},
     [SETTING_FRAME] = {offsetof(emuprof_options, frame), "RA8_EMU_PROFILE_FRAME", NULL,
                        "the frame marker", true},
     [SETTING_FRAME_END] = {offsetof(emuprof_options, frame_end), "RA8_EMU_PROFILE_FRAME_END", NULL,

@@ -138,6 +138,9 @@ static bool add_extremes(struct merge *merge, const struct profile *part,
 static void add_stop(struct merge *merge, struct profile_stop *stop)
 {
     struct profile_stop *kept = &merge->sum.stop;
+    char *unreached = kept->unreached ? kept->unreached : stop->unreached;
+    if (unreached == stop->unreached)
+        stop->unreached = NULL;
     if (merge->parts == 1 || stop->reason > kept->reason) {
         free(kept->detail);
         *kept = *stop;
@@ -145,6 +148,7 @@ static void add_stop(struct merge *merge, struct profile_stop *stop)
     } else if (kept->reason <= PROFILE_STOP_BUDGET && stop->node != kept->node) {
         kept->node = PROFILE_NONE;
     }
+    kept->unreached = unreached;
 }
 
 static void add_doubts(struct profile *sum, const struct profile *part)

@@ -74,6 +74,7 @@ void profile_free(struct profile *profile)
 
     free_frames(&profile->frames);
     free(profile->stop.detail);
+    free(profile->stop.unreached);
     free(profile->window);
     free(profile->filter);
     free(profile->images);

@@ -37,6 +37,7 @@ struct profile_stop {
     char *detail;     /* the host's words, or NULL */
     uint32_t address; /* of the next instruction, or of the one that faulted */
     uint32_t node;    /* the chain there, or PROFILE_NONE */
+    char *unreached;  /* the stop address that was asked for and never reached, or NULL */
 };
 
 struct profile_image {

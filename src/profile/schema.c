@@ -21,6 +21,7 @@ static const struct field stop[] = {
     {PLAIN(profile_stop, detail, TEXT)},
     {PLAIN(profile_stop, address, NUMBER)},
     {PLAIN(profile_stop, node, NODE)},
+    {PLAIN(profile_stop, unreached, TEXT)},
     {0},
 };
 
