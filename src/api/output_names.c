@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/map.h"
+#include "base/output_file.h"
 #include "base/text.h"
 
 enum {
@@ -19,9 +20,11 @@ enum {
 
 char *output_names_variant(const char *path, unsigned variant)
 {
+    if (!variant || output_file_is_stream(path))
+        return strdup(path);
     const char *name = text_base_name(path);
     int stem = (int)(name - path) + (int)strcspn(name, ".");
-    return variant ? text_format("%.*s-%u%s", stem, path, variant + 1, path + stem) : strdup(path);
+    return text_format("%.*s-%u%s", stem, path, variant + 1, path + stem);
 }
 
 /* Each writing gives another inode, though perhaps one that the file had earlier. 0 for no file. */
@@ -66,6 +69,9 @@ void output_names_release(struct output_names *names, const char *path)
 
 void output_names_claim(struct output_names *names, const char *path)
 {
+    names->folder = -1;
+    if (output_file_is_stream(path))
+        return;
     names->folder = lock_folder(path);
     for (; names->variant < OUTPUT_VARIANTS - 1; names->variant++) {
         uint64_t stamp = stamp_of(path, names->variant);

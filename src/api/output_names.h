@@ -13,7 +13,7 @@ struct output_names {
     unsigned variant;                 /* the one that we write */
 };
 
-/* From malloc: the path itself for variant 0, then "profile-2.html" and so on. */
+/* From malloc: the path itself for variant 0 or a stream, then "profile-2.html" and so on. */
 char *output_names_variant(const char *path, unsigned variant);
 
 /* Notes the files as they are now. */

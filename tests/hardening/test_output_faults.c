@@ -32,7 +32,7 @@ static const struct writer {
     {{"report", SAVED, "--format", "pprof"}, true},
     {{"report", SAVED, "--format", "perfetto"}, true},
     {{"diff", SAVED, SAVED, "--format", "html"}, true},
-    {{"merge", SAVED, SAVED, "-o", "/dev/stdout"}, true},
+    {{"merge", SAVED, SAVED, "-o", "-"}, true},
     {{"diff", SAVED, SAVED, "--format", "json"}, false},
     {{"annotate", SAVED, "draw_line"}, false},
     {{"whatif", FIRMWARE("hello_m4f")}, false},
@@ -125,7 +125,7 @@ static void a_kill_during_writing_leaves_the_older_file(void **state)
         command_wait(&command);
         assert_int_equal(command.status, 128 + SIGXFSZ);
         expect_old("out");
-        files_remove_drafts();
+        assert_int_equal(files_remove_drafts(), 0);
         command_free(&command);
     }
 }
@@ -142,7 +142,7 @@ static void a_run_on_a_full_disk_or_killed_leaves_the_older_files(void **state)
         assert_int_equal(command.status, killed ? 128 + SIGXFSZ : 2);
         if (!killed)
             assert_contains(command.err, "emuprof: out.emuprof.json: ");
-        assert_int_equal(files_remove_drafts(), killed);
+        assert_int_equal(files_remove_drafts(), 0);
         expect_old_run_outputs();
         command_free(&command);
     }
