@@ -1,39 +1,66 @@
 /* The sentences that say where a change lies, and why. */
 #include <inttypes.h>
-#include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "diff/phrases.h"
+#include "profile/names.h"
 
-/* The function most to blame, of those that changed the way that the whole did; or NULL. */
-static const struct changed_function *culprit_of(const struct changes *changes)
+static struct phrase evidence_on(const uint64_t calls[SIDES], const uint64_t cost[SIDES])
 {
-    int way = sides_sign(sides_change(changes->busy));
-    for (size_t i = 0; way && i < changes->ranked_count; i++) {
-        if (sides_sign(changes->functions[changes->ranked[i]].blame) == way)
-            return &changes->functions[changes->ranked[i]];
-    }
-    return NULL;
+    if (!calls[BASE] || !calls[NEW])
+        return phrase("%s", "");
+    if (calls[BASE] == 1 && calls[NEW] == 1)
+        return phrase(" (%s)", phrase_step(cost).text);
+    return phrase(" (%s calls, %s each)", phrase_step(calls).text,
+                  phrase_mean_step(cost, calls).text);
 }
 
-static struct phrase evidence_on(const struct changed_function *function)
+/* "parse › next", for `next` inlined in `parse`, which is inlined in the function. */
+static struct phrase inlined_chain(const struct changes *changes, uint32_t last)
 {
-    if (function->moved || !function->calls[BASE] || !function->calls[NEW])
-        return phrase("%s", "");
-    if (function->calls[BASE] == 1 && function->calls[NEW] == 1)
-        return phrase(" (%s)", phrase_step(function->self).text);
-    return phrase(" (%s calls, %s each)", phrase_step(function->calls).text,
-                  phrase_mean_step(function->self, function->calls).text);
+    struct phrase chain = {""};
+    uint32_t depth = changes->inlines[last].depth;
+    for (const struct changed_inline *node = &changes->inlines[last]; depth; node--) {
+        if (node->depth != depth)
+            continue;
+        char *name = names_shorten(node->name);
+        chain = phrase("%s%s%s", phrase_name(name).text, *chain.text ? " › " : "", chain.text);
+        free(name);
+        depth = strlen(chain.text) < sizeof chain.text / 2 ? depth - 1 : 0;
+    }
+    return chain;
+}
+
+static struct phrase in_own_code(const struct changes *changes)
+{
+    const struct cause *cause = &changes->cause;
+    const struct changed_function *function = &changes->functions[cause->function];
+    struct phrase where = phrase_name(function->label);
+    if (cause->inlined != PROFILE_NONE)
+        where = phrase("%s, mostly in its inlined %s", where.text,
+                       inlined_chain(changes, cause->inlined).text);
+    return phrase("%s: %s%s", where.text, phrase_why(changes, function).text,
+                  function->moved ? "" : evidence_on(function->calls, function->self).text);
+}
+
+static struct phrase in_calls(const struct changes *changes)
+{
+    const struct cause *cause = &changes->cause;
+    return phrase("%s%s: %s%s", phrase_name(changes->functions[cause->function].label).text,
+                  cause->with_callees ? " and what it calls" : "", phrase_why_cause(changes).text,
+                  evidence_on(cause->calls, cause->total).text);
 }
 
 static void say_cause(struct account *account, const struct changes *changes)
 {
-    const struct changed_function *culprit = culprit_of(changes);
-    if (!culprit)
+    const struct cause *cause = &changes->cause;
+    if (cause->function == PROFILE_NONE)
         return;
-    bool most = sides_size(culprit->blame) > sides_size(sides_change(changes->busy)) / 2;
-    account_say(account, &account->causes, "%s: %s in %s: %s%s", most ? "Cause" : "Largest part",
-                phrase_change(culprit->blame).text, phrase_name(culprit->label).text,
-                phrase_why(changes, culprit).text, evidence_on(culprit).text);
+    bool most = sides_size(cause->change) > sides_size(sides_change(changes->busy)) / 2;
+    account_say(account, &account->causes, "%s: %s in %s", most ? "Cause" : "Largest part",
+                phrase_change(cause->change).text,
+                (cause->by_calls ? in_calls : in_own_code)(changes).text);
     if (changes->path != PROFILE_NONE)
         account_say(account, &account->causes, "Path: %s under %s",
                     phrase_change(changes->path_change).text,
@@ -55,25 +82,22 @@ static void say_frame(struct account *account, const struct diff *diff)
 }
 
 /* The runs' sums include start-up and an unfinished frame, so this is an estimate. */
-static void say_estimate(struct account *account, const struct diff *diff, int way)
+static void say_estimate(struct account *account, const struct diff *diff)
 {
-    const struct changed_function *culprit = NULL;
-    double greatest = 0;
-    for (size_t i = 0; i < diff->run.ranked_count; i++) {
-        const struct changed_function *function = &diff->run.functions[diff->run.ranked[i]];
-        double before = (double)function->self[BASE];
-        double change =
-            (before + (double)function->blame) / (double)diff->profile[NEW].frames.count -
-            before / (double)diff->profile[BASE].frames.count;
-        if (function->blame && way * change > greatest) {
-            greatest = way * change;
-            culprit = function;
-        }
-    }
-    if (culprit)
+    uint64_t sums[SIDES];
+    diff_frame_figures(&diff->frames[BASE], &diff->frames[NEW], MEASURE_BUSY, FIGURE_MEAN, sums);
+    int way = sides_sign(sides_change(sums));
+    const struct changes *estimate = &diff->estimate;
+    for (size_t i = 0; i < estimate->ranked_count; i++) {
+        const struct changed_function *function = &estimate->functions[estimate->ranked[i]];
+        if (sides_sign(function->blame) != way)
+            continue;
         account_say(account, &account->causes, "Over all frames: about %s%s a frame in %s",
-                    way > 0 ? "+" : "-", number_mean((uint64_t)llround(10 * greatest), 10).text,
-                    phrase_name(culprit->label).text);
+                    way > 0 ? "+" : "-",
+                    number_mean(sides_size(function->blame), diff->profile[NEW].frames.count).text,
+                    phrase_name(function->label).text);
+        return;
+    }
 }
 
 /* Callers grow by as much as their callee, so the cheapest of equals is the innermost. */
@@ -93,20 +117,13 @@ static void say_worst_call(struct account *account, const struct changes *run)
                     phrase_name(culprit->label).text, phrase_step(culprit->worst).text);
 }
 
-/* Only a few frames are recorded in full, and they may not be the ones that changed. */
 static void say_frame_causes(struct account *account, const struct diff *diff)
 {
     int64_t shown = diff->flight[NEW] ? sides_change(diff->frame.busy) : 0;
     if (diff->flight[NEW] && diff->frame.ranked_count)
         say_frame(account, diff);
-
-    uint64_t sums[SIDES];
-    uint64_t per = diff_frame_figures(&diff->frames[BASE], &diff->frames[NEW], MEASURE_BUSY,
-                                      FIGURE_MEAN, sums);
-    int way = sides_sign(sides_change(sums));
-    if (way &&
-        (sides_sign(shown) != way || sides_size(shown) < sides_size(sides_change(sums)) / per / 2))
-        say_estimate(account, diff, way);
+    if (diff->has_estimate)
+        say_estimate(account, diff);
     if (shown <= 0 && diff->frames[NEW].busy.most > diff->frames[BASE].busy.most)
         say_worst_call(account, &diff->run);
 }

@@ -26,7 +26,7 @@ static bool sum_call_changes(const struct changes *changes, struct call_change *
     bool ok = true;
     for (size_t i = 0; ok && i < changes->node_count; i++) {
         const struct changed_node *node = &changes->nodes[i];
-        if (node->parent == PROFILE_NONE || !sides_change(node->calls))
+        if (node->parent == PROFILE_NONE || !node->net_calls)
             continue;
         uint32_t caller = changes->nodes[node->parent].function;
         uint32_t at = map_get(&by_pair, map_pair(caller, node->function));
@@ -35,8 +35,8 @@ static bool sum_call_changes(const struct changes *changes, struct call_change *
             sums[at] = (struct call_change){caller, node->function, 0};
             ok = map_put(&by_pair, map_pair(caller, node->function), at);
         }
-        sums[at].amount += sides_change(node->calls) *
-                           sides_sign(sides_change(changes->functions[node->function].calls));
+        sums[at].amount +=
+            node->net_calls * sides_sign(sides_change(changes->functions[node->function].calls));
     }
     map_free(&by_pair);
     return ok;
@@ -104,11 +104,16 @@ static bool rank(struct changes *changes)
 
 bool changes_find(struct changes *changes, const struct profile *base, const struct profile *new)
 {
-    *changes = (struct changes){.profile = {base, new}, .path = PROFILE_NONE};
-    return routines_find(&changes->routines[BASE], base) &&
-           routines_find(&changes->routines[NEW], new) && match_routines(changes->routines) &&
-           changes_unite(changes) && changes_unite_inlines(changes) && changes_net_moves(changes) &&
-           find_callers(changes) && rank(changes) && changes_find_path(changes);
+    *changes = (struct changes){
+        .profile = {base, new}, .cause.function = PROFILE_NONE, .path = PROFILE_NONE};
+    bool ok = routines_find(&changes->routines[BASE], base) &&
+              routines_find(&changes->routines[NEW], new) && match_routines(changes->routines) &&
+              changes_unite(changes) && changes_unite_inlines(changes) &&
+              changes_net_moves(changes) && changes_net_places(changes) && find_callers(changes) &&
+              rank(changes) && changes_find_cause(changes);
+    if (ok)
+        changes_find_path(changes);
+    return ok;
 }
 
 void changes_free(struct changes *changes)

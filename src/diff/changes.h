@@ -44,6 +44,16 @@ struct changed_node {
     uint64_t self[SIDES];
     uint64_t total[SIDES];
     uint64_t calls[SIDES];
+
+    /* The changes in those three, less what only moved. All `net` sum to the change in busy. */
+    int64_t net;
+    int64_t net_total;
+    int64_t net_calls;
+
+    /* See places.c. */
+    bool dissolved; /* inlined or renamed in one build, so that its calls move */
+    uint32_t place; /* the first of the nodes that are one call in the source */
+    uint32_t above; /* the place that makes that call, or PROFILE_NONE at a root */
 };
 
 /* Depth first. A root stands for a function's own lines. These figures include idle. */
@@ -52,6 +62,22 @@ struct changed_inline {
     uint32_t function;
     uint32_t depth;
     uint64_t self[SIDES];
+    uint64_t total[SIDES];
+    int64_t moved; /* what it cost as a function, in the build that does not inline it */
+};
+
+/* Where the greatest part of the change began: in a function's own code, or in calls to it. */
+struct cause {
+    uint32_t function; /* PROFILE_NONE if busy instructions did not change */
+    int64_t change;
+    uint32_t inlined; /* among the changes' `inlines`, code in it that has most of that change */
+
+    /* If it lies in how often the function is called, `change` is of those calls' total. */
+    bool by_calls;
+    bool with_callees; /* they have a part in `change` */
+    uint32_t caller;   /* PROFILE_NONE for the first function of a context */
+    uint32_t through;  /* made those calls in the base, and is now inlined in the caller */
+    uint64_t calls[SIDES];
     uint64_t total[SIDES];
 };
 
@@ -70,8 +96,9 @@ struct changes {
 
     uint32_t *ranked; /* the functions that changed, the most to blame first */
     size_t ranked_count;
+    struct cause cause;
     uint32_t path;       /* the deepest node that carries most of the change, or PROFILE_NONE */
-    int64_t path_change; /* how much it carries */
+    int64_t path_change; /* its net_total */
 
     char **labels;
     struct routines routines[SIDES];
@@ -91,6 +118,8 @@ const char *changes_name(const struct changed_function *function);
 bool changes_unite(struct changes *changes);
 bool changes_unite_inlines(struct changes *changes);
 bool changes_net_moves(struct changes *changes);
-bool changes_find_path(struct changes *changes);
+bool changes_net_places(struct changes *changes);
+bool changes_find_cause(struct changes *changes);
+void changes_find_path(struct changes *changes);
 
 #endif

@@ -170,6 +170,9 @@ void diff_free(struct diff *diff)
 {
     changes_free(&diff->run);
     changes_free(&diff->frame);
+    changes_free(&diff->estimate);
+    free(diff->scaled_base.nodes);
+    free(diff->scaled_base.functions);
     for (int side = 0; side < SIDES; side++) {
         profile_free(&diff->profile[side]);
         free(diff->flight_view[side].nodes);

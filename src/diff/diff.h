@@ -27,6 +27,10 @@ struct diff_view {
     const char *const *summary; /* plain sentences: the headline, broken limits, cause, doubts */
     size_t summary_count;
     const struct changes *changes;
+    const struct account *account; /* all that the text form shows: see account.h */
+    const char *scope;             /* what `changes` are of: "the whole run", "the worst frame" */
+    bool estimated;
+    uint64_t per; /* their figures are sums over this many frames, or 1 */
 };
 
 enum gate_choice {
@@ -82,6 +86,12 @@ struct diff {
     const struct profile_flight *flight[SIDES]; /* the frames that `frame` compares, or NULL */
     struct profile flight_view[SIDES];
     struct changes frame;
+    bool slow_frames_fail; /* a limit on the slowest frames is broken */
+
+    /* Where those frames do not show the change: the runs, the base scaled to as many frames. */
+    bool has_estimate;
+    struct profile scaled_base;
+    struct changes estimate;
 
     struct rule gate;
     struct check *checks; /* all that did not pass, and each rule's tightest that did */

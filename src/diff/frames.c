@@ -1,4 +1,5 @@
 /* Compares two runs' frames, which is the only way to compare firmware that never ends. */
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/array.h"
@@ -93,9 +94,8 @@ bool diff_compare_frames(struct diff *diff)
     return !diff->cut || (check_still_running(diff) && keep_common_frames(diff));
 }
 
-/* A profile with one frame's weights. It owns only its nodes and its array of functions. */
-static bool view_flight(struct profile *view, const struct profile *profile,
-                        const struct profile_flight *flight)
+/* A profile with no weights yet. It owns only its nodes and its array of functions. */
+static bool view_shape(struct profile *view, const struct profile *profile)
 {
     *view = *profile;
     view->fold_count = view->site_count = view->location_count = 0;
@@ -115,6 +115,14 @@ static bool view_flight(struct profile *view, const struct profile *profile,
         view->nodes[i] =
             (struct profile_node){node->parent, node->function, node->context, 0, 0, 0};
     }
+    return true;
+}
+
+static bool view_flight(struct profile *view, const struct profile *profile,
+                        const struct profile_flight *flight)
+{
+    if (!view_shape(view, profile))
+        return false;
     for (size_t i = 0; i < flight->share_count; i++) {
         const struct profile_share *share = &flight->shares[i];
         view->nodes[share->node].self += share->self;
@@ -150,9 +158,10 @@ static int broken_frame_limit(const struct diff *diff)
     return gravest;
 }
 
-bool diff_explain_frames(struct diff *diff)
+static bool compare_flights(struct diff *diff)
 {
     int broken = broken_frame_limit(diff);
+    diff->slow_frames_fail = broken > 0;
     if (!diff->has_frames || (!diff->cut && broken < 0))
         return true;
     const struct profile_frames *base = &diff->profile[BASE].frames;
@@ -169,8 +178,54 @@ bool diff_explain_frames(struct diff *diff)
         const struct profile_frames *frames = &diff->profile[side].frames;
         diff->flight[side] = typical_tells ? frames->typical : busiest(frames);
         if (!view_flight(&diff->flight_view[side], &diff->profile[side], diff->flight[side]))
-            return error_no_memory(&diff->reason);
+            return false;
     }
-    return changes_find(&diff->frame, &diff->flight_view[BASE], &diff->flight_view[NEW]) ||
-           error_no_memory(&diff->reason);
+    return changes_find(&diff->frame, &diff->flight_view[BASE], &diff->flight_view[NEW]);
+}
+
+/* Only a few frames are recorded in full, and they may not be the ones that changed. */
+static bool flights_miss_the_change(const struct diff *diff)
+{
+    uint64_t sums[SIDES];
+    uint64_t per = diff_frame_figures(&diff->frames[BASE], &diff->frames[NEW], MEASURE_BUSY,
+                                      FIGURE_MEAN, sums);
+    int64_t shown = diff->flight[NEW] ? sides_change(diff->frame.busy) : 0;
+    int64_t change = sides_change(sums);
+    return change && (sides_sign(shown) != sides_sign(change) ||
+                      sides_size(shown) < sides_size(change) / per / 2);
+}
+
+static uint64_t scaled(uint64_t count, double factor)
+{
+    return (uint64_t)fmin((double)count * factor + 0.5, (double)INT64_MAX);
+}
+
+/* A function that ran alike in both runs, though they have other numbers of frames, is start-up. */
+static bool estimate_all_frames(struct diff *diff)
+{
+    const struct profile *base = &diff->profile[BASE];
+    if (!view_shape(&diff->scaled_base, base))
+        return false;
+    double more_frames = (double)diff->profile[NEW].frames.count / (double)base->frames.count;
+    for (size_t i = 0; i < base->node_count; i++) {
+        const struct profile_node *node = &base->nodes[i];
+        if (node->parent == PROFILE_NONE)
+            continue;
+        const struct changed_function *function =
+            &diff->run.functions[diff->run.of_function[BASE][node->function]];
+        double factor = function->blame || sides_change(function->calls) ? more_frames : 1;
+        diff->scaled_base.nodes[i].self = scaled(node->self, factor);
+        diff->scaled_base.nodes[i].idle = scaled(node->idle, factor);
+        diff->scaled_base.nodes[i].calls = scaled(node->calls, factor);
+    }
+    diff->has_estimate = true;
+    return changes_find(&diff->estimate, &diff->scaled_base, &diff->profile[NEW]);
+}
+
+bool diff_explain_frames(struct diff *diff)
+{
+    bool ok = compare_flights(diff);
+    if (ok && diff->cut && diff->has_frames && flights_miss_the_change(diff))
+        ok = estimate_all_frames(diff);
+    return ok || error_no_memory(&diff->reason);
 }

@@ -51,7 +51,8 @@ static void compare(struct diff_job *job)
 static bool take_result(struct diff_job *job, struct error *error)
 {
     struct account *account = &job->accounts[job->count++];
-    struct account_options options = {job->rows, job->options.inlines, job->options.budget.path};
+    struct account_options options = {job->format == DIFF_HTML ? SIZE_MAX : job->rows,
+                                      job->options.inlines, job->options.budget.path};
     if (!account_make(account, &job->diff, &options))
         return error_no_memory(error);
     return job->format != DIFF_JSON ||
@@ -116,19 +117,40 @@ static bool write_json(const struct diff_job *job, FILE *out)
     return written;
 }
 
+/* A page charts one set of changes: the one that explains the verdict. */
+static void choose_changes(struct diff_view *view, const struct diff *diff)
+{
+    const struct changes *shown = diff_shown(diff);
+    if (diff->has_estimate && !(shown && diff->slow_frames_fail)) {
+        view->changes = &diff->estimate;
+        view->scope = "a mean frame, estimated from the whole runs";
+        view->estimated = true;
+        view->per = diff->profile[NEW].frames.count;
+    } else if (shown) {
+        view->changes = shown;
+        if (diff->cut)
+            view->scope = diff->flight[NEW] == diff->profile[NEW].frames.typical
+                              ? "a typical frame"
+                              : "the worst frame";
+    }
+}
+
 static bool write_page(const struct diff_job *job, FILE *out, struct error *error)
 {
-    const struct changes none = {0};
-    const struct changes *shown = diff_shown(&job->diff);
+    const struct changes none = {.cause.function = PROFILE_NONE, .path = PROFILE_NONE};
     struct sentences summary = {0};
     char *names[SIDES] = {text_to_utf8(job->path[BASE]), text_to_utf8(job->path[NEW])};
     bool ok = (names[BASE] && names[NEW] && account_summary(job->accounts, &summary)) ||
               error_no_memory(error);
-    struct diff_view view = {{names[BASE], names[NEW]},
-                             job->diff.verdict,
-                             (const char *const *)summary.items,
-                             summary.count,
-                             shown ? shown : &none};
+    struct diff_view view = {.name = {names[BASE], names[NEW]},
+                             .verdict = job->diff.verdict,
+                             .summary = (const char *const *)summary.items,
+                             .summary_count = summary.count,
+                             .changes = &none,
+                             .account = job->accounts,
+                             .scope = "the whole run",
+                             .per = 1};
+    choose_changes(&view, &job->diff);
     ok = ok && report_html_diff(&view, out, error);
     sentences_free(&summary);
     free(names[BASE]);

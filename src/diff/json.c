@@ -93,6 +93,18 @@ static json_t *path_of(const struct changes *changes)
                      functions, "change", (json_int_t)changes->path_change);
 }
 
+static json_t *cause_of(const struct changes *changes)
+{
+    const struct cause *cause = &changes->cause;
+    if (cause->function == PROFILE_NONE)
+        return json_null();
+    return json_pack("{s:s,s:I,s:b,s:s?,s:s?,s:o}", "name", label_of(changes, cause->function),
+                     "change", (json_int_t)cause->change, "with_callees", cause->with_callees,
+                     "caller", label_of(changes, cause->caller), "inlined",
+                     cause->inlined == PROFILE_NONE ? NULL : changes->inlines[cause->inlined].name,
+                     "why", taken_text(account_plain(phrase_why_cause(changes).text)));
+}
+
 static json_t *changes_of(const struct changes *changes, bool inlines)
 {
     json_t *functions = json_array();
@@ -103,9 +115,9 @@ static json_t *changes_of(const struct changes *changes, bool inlines)
     for (size_t i = 0; i < changes->context_count; i++)
         contexts = with_item(contexts, json_pack("{s:s,s:o}", "name", changes->contexts[i].name,
                                                  "busy", pair(changes->contexts[i].busy)));
-    return json_pack("{s:o,s:I,s:o,s:o,s:o}", "busy", pair(changes->busy), "change",
-                     (json_int_t)sides_change(changes->busy), "path", path_of(changes), "contexts",
-                     contexts, "functions", functions);
+    return json_pack("{s:o,s:I,s:o,s:o,s:o,s:o}", "busy", pair(changes->busy), "change",
+                     (json_int_t)sides_change(changes->busy), "cause", cause_of(changes), "path",
+                     path_of(changes), "contexts", contexts, "functions", functions);
 }
 
 static json_t *spread_of(const struct diff *diff, enum measure measure)

@@ -15,14 +15,19 @@ struct guest {
     uint32_t function;
     uint64_t self[SIDES];
     uint64_t calls[SIDES];
-    int64_t unexplained; /* of the change in self */
-    int64_t inlined;     /* the change in the host's lines that come from this function */
+    uint64_t direct[SIDES]; /* the calls that the host made itself */
+    int64_t unexplained;    /* of the change in self */
+    int64_t inlined;        /* the change in the host's lines that come from this function */
+    uint32_t copy;          /* the one of the changes' `inlines` that has most of that */
+    bool passes_calls;      /* what it calls in one build, the host calls in the other */
 };
 
 struct netting {
     struct changes *changes;
     struct guest *guests;
     size_t count;
+    struct map by_pair;
+    uint32_t *host_node;      /* of each node */
     uint64_t *greatest_trade; /* of each function */
     int64_t *unowned;         /* of each host: inlined code that came or went, and is no guest's */
 };
@@ -32,47 +37,59 @@ static bool ran_in_both(const struct changed_function *function)
     return function->name[BASE] && function->name[NEW];
 }
 
-static struct guest *guest_at(struct netting *netting, struct map *by_pair, uint32_t host,
-                              uint32_t function)
+static uint32_t host_of(const struct netting *netting, size_t node)
 {
-    uint32_t index = map_get(by_pair, map_pair(host, function));
-    if (index == MAP_ABSENT) {
-        index = (uint32_t)netting->count++;
-        netting->guests[index] = (struct guest){.host = host, .function = function};
-        if (!map_put(by_pair, map_pair(host, function), index))
-            return NULL;
-    }
-    return &netting->guests[index];
+    return netting->changes->nodes[netting->host_node[node]].function;
+}
+
+static uint64_t pair_at(const struct netting *netting, size_t node)
+{
+    return map_pair(host_of(netting, node), netting->changes->nodes[node].function);
+}
+
+/* NULL at a root. */
+static struct guest *guest_at(const struct netting *netting, size_t node)
+{
+    uint32_t index = map_get(&netting->by_pair, pair_at(netting, node));
+    return index == MAP_ABSENT ? NULL : &netting->guests[index];
 }
 
 static bool find_guests(struct netting *netting)
 {
     const struct changes *changes = netting->changes;
-    uint32_t *host_below = array_new(changes->node_count, sizeof *host_below);
-    struct map by_pair = {0};
-    bool ok = host_below != NULL;
-    for (size_t i = 0; ok && i < changes->node_count; i++) {
+    for (uint32_t i = 0; i < changes->node_count; i++) {
         const struct changed_node *node = &changes->nodes[i];
-        host_below[i] = PROFILE_NONE;
+        netting->host_node[i] = i;
         if (node->parent == PROFILE_NONE)
             continue;
-        const struct changed_function *function = &changes->functions[node->function];
-        uint32_t host = host_below[node->parent];
-        host_below[i] = ran_in_both(function) ? node->function : host;
-        if (!function->blame)
-            continue;
+        uint32_t caller = changes->nodes[node->parent].function;
+        bool hosts = caller != PROFILE_NONE && ran_in_both(&changes->functions[caller]);
+        netting->host_node[i] = hosts ? node->parent : netting->host_node[node->parent];
 
-        struct guest *guest = guest_at(netting, &by_pair, host, node->function);
-        ok = guest != NULL;
-        for (int side = 0; ok && side < SIDES; side++) {
+        struct guest *guest = guest_at(netting, i);
+        if (!guest) {
+            if (!map_put(&netting->by_pair, pair_at(netting, i), (uint32_t)netting->count))
+                return false;
+            guest = &netting->guests[netting->count++];
+            *guest = (struct guest){
+                .host = host_of(netting, i), .function = node->function, .copy = PROFILE_NONE};
+        }
+        for (int side = 0; side < SIDES; side++) {
             guest->self[side] += node->self[side];
             guest->calls[side] += node->calls[side];
-            guest->unexplained = sides_change(guest->self);
+            guest->direct[side] += hosts ? node->calls[side] : 0;
         }
+        guest->unexplained = sides_change(guest->self);
     }
-    map_free(&by_pair);
-    free(host_below);
-    return ok;
+    return true;
+}
+
+static void note_copy(const struct changes *changes, struct guest *guest, uint32_t copy)
+{
+    if (guest->copy == PROFILE_NONE ||
+        sides_size(sides_change(changes->inlines[copy].total)) >
+            sides_size(sides_change(changes->inlines[guest->copy].total)))
+        guest->copy = copy;
 }
 
 /* Inlined lines belong to the innermost guest that they were inlined through. */
@@ -93,6 +110,8 @@ static bool note_inlined(struct netting *netting)
         if (!node->depth)
             continue;
         uint32_t owner = map_get(&by_name, hash_string(node->function, node->name));
+        if (owner != MAP_ABSENT)
+            note_copy(changes, &netting->guests[owner], (uint32_t)i);
         owner = owner_at_depth[node->depth] =
             owner == MAP_ABSENT ? owner_at_depth[node->depth - 1] : owner;
         if (owner != MAP_ABSENT)
@@ -103,14 +122,6 @@ static bool note_inlined(struct netting *netting)
     map_free(&by_name);
     free(owner_at_depth);
     return ok;
-}
-
-/* The smaller of two amounts if they lie the same way, and otherwise 0. */
-static int64_t overlap(int64_t a, int64_t b)
-{
-    if (sides_sign(a) != sides_sign(b))
-        return 0;
-    return sides_size(a) < sides_size(b) ? a : b;
 }
 
 static void record(struct netting *netting, uint32_t index, int64_t amount, uint32_t other,
@@ -129,13 +140,13 @@ static void record(struct netting *netting, uint32_t index, int64_t amount, uint
 /* How much of the guest's change may still turn out to have moved. */
 static int64_t open_amount(const struct netting *netting, const struct guest *guest)
 {
-    return overlap(guest->unexplained, netting->changes->functions[guest->function].blame);
+    return sides_overlap(guest->unexplained, netting->changes->functions[guest->function].blame);
 }
 
 /* Explains up to `limit` of the guest's change as having come from `other`, and says how much. */
 static int64_t trade(struct netting *netting, struct guest *guest, uint32_t other, int64_t limit)
 {
-    int64_t amount = overlap(open_amount(netting, guest), limit);
+    int64_t amount = sides_overlap(open_amount(netting, guest), limit);
     guest->unexplained -= amount;
     bool inlining = other == guest->host && guest->inlined;
     record(netting, guest->function, amount, other, inlining);
@@ -171,7 +182,7 @@ static void net_against_host(struct netting *netting, struct guest *guest)
     } else if (vanishes) {
         /* Debug information and symbols name some functions differently, such as lambdas. */
         int64_t *unowned = &netting->unowned[guest->host];
-        *unowned += trade(netting, guest, guest->host, overlap(limit, -*unowned));
+        *unowned += trade(netting, guest, guest->host, sides_overlap(limit, -*unowned));
     }
 }
 
@@ -182,8 +193,8 @@ static uint64_t all_calls(const struct guest *guest)
 
 static int by_host_and_calls(const void *first, const void *second)
 {
-    const struct guest *a = first;
-    const struct guest *b = second;
+    const struct guest *a = *(struct guest *const *)first;
+    const struct guest *b = *(struct guest *const *)second;
     if (a->host != b->host)
         return ARRAY_ORDER(a->host, b->host);
     if (all_calls(a) != all_calls(b))
@@ -193,45 +204,107 @@ static int by_host_and_calls(const void *first, const void *second)
     return ARRAY_ORDER(a->function, b->function);
 }
 
-static bool came_or_went(const struct netting *netting, const struct guest *guest, int sign)
-{
-    return !ran_in_both(&netting->changes->functions[guest->function]) &&
-           sides_sign(open_amount(netting, guest)) == sign;
-}
-
 /* A removed function and an added one that their host calls equally often: a rename. */
-static void net_replacements(struct netting *netting)
+static bool net_replacements(struct netting *netting)
 {
-    struct guest *guests = netting->guests;
-    qsort(guests, netting->count, sizeof *guests, by_host_and_calls);
-    for (size_t start = 0, end = 0; start < netting->count; start = end) {
-        while (end < netting->count && guests[end].host == guests[start].host &&
-               all_calls(&guests[end]) == all_calls(&guests[start]))
+    struct guest **order = array_new(netting->count, sizeof(struct guest *));
+    size_t count = 0;
+    for (size_t i = 0; order && i < netting->count; i++) {
+        if (!ran_in_both(&netting->changes->functions[netting->guests[i].function]))
+            order[count++] = &netting->guests[i];
+    }
+    if (!order)
+        return false;
+    qsort((void *)order, count, sizeof(struct guest *), by_host_and_calls);
+    for (size_t start = 0, end = 0; start < count; start = end) {
+        while (end < count && order[end]->host == order[start]->host &&
+               all_calls(order[end]) == all_calls(order[start]))
             end++;
-        for (struct guest *gone = &guests[start], *come = &guests[end - 1]; gone < come;) {
-            if (!came_or_went(netting, gone, -1))
+        for (struct guest **gone = &order[start], **come = &order[end - 1]; gone < come;) {
+            if (open_amount(netting, *gone) >= 0)
                 gone++;
-            else if (!came_or_went(netting, come, 1))
+            else if (open_amount(netting, *come) <= 0)
                 come--;
             else
-                come->unexplained +=
-                    trade(netting, gone, come->function, -open_amount(netting, come));
+                (*come)->unexplained +=
+                    trade(netting, *gone, (*come)->function, -open_amount(netting, *come));
         }
     }
+    free((void *)order);
+    return true;
 }
 
-static void net(struct netting *netting)
+static bool net(struct netting *netting)
 {
     for (size_t i = 0; i < netting->count; i++) {
         struct guest *guest = &netting->guests[i];
         if (may_have_moved(guest))
             trade(netting, guest, guest->host, -guest->inlined);
     }
-    net_replacements(netting);
+    if (!net_replacements(netting))
+        return false;
     for (size_t i = 0; i < netting->count; i++) {
         if (may_have_moved(&netting->guests[i]))
             net_against_host(netting, &netting->guests[i]);
     }
+    return true;
+}
+
+/*
+ * A thin wrapper leaves no trace in its host when it is inlined, and nor does code that was inlined
+ * by hand. It shows by its callee: those calls went from it to the host, or the other way.
+ */
+static void note_passed_calls(struct netting *netting)
+{
+    const struct changed_node *nodes = netting->changes->nodes;
+    for (size_t i = 0; i < netting->changes->node_count; i++) {
+        struct guest *caller =
+            nodes[i].parent == PROFILE_NONE ? NULL : guest_at(netting, nodes[i].parent);
+        if (!caller || (caller->calls[BASE] && caller->calls[NEW]))
+            continue;
+        int other = caller->calls[BASE] ? NEW : BASE;
+        uint32_t index = map_get(&netting->by_pair, map_pair(caller->host, nodes[i].function));
+        caller->passes_calls |= index != MAP_ABSENT && netting->guests[index].direct[other] >
+                                                           netting->guests[index].direct[!other];
+    }
+}
+
+static int64_t moved_by(const struct guest *guest)
+{
+    return sides_change(guest->self) - guest->unexplained;
+}
+
+/* What a guest traded goes from its nodes to their hosts'. A rename passes through the host. */
+static bool settle_nodes(struct netting *netting)
+{
+    struct changes *changes = netting->changes;
+    struct deal *deals = array_new(netting->count, sizeof *deals);
+    if (!deals)
+        return false;
+    for (size_t i = 0; i < netting->count; i++) {
+        const struct guest *guest = &netting->guests[i];
+        deals[i].amount = moved_by(guest);
+        if (guest->copy != PROFILE_NONE)
+            changes->inlines[guest->copy].moved = -moved_by(guest);
+    }
+    for (size_t i = 0; i < changes->node_count; i++) {
+        struct changed_node *node = &changes->nodes[i];
+        const struct guest *guest = guest_at(netting, i);
+        node->net = sides_change(node->self);
+        if (!guest)
+            continue;
+        deal_claim(&deals[guest - netting->guests], node->net);
+        node->dissolved = moved_by(guest) || guest->passes_calls;
+    }
+    for (size_t i = 0; i < changes->node_count; i++) {
+        const struct guest *guest = guest_at(netting, i);
+        int64_t claim = sides_change(changes->nodes[i].self);
+        int64_t part = guest ? deal_take(&deals[guest - netting->guests], claim) : 0;
+        changes->nodes[i].net -= part;
+        changes->nodes[netting->host_node[i]].net += part;
+    }
+    free(deals);
+    return true;
 }
 
 bool changes_net_moves(struct changes *changes)
@@ -242,13 +315,17 @@ bool changes_net_moves(struct changes *changes)
     struct netting netting = {
         .changes = changes,
         .guests = array_new(changes->node_count, sizeof *netting.guests),
+        .host_node = array_new(changes->node_count, sizeof *netting.host_node),
         .greatest_trade = array_new(changes->function_count, sizeof *netting.greatest_trade),
         .unowned = array_new(changes->function_count, sizeof *netting.unowned),
     };
-    bool ok = netting.guests && netting.greatest_trade && netting.unowned &&
-              find_guests(&netting) && note_inlined(&netting);
+    bool ok = netting.guests && netting.host_node && netting.greatest_trade && netting.unowned &&
+              find_guests(&netting) && note_inlined(&netting) && net(&netting);
     if (ok)
-        net(&netting);
+        note_passed_calls(&netting);
+    ok = ok && settle_nodes(&netting);
+    map_free(&netting.by_pair);
+    free(netting.host_node);
     free(netting.guests);
     free(netting.greatest_trade);
     free(netting.unowned);

@@ -121,37 +121,34 @@ static struct phrase why_came_or_went(const struct changes *changes,
                   phrase_name(changes->functions[function->caller].label).text);
 }
 
-static struct phrase why_calls(const struct changes *changes,
-                               const struct changed_function *function)
+static struct phrase by_whom(const struct changes *changes, uint32_t caller)
 {
-    const char *way = sides_change(function->calls) > 0 ? "more" : "less";
-    if (function->caller == PROFILE_NONE)
-        return phrase("called %s often", way);
-    return phrase("called %s often by %s", way,
-                  phrase_name(changes->functions[function->caller].label).text);
+    if (caller == PROFILE_NONE)
+        return phrase("%s", "");
+    return phrase(" by %s", phrase_name(changes->functions[caller].label).text);
 }
 
-/* Splits the blame into what more calls would have cost at the old price, and the rest. */
-static struct phrase why_blamed(const struct changes *changes,
-                                const struct changed_function *function)
+/* Splits a change into what more calls would have cost at the old price, and the rest. */
+static struct phrase why_changed(int64_t change, const uint64_t calls[SIDES], uint64_t base_cost,
+                                 const char *by)
 {
-    const char *way = function->blame > 0 ? "more" : "less";
-    int64_t more_calls = sides_change(function->calls);
-    if (!function->calls[BASE] || !function->calls[NEW])
-        return more_calls ? why_calls(changes, function) : phrase("runs %s", way);
+    const char *way = change > 0 ? "more" : "less";
+    int64_t more_calls = sides_change(calls);
+    struct phrase often = phrase("called %s often%s", more_calls > 0 ? "more" : "less", by);
+    if (!calls[BASE] || !calls[NEW])
+        return more_calls ? often : phrase("runs %s", way);
     if (!more_calls)
         return phrase("each call costs %s", way);
 
-    double by_calls =
-        (double)more_calls * (double)function->self[BASE] / (double)function->calls[BASE];
-    double by_cost = (double)function->blame - by_calls;
+    double by_calls = (double)more_calls * (double)base_cost / (double)calls[BASE];
+    double by_cost = (double)change - by_calls;
     const double telling = 0.1;
     if (fabs(by_cost) <= telling * fabs(by_calls))
-        return why_calls(changes, function);
+        return often;
     way = by_cost > 0 ? "more" : "less";
     if (fabs(by_calls) <= telling * fabs(by_cost))
         return phrase("each call costs %s", way);
-    return phrase("%s, %s each call costs %s", why_calls(changes, function).text,
+    return phrase("%s, %s each call costs %s", often.text,
                   (by_cost > 0) == (more_calls > 0) ? "and" : "but", way);
 }
 
@@ -169,6 +166,24 @@ struct phrase phrase_why(const struct changes *changes, const struct changed_fun
         return phrase("%s; the rest costs %s", move.text, function->blame > 0 ? "more" : "less");
     }
     if (function->blame || sides_change(function->calls))
-        return why_blamed(changes, function);
+        return why_changed(function->blame, function->calls, function->self[BASE],
+                           by_whom(changes, function->caller).text);
     return phrase("renamed from %s", phrase_name(function->name[BASE]).text);
+}
+
+struct phrase phrase_why_cause(const struct changes *changes)
+{
+    const struct cause *cause = &changes->cause;
+    const struct changed_function *function = &changes->functions[cause->function];
+    if (!cause->by_calls || !function->name[NEW])
+        return phrase_why(changes, function);
+    struct phrase by = by_whom(changes, cause->caller);
+    if (cause->through != PROFILE_NONE)
+        by = phrase("%s, with %s inlined in it", by.text,
+                    phrase_name(changes->functions[cause->through].label).text);
+    if (!function->name[BASE])
+        return phrase("added%s%s", *by.text ? "; called" : "", by.text);
+    if (!cause->calls[BASE] || !cause->calls[NEW])
+        return phrase("%s called%s", cause->calls[NEW] ? "newly" : "no longer", by.text);
+    return why_changed(cause->change, cause->calls, cause->total[BASE], by.text);
 }

@@ -25,6 +25,7 @@ struct number phrase_change(int64_t change);
 
 /* Why a function's cost changed: "called more often by main". */
 struct phrase phrase_why(const struct changes *changes, const struct changed_function *function);
+struct phrase phrase_why_cause(const struct changes *changes);
 
 /* Adds a sentence or a cell, noting in the account if memory ran out. */
 void account_say(struct account *account, struct sentences *list, const char *format, ...)

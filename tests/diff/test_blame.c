@@ -88,6 +88,41 @@ static const struct example examples[] = {
      "+20 f: added; moved out of main\n0 main: 80 moved out to f\n", NULL},
     {"inlined in one caller of two", M ";a 10\n" M ";a;f 40 calls=4\n" M ";b;f 10",
      M ";a 50\n" M ";b;f 10", "0 a: 40 moved in from f\n0 f: 40 moved out to a\n", NULL},
+    {"inlined, while another caller of its callee calls more",
+     M " 10\n" M ";dial 100\n" M ";dial;dot 900 calls=90\n" M ";rungs 5\n" M
+       ";rungs;line 50 calls=5\n" M ";rungs;line;dot 500 calls=50",
+     M " 110\n" M ";dot 900 calls=90\n" M ";rungs 7\n" M ";rungs;line 70 calls=7\n" M
+       ";rungs;line;dot 700 calls=70",
+     "+200 dot: called more often by line\n+20 line: called more often by rungs\n"
+     "+2 rungs: each call costs more\n0 dial: removed; moved into main\n"
+     "0 main: 100 moved in from dial\n",
+     "Cause: +220 in line and what it calls: called more often by rungs (5 → 7 calls, 110 each)\n"
+     "  Path: +220 under [boot] main › rungs › line\n"},
+    {"inlined, and it calls more", M " 10\n" M ";f 100\n" M ";f;g 500 calls=5",
+     M " 110\n" M ";g 800 calls=8",
+     "+300 g: called more often by main\n0 f: removed; moved into main\n"
+     "0 main: 100 moved in from f\n",
+     "+300 in g: called more often by main, with f inlined in it (5 → 8 calls, 100 each)\n"
+     "  Path: +300 under [boot] main › g\n"},
+    {"a wrapper is inlined without trace", M " 10\n" M ";w 5 calls=5\n" M ";w;g 500 calls=5",
+     M " 10\n" M ";g 600 calls=5", "+100 g: each call costs more\n-5 w: removed\n",
+     "Path: +100 under [boot] main › g\n"},
+    {"renamed, and its callee is dearer elsewhere",
+     M ";crc 100\n" M ";crc;step 900 calls=9\n" M ";b;step 100",
+     M ";sum 101\n" M ";sum;step 900 calls=9\n" M ";b;step 150",
+     "+50 step: each call costs more\n+1 sum: added in place of crc\n"
+     "0 crc: removed; replaced by sum\n",
+     "Path: +50 under [boot] main › b › step\n"},
+    {"one more call, spread over many callees, outweighs a dearer function",
+     M ";log 10\n" M ";log;a 40\n" M ";log;b 50\n" M ";f 100",
+     M ";log 20 calls=2\n" M ";log;a 80 calls=2\n" M ";log;b 100 calls=2\n" M ";f 160",
+     "+60 f: each call costs more\n+50 b: called more often by log\n"
+     "+40 a: called more often by log\n+10 log: called more often by main\n",
+     "Cause: +100 in log and what it calls: called more often by main"},
+    {"twice the calls for the same work are no cause", M ";put 900 calls=3\n" M ";f 100",
+     M ";put 906 calls=6\n" M ";f 160",
+     "+60 f: each call costs more\n+6 put: called more often by main, but each call costs less\n",
+     "Cause: +60 in f"},
     {"a callee's saving does not excuse its caller", M " 10\n" M ";f 100", M " 60\n" M ";f 50",
      "+50 main: each call costs more\n-50 f: each call costs less\n", NULL},
 };

@@ -84,6 +84,15 @@ static void check_parts(const struct changes *changes, int64_t whole)
     for (size_t i = 0; i < changes->node_count; i++)
         in_nodes += sides_change(changes->nodes[i].self);
     assert_int_equal(in_nodes, whole);
+
+    for (uint32_t function = 0; function < changes->function_count; function++) {
+        int64_t net = 0;
+        for (size_t i = 0; i < changes->node_count; i++)
+            net += changes->nodes[i].function == function ? changes->nodes[i].net : 0;
+        assert_int_equal(net, changes->functions[function].blame);
+    }
+    assert_int_equal(changes->cause.function != PROFILE_NONE, whole != 0);
+    assert_int_equal(sides_sign(changes->cause.change), sides_sign(whole));
 }
 
 static void the_parts_sum_to_the_whole_change(void **state)
