@@ -5,10 +5,10 @@
 #include "cli/filters.h"
 #include "profile/file.h"
 #include "profile/relabel.h"
-#include "profile/words.h"
 #include "report/callgrind.h"
 #include "report/folded.h"
 #include "report/html.h"
+#include "report/outputs.h"
 #include "report/perfetto.h"
 #include "report/pprof.h"
 #include "report/source_text.h"
@@ -146,7 +146,10 @@ static bool check_contents(const struct request *request, struct error *error)
                          profile->unit == PROFILE_INSTRUCTIONS ? "a baseline or a merge"
                                                                : "a wall-time profile");
     if (by == BY_FRAME && !profile->frames.tracked)
-        return error_set(error, "%s: has no frames; profile with --frame SYMBOL", request->path);
+        return error_set(error,
+                         "%s: has no frames; profile with --frame SYMBOL, or in a host with "
+                         "RA8_EMU_PROFILE_FRAME",
+                         request->path);
     if (by == BY_FRAME && request->format == FORMAT_CSV && profile->frames.count &&
         !profile->frames.listed_count)
         return error_set(error, "%s: has no list of frames, being a baseline", request->path);
@@ -176,15 +179,8 @@ static bool write_report(const void *subject, FILE *out, struct error *error)
 /* Other tools show none of an export's caveats, so they are said here too. */
 static bool print_caveats(const struct request *request, struct error *error)
 {
-    if (request->format == FORMAT_TEXT || request->format == FORMAT_HTML)
-        return true;
-    struct sentences caveats = {0};
-    bool fine = words_caveats(&caveats, &request->profile) &&
-                (request->tables.by != BY_FRAME || words_frames(&caveats, &request->profile));
-    for (size_t i = 0; i < caveats.count; i++)
-        cli_say("%s", caveats.items[i]);
-    sentences_free(&caveats);
-    return fine || error_no_memory(error);
+    return request->format == FORMAT_TEXT || request->format == FORMAT_HTML ||
+           outputs_print_caveats(&request->profile, stderr, error);
 }
 
 static bool check_output(const struct request *request, struct error *error)

@@ -1,5 +1,6 @@
 #include "profile/words.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -64,8 +65,11 @@ void sentences_free(struct sentences *sentences)
     *sentences = (struct sentences){0};
 }
 
-static bool add_early_stop(struct sentences *sentences, const struct profile *profile)
+static bool add_stop(struct sentences *sentences, const struct profile *profile)
 {
+    if (profile->stop.reason == PROFILE_STOP_NONE)
+        return sentences_add(sentences, strdup("The host gave no reason for stopping, so the run "
+                                               "may be cut short. emuprof_set_stop gives one."));
     if (profile->stop.reason < PROFILE_STOP_BUDGET)
         return true;
     char *why = words_stop_in_full(profile);
@@ -119,27 +123,65 @@ bool words_scope(struct sentences *sentences, const struct profile *profile)
     return add_folding(sentences, profile);
 }
 
-static bool add_unreached(struct sentences *sentences, const char *marker, const char *where)
+static bool add_unreached(struct sentences *sentences, const char *what, const char *point,
+                          size_t length, const char *where)
 {
-    return sentences_add(sentences, text_format("The frame marker %s was never reached%s. If the "
-                                                "compiler inlined it, mark it noinline.",
-                                                marker, where));
+    bool is_function = !text_after_tag(point, "frame") && !text_after_tag(point, "instruction") &&
+                       !isdigit((unsigned char)*point);
+    return sentences_add(
+        sentences,
+        text_format("The %s %.*s was never reached%s.%s", what, (int)length, point, where,
+                    is_function ? " If the compiler inlined it, mark it noinline." : ""));
 }
 
-bool words_frames(struct sentences *sentences, const struct profile *profile)
+static bool first_core_ran(const struct profile *profile)
+{
+    for (size_t i = 0; i < profile->node_count; i++) {
+        if (profile->nodes[i].self && profile->contexts[profile->nodes[i].context].core == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool add_unreached_window(struct sentences *sentences, const struct profile *profile)
+{
+    const char *window = profile->window;
+    const char *dots = window && !profile->window_closed ? strstr(window, "..") : NULL;
+    if (!dots)
+        return true;
+    if (dots != window && !profile->filter && !first_core_ran(profile))
+        return add_unreached(sentences, "window's start", window, (size_t)(dots - window), "");
+    const char *to = dots + strlen("..");
+    return !*to || add_unreached(sentences, "window's end", to, strlen(to), "");
+}
+
+static bool add_unreached_frames(struct sentences *sentences, const struct profile *profile)
 {
     const struct profile_frames *frames = &profile->frames;
+    const char *start = frames->start_marker;
+    const char *end = frames->end_marker;
     if (!frames->tracked)
         return true;
-    if (!frames->started && !frames->start_marker)
+    if (!frames->started && !start)
         return sentences_add(sentences, strdup("The host never started a frame."));
     if (!frames->started && profile->window)
         return sentences_add(sentences, strdup("No frame began in the window."));
     if (!frames->started)
-        return add_unreached(sentences, frames->start_marker, "");
-    if (frames->end_marker && !frames->ended_by_marker)
-        return add_unreached(sentences, frames->end_marker, " inside a frame");
-    if (!frames->count)
+        return add_unreached(sentences, "frame marker", start, strlen(start), "");
+    return !end || frames->ended_by_marker ||
+           add_unreached(sentences, "frame marker", end, strlen(end), " inside a frame");
+}
+
+bool words_unreached(struct sentences *sentences, const struct profile *profile)
+{
+    const char *stop = profile->stop.unreached;
+    return (!stop || add_unreached(sentences, "stop address", stop, strlen(stop), "")) &&
+           add_unreached_window(sentences, profile) && add_unreached_frames(sentences, profile);
+}
+
+static bool add_partial_frames(struct sentences *sentences, const struct profile_frames *frames)
+{
+    if (frames->started && !frames->count && !frames->end_marker)
         return sentences_add(sentences, strdup("A frame began, but none ended."));
     if (frames->listed_count && frames->listed_count < frames->count)
         return sentences_add(sentences, text_format("Only the first %s frames are listed.",
@@ -147,8 +189,24 @@ bool words_frames(struct sentences *sentences, const struct profile *profile)
     return true;
 }
 
+bool words_frames(struct sentences *sentences, const struct profile *profile)
+{
+    return add_unreached_frames(sentences, profile) &&
+           add_partial_frames(sentences, &profile->frames);
+}
+
+static bool add_notes(struct sentences *sentences, const struct profile *profile)
+{
+    for (size_t i = 0; i < profile->note_count; i++) {
+        if (!sentences_add(sentences, strdup(profile->notes[i])))
+            return false;
+    }
+    return true;
+}
+
 bool words_caveats(struct sentences *sentences, const struct profile *profile)
 {
-    return words_doubts(sentences, profile) && add_early_stop(sentences, profile) &&
-           words_scope(sentences, profile);
+    return add_stop(sentences, profile) && words_unreached(sentences, profile) &&
+           words_doubts(sentences, profile) && add_notes(sentences, profile) &&
+           words_scope(sentences, profile) && add_partial_frames(sentences, &profile->frames);
 }

@@ -31,17 +31,26 @@ struct sentences {
 };
 
 /*
- * Each appends whole sentences, and gives false without memory.
- * Doubts: one for each kind that occurred, with its bound, its first address and what mends it.
- * Scope: merged runs, the window, filters, and folded call paths.
- * Caveats: all that an output must show beside its figures. That is the doubts, a run that ended
- * badly or early, and the scope. The host's notes are not among them.
+ * Everything that qualifies a profile, the gravest first: a stop that was bad, early or without a
+ * reason; what was never reached; doubts; notes, where a host tells of its guesses; and the scope.
+ * Every output shows all of these beside its figures. Like its parts below, it appends whole
+ * sentences, and gives false without memory.
  */
-bool words_doubts(struct sentences *sentences, const struct profile *profile);
-bool words_scope(struct sentences *sentences, const struct profile *profile);
 bool words_caveats(struct sentences *sentences, const struct profile *profile);
 
-/* A frame marker that was never reached, no frame that ended, or a list of frames cut short. */
+/*
+ * The stop address, ends of the window and frame markers that were asked for and never reached. A
+ * run that has any did not measure what it was meant to, whatever its stop reason.
+ */
+bool words_unreached(struct sentences *sentences, const struct profile *profile);
+
+/* One for each kind of doubt that occurred, with its bound, its first address and its remedy. */
+bool words_doubts(struct sentences *sentences, const struct profile *profile);
+
+/* Merged runs, the window, filters, and folded call paths. */
+bool words_scope(struct sentences *sentences, const struct profile *profile);
+
+/* Frames that were never begun or never ended, or a list of them cut short. */
 bool words_frames(struct sentences *sentences, const struct profile *profile);
 
 /* Why the run stopped, with the host's detail, as a clause from malloc. */

@@ -4,6 +4,7 @@
 #include "base/output_file.h"
 #include "base/text.h"
 #include "profile/file.h"
+#include "profile/words.h"
 #include "report/html.h"
 #include "report/source_text.h"
 #include "report/speedscope.h"
@@ -59,4 +60,18 @@ bool outputs_write(struct profile *profile, const struct output_paths *paths, bo
     print_paths(outputs, ARRAY_LENGTH(outputs), tables);
     fflush(tables);
     return fine;
+}
+
+bool outputs_print_caveats(const struct profile *profile, FILE *out, struct error *error)
+{
+    struct sentences caveats = {0};
+    bool fine = words_caveats(&caveats, profile);
+    for (size_t i = 0; i < caveats.count; i++) {
+        fputs("emuprof: ", out);
+        text_print_safely(caveats.items[i], out);
+        fputc('\n', out);
+    }
+    fflush(out);
+    sentences_free(&caveats);
+    return fine || error_no_memory(error);
 }

@@ -21,4 +21,7 @@ struct output_paths {
 bool outputs_write(struct profile *profile, const struct output_paths *paths, bool embed_source,
                    FILE *tables, struct error *error);
 
+/* Prints each of words_caveats as a line, for an output that has no tables to show them in. */
+bool outputs_print_caveats(const struct profile *profile, FILE *out, struct error *error);
+
 #endif

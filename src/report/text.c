@@ -1,4 +1,4 @@
-/* The terminal report: its head, its foot, and the order of its sections. */
+/* The terminal report: its head, and the order of its sections. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -57,17 +57,6 @@ static void say_head(struct sheet *sheet)
                                          : "Nothing ran while the profiler was counting."));
 }
 
-/* What must not scroll away comes last. */
-static void say_foot(struct sheet *sheet)
-{
-    fputc('\n', sheet->terminal.out);
-    for (size_t i = 0; i < sheet->profile->note_count; i++)
-        sheet_say(sheet, TONE_PLAIN, 0, text_format("Note: %s", sheet->profile->notes[i]));
-    sheet_say_all(sheet, TONE_PLAIN, 0, words_scope);
-    sheet_say_all(sheet, TONE_WARNING, 0, words_doubts);
-    section_stop(sheet);
-}
-
 static void print_sections(struct sheet *sheet)
 {
     switch (sheet->options.by) {
@@ -112,8 +101,9 @@ bool report_text(const struct profile *profile, const struct table_options *opti
     sheet.failed = !totals_compute(&sheet.totals, profile) || !sheet.names;
     if (!sheet.failed) {
         say_head(&sheet);
+        sheet_say_all(&sheet, TONE_WARNING, 0, words_caveats);
         print_sections(&sheet);
-        say_foot(&sheet);
+        section_stop(&sheet);
     }
     totals_free(&sheet.totals);
     names_free(sheet.names);

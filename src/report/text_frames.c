@@ -146,14 +146,11 @@ static void print_heading(struct sheet *sheet)
 void section_frames(struct sheet *sheet)
 {
     const struct profile_frames *frames = &sheet->profile->frames;
-    if (!frames->tracked)
+    if (!frames->count)
         return;
     print_heading(sheet);
-    sheet_say_all(sheet, TONE_WARNING, 2, words_frames);
-    if (frames->count) {
-        print_spreads(sheet);
-        say_worst(sheet);
-    }
+    print_spreads(sheet);
+    say_worst(sheet);
 }
 
 void section_frame_list(struct sheet *sheet)

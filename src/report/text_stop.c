@@ -49,6 +49,7 @@ static void say_callers(struct sheet *sheet, uint32_t node)
 void section_stop(struct sheet *sheet)
 {
     const struct profile_stop *stop = &sheet->profile->stop;
+    fputc('\n', sheet->terminal.out);
     if (stop->reason == PROFILE_STOP_NONE && !stop->detail) {
         sheet_say(sheet, TONE_PLAIN, 0, strdup("The host gave no reason for stopping."));
         return;

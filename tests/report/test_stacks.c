@@ -134,7 +134,8 @@ static void speedscope_grows_no_faster_than_the_profile(void **state)
     struct profile_span *spans = calloc(SPANS, sizeof *spans);
     for (uint32_t i = 0; i < SPANS; i++)
         spans[i] = (struct profile_span){DEPTH / SPANS, i % 2 ? DEPTH : 1, false};
-    profile.cores[0].timeline = (struct profile_timeline){spans, SPANS, DEPTH / SPANS};
+    profile.cores[0].timeline =
+        (struct profile_timeline){.spans = spans, .span_count = SPANS, .resolution = DEPTH / SPANS};
     assert_in_range(save(report_speedscope, &profile), 1, 300 * (DEPTH + SPANS));
     char *text = read_speedscope("brief");
     assert_contains(text, "by weight: evented, 20000 none");

@@ -1,0 +1,23 @@
+/* The names of functions that only a failure ends in: the usual ones, and the user's. */
+#ifndef EMUPROF_API_ENDING_NAMES_H
+#define EMUPROF_API_ENDING_NAMES_H
+
+#include <regex.h>
+
+#include "api/settings.h"
+
+struct failure_names {
+    regex_t usual;
+    regex_t given;
+    bool has_given;
+};
+
+/* Free it only after success. */
+bool failure_names_compile(struct failure_names *names, const struct settings *settings,
+                           struct error *error);
+void failure_names_free(struct failure_names *names);
+
+/* `name` is demangled. `symbol` is the linker's name, or the same again. */
+bool failure_names_match(const struct failure_names *names, const char *name, const char *symbol);
+
+#endif
