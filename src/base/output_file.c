@@ -102,6 +102,12 @@ bool output_file_is_stream(const char *path)
     return !find_target(path, &target) && is_stream(&target);
 }
 
+bool output_file_is_stdout(const char *path)
+{
+    struct target target;
+    return !find_target(path, &target) && target.descriptor == STDOUT_FILENO;
+}
+
 /* As find_target, and fails for one that exists and may not be written. */
 static int find_writable_target(const char *path, struct target *target)
 {

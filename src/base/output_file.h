@@ -13,6 +13,7 @@ bool output_file_check(const char *path, struct error *error);
 
 /* Whether the path leads to a device, a pipe, or an open descriptor such as /dev/stdout. */
 bool output_file_is_stream(const char *path);
+bool output_file_is_stdout(const char *path);
 
 /* Replaces a file whole, following links. A stream is written in place, after what it holds. */
 bool output_file_write(const char *path, output_writer *writer, const void *subject,

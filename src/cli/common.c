@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fnmatch.h>
 #include <getopt.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -146,34 +147,52 @@ bool cli_read_profile(struct profile *profile, const char *path, struct error *e
     return fine;
 }
 
-static char *temporaries[2]; /* no command needs more */
+static char temporaries[2][PATH_MAX]; /* no command needs more */
 
 static void remove_temporaries(void)
 {
-    for (size_t i = 0; i < ARRAY_LENGTH(temporaries) && temporaries[i]; i++) {
+    for (size_t i = 0; i < ARRAY_LENGTH(temporaries) && *temporaries[i]; i++)
         unlink(temporaries[i]);
-        free(temporaries[i]);
+}
+
+static void remove_temporaries_and_end(int number)
+{
+    remove_temporaries();
+    raise(number);
+}
+
+/* A signal that is ignored or has a handler does not end the program, and is left as it is. */
+static bool remove_temporaries_at_any_end(void)
+{
+    static const int endings[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
+                                  SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU};
+    struct sigaction action = {.sa_handler = remove_temporaries_and_end, .sa_flags = SA_RESETHAND};
+    for (size_t i = 0; i < ARRAY_LENGTH(endings); i++) {
+        struct sigaction old;
+        if (sigaction(endings[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
+            sigaction(endings[i], &action, NULL);
     }
+    return atexit(remove_temporaries) == 0;
 }
 
 const char *cli_temporary_file(struct error *error)
 {
     const char *folder = getenv("TMPDIR");
     folder = folder && *folder ? folder : "/tmp";
-    char *path = text_format("%s/emuprof-XXXXXX", folder);
-    if (!path || (!temporaries[0] && atexit(remove_temporaries) != 0)) {
-        free(path);
+    if (!*temporaries[0] && !remove_temporaries_at_any_end()) {
         error_no_memory(error);
         return NULL;
     }
+    char *path = temporaries[*temporaries[0] != '\0'];
+    snprintf(path, sizeof temporaries[0], "%s/emuprof-XXXXXX", folder);
     int file = mkstemp(path);
     if (file < 0) {
         error_set(error, "%s: cannot make a temporary file there: %s", folder, strerror(errno));
-        free(path);
+        *path = '\0';
         return NULL;
     }
     close(file);
-    return temporaries[temporaries[0] != NULL] = path;
+    return path;
 }
 
 bool cli_is_stdout(const char *path)
@@ -183,11 +202,7 @@ bool cli_is_stdout(const char *path)
 
 bool cli_write(const char *path, output_writer *writer, const void *subject, struct error *error)
 {
-    signal(SIGPIPE, SIG_IGN);
     if (!cli_is_stdout(path))
         return output_file_write(path, writer, subject, error);
-    bool written = writer(subject, stdout, error);
-    if (fflush(stdout) != 0 || ferror(stdout))
-        return error_set(error, "standard output: cannot write: %s", strerror(errno ? errno : EIO));
-    return written;
+    return output_stream_write(stdout, "standard output", writer, subject, error);
 }

@@ -43,7 +43,7 @@ const char *cli_temporary_file(struct error *error);
 /* Whether the path of a -o option, which may be NULL, means standard output. */
 bool cli_is_stdout(const char *path);
 
-/* Writes the file whole, or standard output. A closed pipe or a full disk is an error. */
+/* Writes the file whole, or standard output. A full disk is an error; a closed pipe is not. */
 bool cli_write(const char *path, output_writer *writer, const void *subject, struct error *error);
 
 #endif

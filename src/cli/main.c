@@ -1,3 +1,5 @@
+#include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -63,8 +65,11 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    /* A closed pipe or a limit on file size then fails one write, and the command can finish. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
     int status = dispatch(argc, argv);
-    if (status != STATUS_FINE || fflush(stdout) == 0)
+    if (status != STATUS_FINE || fflush(stdout) == 0 || errno == EPIPE)
         return status;
     perror("emuprof: standard output: cannot write");
     return STATUS_CANNOT;

@@ -40,6 +40,7 @@ struct run {
     char *paths[OUTPUTS];
     bool opens_page;
     struct progress progress;
+    FILE *console;
     bool is_mid_line; /* of the firmware's console */
 };
 
@@ -125,10 +126,17 @@ static char *output_path(const struct run *run, const char *ending)
     return text_format("%s%s%.*s%s", folder, *folder && *last ? "/" : "", stem, name, ending);
 }
 
+/* A stream, such as /dev/null or standard output, takes the profile alone. "" is no file. */
 static bool name_outputs(struct run *run, struct error *error)
 {
+    const char *prefix = run->prefix && cli_is_stdout(run->prefix) ? "/dev/stdout" : run->prefix;
+    bool is_stream = prefix && output_file_is_stream(prefix);
+    if (is_stream && run->opens_page)
+        return error_set(error, "--open needs a page, and -o %s writes none", run->prefix);
+    run->console = is_stream && output_file_is_stdout(prefix) ? stderr : stdout;
     for (size_t i = 0; i < OUTPUTS; i++) {
-        run->paths[i] = output_path(run, endings[i]);
+        run->paths[i] =
+            is_stream ? strdup(i == OUTPUT_DATA ? prefix : "") : output_path(run, endings[i]);
         if (!run->paths[i])
             return error_no_memory(error);
         if (!boot_options_spare(&run->boot, run->paths[i], error))
@@ -145,7 +153,7 @@ static void print_console(void *user, uint8_t byte)
 {
     struct run *run = user;
     progress_clear(&run->progress);
-    putchar(byte);
+    fputc(byte, run->console);
     run->is_mid_line = byte != '\n';
 }
 
@@ -153,8 +161,8 @@ static bool shares_line_with_console(const struct run *run)
 {
     struct stat out;
     struct stat err;
-    return run->is_mid_line && fstat(STDOUT_FILENO, &out) == 0 && fstat(STDERR_FILENO, &err) == 0 &&
-           out.st_dev == err.st_dev && out.st_ino == err.st_ino;
+    return run->is_mid_line && fstat(fileno(run->console), &out) == 0 &&
+           fstat(STDERR_FILENO, &err) == 0 && out.st_dev == err.st_dev && out.st_ino == err.st_ino;
 }
 
 static void show_progress(void *user, uint64_t instructions)
@@ -208,8 +216,6 @@ static int profile(struct run *run)
     struct machine *machine = name_outputs(run, &error) ? machine_open(options, &error) : NULL;
     if (!machine)
         return *error.message ? cli_fail(&error) : STATUS_CANNOT;
-    /* A reader that has seen enough of the console must not cost the profile. */
-    signal(SIGPIPE, SIG_IGN);
     run->progress = progress_start();
     int status = report(run, machine, machine_run(machine));
     machine_close(machine);

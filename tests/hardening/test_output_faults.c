@@ -1,8 +1,11 @@
-/* A full disk, a closed pipe and a kill during writing: a clear error, and no half-written file. */
+/* A full disk, a closed pipe, a redirected log and a signal: nothing is lost or left behind. */
 #include <fcntl.h>
+#include <glob.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/array.h"
@@ -57,7 +60,7 @@ static struct command start_writer(const struct writer *writer, const char *path
     return command_start(arguments, out);
 }
 
-/* A write past the limit then fails as on a full disk, or with SIG_DFL kills the writer there. */
+/* A write past the limit then fails as on a full disk, and raises SIGXFSZ. */
 static void limit_files(rlim_t bytes, void (*on_overflow)(int))
 {
     struct rlimit limit;
@@ -105,7 +108,7 @@ static void a_full_disk_leaves_the_older_file(void **state)
     (void)state;
     for (const struct writer *writer = writers; writer->takes_path; writer++) {
         file_write_text("out", OLD);
-        limit_files(DISK_SPACE, SIG_IGN);
+        limit_files(DISK_SPACE, SIG_DFL);
         struct command command = start_writer(writer, "out", -1);
         lift_limit();
         expect_error(&command, writer->arguments[3], "emuprof: out: ");
@@ -114,38 +117,16 @@ static void a_full_disk_leaves_the_older_file(void **state)
     }
 }
 
-static void a_kill_during_writing_leaves_the_older_file(void **state)
-{
-    (void)state;
-    for (const struct writer *writer = writers; writer->takes_path; writer++) {
-        file_write_text("out", OLD);
-        limit_files(DISK_SPACE, SIG_DFL);
-        struct command command = start_writer(writer, "out", -1);
-        lift_limit();
-        command_wait(&command);
-        assert_int_equal(command.status, 128 + SIGXFSZ);
-        expect_old("out");
-        assert_int_equal(files_remove_drafts(), 0);
-        command_free(&command);
-    }
-}
-
-static void a_run_on_a_full_disk_or_killed_leaves_the_older_files(void **state)
+static void a_run_on_a_full_disk_leaves_the_older_files(void **state)
 {
     (void)state;
     write_old_run_outputs();
-    for (int killed = 0; killed < 2; killed++) {
-        limit_files(16 * DISK_SPACE, killed ? SIG_DFL : SIG_IGN);
-        struct command command = command_start(EMUPROF("run", FIRMWARE("demo"), "-o", "out"), -1);
-        lift_limit();
-        command_wait(&command);
-        assert_int_equal(command.status, killed ? 128 + SIGXFSZ : 2);
-        if (!killed)
-            assert_contains(command.err, "emuprof: out.emuprof.json: ");
-        assert_int_equal(files_remove_drafts(), 0);
-        expect_old_run_outputs();
-        command_free(&command);
-    }
+    limit_files(16 * DISK_SPACE, SIG_DFL);
+    struct command command = command_start(EMUPROF("run", FIRMWARE("demo"), "-o", "out"), -1);
+    lift_limit();
+    expect_error(&command, "run", "emuprof: out.emuprof.json: ");
+    assert_int_equal(files_remove_drafts(), 0);
+    expect_old_run_outputs();
 }
 
 static void a_host_outlives_a_full_disk_and_can_report_again(void **state)
@@ -179,23 +160,18 @@ static void a_host_outlives_a_full_disk_and_can_report_again(void **state)
     free(messages);
 }
 
-static void expect_errors_writing_to(int out, const char *cause)
-{
-    for (const struct writer *writer = writers; writer < writers + ARRAY_LENGTH(writers);
-         writer++) {
-        struct command command = start_writer(writer, NULL, out);
-        expect_error(&command, writer->arguments[0], cause);
-    }
-    close(out);
-}
-
 static void a_full_standard_output_is_an_error(void **state)
 {
     (void)state;
     int out = open("/dev/full", O_WRONLY);
     if (out < 0)
         skip();
-    expect_errors_writing_to(out, "No space left");
+    for (const struct writer *writer = writers; writer < writers + ARRAY_LENGTH(writers);
+         writer++) {
+        struct command command = start_writer(writer, NULL, out);
+        expect_error(&command, writer->arguments[0], "No space left");
+    }
+    close(out);
 }
 
 static int closed_pipe(void)
@@ -206,10 +182,100 @@ static int closed_pipe(void)
     return ends[1];
 }
 
-static void a_closed_pipe_is_an_error(void **state)
+static void a_closed_pipe_changes_neither_the_status_nor_standard_error(void **state)
 {
     (void)state;
-    expect_errors_writing_to(closed_pipe(), "Broken pipe");
+    int out = closed_pipe();
+    for (const struct writer *writer = writers; writer < writers + ARRAY_LENGTH(writers);
+         writer++) {
+        struct command usual = start_writer(writer, NULL, -1);
+        struct command closed = start_writer(writer, NULL, out);
+        command_wait(&usual);
+        command_wait(&closed);
+        assert_int_equal(closed.status, usual.status);
+        assert_string_equal(closed.err, usual.err);
+        command_free(&usual);
+        command_free(&closed);
+    }
+    close(out);
+}
+
+static void expect_in_log(struct command *command, int log, const char *expected_path)
+{
+    command_wait(command);
+    assert_int_equal(command->status, 0);
+    command_free(command);
+    assert_true(write(log, OLD, strlen(OLD)) > 0 && close(log) == 0);
+
+    size_t log_size;
+    size_t size;
+    char *logged = file_read("log", &log_size);
+    char *expected = file_read(expected_path, &size);
+    assert_int_equal(log_size, size + 2 * strlen(OLD));
+    assert_memory_equal(logged, OLD, strlen(OLD));
+    assert_memory_equal(logged + strlen(OLD), expected, size);
+    free(logged);
+    free(expected);
+}
+
+static int start_log(void)
+{
+    int log = open("log", O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    require(write(log, OLD, strlen(OLD)) > 0, "no log");
+    return log;
+}
+
+static void standard_output_by_its_path_adds_to_a_log(void **state)
+{
+    (void)state;
+    for (const struct writer *writer = writers; writer->takes_path; writer++) {
+        struct command command = start_writer(writer, "out", -1);
+        command_wait(&command);
+        command_free(&command);
+        int log = start_log();
+        command = start_writer(writer, "/dev/stdout", log);
+        expect_in_log(&command, log, "out");
+    }
+}
+
+static void a_run_sends_its_profile_alone_to_a_stream(void **state)
+{
+    (void)state;
+    int log = start_log();
+    struct command command = command_start(EMUPROF("run", FIRMWARE("demo"), "-o", "-"), log);
+    expect_in_log(&command, log, SAVED);
+
+    assert_int_equal(symlink("/dev/null", "nowhere"), 0);
+    char *before = OUTPUT_OF("ls", "-A");
+    free(OUTPUT_OF(EMUPROF_COMMAND, "run", FIRMWARE("demo"), "-o", "nowhere"));
+    char *after = OUTPUT_OF("ls", "-A");
+    assert_string_equal(after, before);
+    free(before);
+    free(after);
+}
+
+/* Labels from a pipe are kept in a temporary file. The run then waits for its profile's reader. */
+static void a_signal_removes_the_commands_temporary_files(void **state)
+{
+    (void)state;
+    assert_true(mkdir("temporary", 0700) == 0 && mkfifo("labels", 0600) == 0 &&
+                mkfifo("profile", 0600) == 0);
+    struct command command =
+        command_start(ARGUMENTS("env", "TMPDIR=temporary", EMUPROF_COMMAND, "run", FIRMWARE("demo"),
+                                "--labels", "labels", "-o", "profile"),
+                      -1);
+    file_write_text("labels", "1fff0000 rom\n");
+    glob_t found;
+    for (int tries = 0; glob("temporary/*", 0, NULL, &found) != 0; tries++) {
+        require(tries < 60000, "no temporary file was made");
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    }
+    globfree(&found);
+    kill(command.pid, SIGALRM);
+    command_wait(&command);
+    assert_int_equal(command.status, 128 + SIGALRM);
+    assert_int_equal(rmdir("temporary"), 0);
+    command_free(&command);
 }
 
 static void a_run_whose_console_is_closed_still_writes_its_profile(void **state)
@@ -220,7 +286,7 @@ static void a_run_whose_console_is_closed_still_writes_its_profile(void **state)
     struct command command = command_start(EMUPROF("run", FIRMWARE("demo"), "-o", "out"), out);
     close(out);
     command_wait(&command);
-    assert_in_range(command.status, 0, 2);
+    assert_int_equal(command.status, 0);
     assert_true(files_equal(run_outputs[0], SAVED));
     command_free(&command);
 }
@@ -229,11 +295,13 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_full_disk_leaves_the_older_file),
-        cmocka_unit_test(a_kill_during_writing_leaves_the_older_file),
-        cmocka_unit_test(a_run_on_a_full_disk_or_killed_leaves_the_older_files),
+        cmocka_unit_test(a_run_on_a_full_disk_leaves_the_older_files),
         cmocka_unit_test(a_host_outlives_a_full_disk_and_can_report_again),
         cmocka_unit_test(a_full_standard_output_is_an_error),
-        cmocka_unit_test(a_closed_pipe_is_an_error),
+        cmocka_unit_test(a_closed_pipe_changes_neither_the_status_nor_standard_error),
+        cmocka_unit_test(standard_output_by_its_path_adds_to_a_log),
+        cmocka_unit_test(a_run_sends_its_profile_alone_to_a_stream),
+        cmocka_unit_test(a_signal_removes_the_commands_temporary_files),
         cmocka_unit_test(a_run_whose_console_is_closed_still_writes_its_profile),
     };
     return cmocka_run_group_tests(tests, set_up, scratch_leave);

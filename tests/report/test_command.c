@@ -143,15 +143,11 @@ static struct command report_into(int descriptor)
     return command;
 }
 
-static void a_full_disk_or_closed_pipe_is_an_error(void **state)
+static void a_full_disk_is_an_error(void **state)
 {
     (void)state;
     assert_refused(report_into(open("/dev/full", O_WRONLY)), "No space left on device");
     assert_refused(REPORT(sample, "-f", "json", "-o", "/dev/full"), "No space left on device");
-    int ends[2];
-    assert_int_equal(pipe(ends), 0);
-    close(ends[0]);
-    assert_refused(report_into(ends[1]), "standard output: cannot write: Broken pipe");
 }
 
 int main(void)
@@ -164,7 +160,7 @@ int main(void)
         cmocka_unit_test(source_is_embedded_only_when_asked),
         cmocka_unit_test(a_real_run_is_reported_the_same_from_its_file),
         cmocka_unit_test(mistakes_get_one_line),
-        cmocka_unit_test(a_full_disk_or_closed_pipe_is_an_error),
+        cmocka_unit_test(a_full_disk_is_an_error),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);
 }
