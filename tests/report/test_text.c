@@ -40,7 +40,7 @@ static void the_summary_has_every_figure(void **state)
     static const char head[] =
         "app.elf: 1,200 instructions after filters\napp: 1,140 instructions\n"
         "busy 940 (82.5%), idle 200 (17.5%)\n"
-        "load 78.3% of 1,200 ticks, asleep for 5.0%\nnet: 60 instructions\n\n";
+        "load 78.3% of 1,200 ticks, asleep for 5.0%\nnet: 60 instructions\n";
     assert_says(sample(&profile), summary,
                 ARGUMENTS(head, "Boot timeline of net start and bars sampled, one in 4\n",
                           "60.0% 600 3 dsp::Filter::step\n10.0% 100 1 init (uart.c)\n",
@@ -54,20 +54,33 @@ static void the_summary_has_every_figure(void **state)
                           "Frame 12: 400 ticks, 100 over the median, late; busy for 400", "!\033"));
 }
 
-static void every_table_ends_with_the_caveats_and_the_stop(void **state)
+static void every_table_has_the_caveats_and_the_stop(void **state)
 {
     (void)state;
     for (enum table_subject by = 0; by <= BY_SUMMARY; by++) {
         struct profile profile;
         assert_says(
             sample(&profile), (struct table_options){.by = by},
-            ARGUMENTS("Note: 0x40021000 was pinned", "from main to finish.",
+            ARGUMENTS("0x40021000 was pinned", "from main to finish.",
                       "80 instructions lie in folded call paths",
                       "up to 14 instructions may be miscounted", "first at 0x00000110",
                       "emuprof_set_pc",
                       "the firmware faulted: read of 0xdeadbeef.\nat 0x00000210, math.h:2\n",
                       "in dsp::Filter::step\nfrom main\nfrom Reset_Handler\nfrom [boot]\n"));
     }
+}
+
+static void caveats_come_before_the_tables(void **state)
+{
+    (void)state;
+    struct profile profile;
+    char *text = printed_text(sample(&profile), summary);
+    *strstr(text, "Boot timeline") = '\0';
+    assert_contains(text, "the firmware faulted");
+    assert_contains(text, "may be miscounted");
+    assert_contains(text, "0x40021000 was pinned");
+    free(text);
+    profile_free(&profile);
 }
 
 static void each_subject_has_its_table(void **state)
@@ -188,7 +201,7 @@ static void a_runaway_recursion_is_one_line_of_the_chain(void **state)
     (void)state;
     struct profile profile;
     sketch_profile(&profile, "[boot];main;walk;walk;walk;visit 1\n");
-    profile.stop = (struct profile_stop){PROFILE_STOP_STUCK, NULL, 0, 5};
+    profile.stop = (struct profile_stop){.reason = PROFILE_STOP_STUCK, .node = 5};
     assert_says(&profile, summary,
                 ARGUMENTS("at 0x00000000\nin visit\nfrom walk ×3\nfrom main\nfrom [boot]\n"));
 }
@@ -240,7 +253,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_summary_has_every_figure),
-        cmocka_unit_test(every_table_ends_with_the_caveats_and_the_stop),
+        cmocka_unit_test(every_table_has_the_caveats_and_the_stop),
+        cmocka_unit_test(caveats_come_before_the_tables),
         cmocka_unit_test(each_subject_has_its_table),
         cmocka_unit_test(the_timeline_opens_big_phases_past_their_wrappers),
         cmocka_unit_test(the_timeline_loses_no_context_and_names_lone_work),
