@@ -36,8 +36,10 @@ static bool load(struct image *image, const void *data, size_t size, struct erro
     image->contents.file = image->file;
     image->contents.file_size = image->file_size;
     image->contents.entry = ((uint32_t)image->header.e_entry & ~1U) + image->offset;
-    if (image->contents.isa != IMAGE_THUMB)
+    if (image->contents.isa != IMAGE_THUMB) {
+        riscv_core_identify(image);
         return true;
+    }
     vectors_find(image);
     return arm_core_identify(image, error);
 }

@@ -49,6 +49,7 @@ struct image_contents {
     size_t file_size;
     enum image_isa isa;
     unsigned arm_architecture; /* the Tag_CPU_arch attribute, or 0 */
+    bool has_doubles;          /* RV32: it is built for the D extension */
     uint32_t entry; /* where a reset starts: the vector table's handler, or else the ELF's entry */
     bool has_vector_table;
     uint32_t vector_table;                  /* its load address */

@@ -47,6 +47,7 @@ bool symbols_read(struct image *image, struct error *error);
 bool functions_build(struct image *image, struct error *error);
 void vectors_find(struct image *image);
 bool arm_core_identify(struct image *image, struct error *error);
+void riscv_core_identify(struct image *image);
 
 /* The section's name, or "". */
 const char *image_section_name(const struct image *image, const GElf_Shdr *section);

@@ -62,11 +62,43 @@ static bool fits(uint32_t address, uint32_t size)
     return size == 0 || size - 1 <= UINT32_MAX - address;
 }
 
+static bool is_covered(const struct image *image, const struct image_segment *part)
+{
+    for (size_t i = 0; i < image->contents.segment_count; i++) {
+        const struct image_segment *segment = &image->segments[i];
+        uint32_t at = part->run_address - segment->run_address;
+        if (at < segment->memory_size && part->memory_size <= segment->memory_size - at)
+            return true;
+    }
+    return false;
+}
+
+/* IAR's and Arm's linkers give variables a section and no segment: start-up code fills them. */
+static void add_loose_variables(struct image *image)
+{
+    GElf_Shdr section;
+    for (Elf_Scn *at = elf_nextscn(image->elf, NULL);
+         at && image->contents.segment_count < MOST_SEGMENTS; at = elf_nextscn(image->elf, at)) {
+        if (!gelf_getshdr(at, &section) ||
+            (section.sh_flags & (SHF_ALLOC | SHF_WRITE | SHF_TLS)) != (SHF_ALLOC | SHF_WRITE))
+            continue;
+        uint32_t address = (uint32_t)section.sh_addr + image->offset;
+        struct image_segment segment = {.load_address = address,
+                                        .run_address = address,
+                                        .memory_size = (uint32_t)section.sh_size,
+                                        .bytes = (const uint8_t *)image->file,
+                                        .writable = true};
+        if (segment.memory_size > 0 && fits(address, segment.memory_size) &&
+            !is_covered(image, &segment))
+            image->segments[image->contents.segment_count++] = segment;
+    }
+}
+
 bool segments_read(struct image *image, struct error *error)
 {
     if (image->header.e_phnum > MOST_SEGMENTS)
         return error_set(error, "%s: it has more than %d segments", image->path, MOST_SEGMENTS);
-    image->segments = array_new(image->header.e_phnum, sizeof *image->segments);
+    image->segments = array_new(MOST_SEGMENTS, sizeof *image->segments);
     if (!image->segments)
         return error_no_memory(error);
     image->contents.segments = image->segments;
@@ -84,8 +116,10 @@ bool segments_read(struct image *image, struct error *error)
         if (segment.memory_size > 0)
             image->segments[image->contents.segment_count++] = segment;
     }
-    return image->contents.segment_count > 0 ||
-           error_set(error, "%s: the ELF has nothing to load", image->path);
+    if (image->contents.segment_count == 0)
+        return error_set(error, "%s: the ELF has nothing to load", image->path);
+    add_loose_variables(image);
+    return true;
 }
 
 static const uint8_t *bytes_in(const struct image_segment *segment, uint32_t at, uint32_t size)
