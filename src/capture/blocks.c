@@ -215,6 +215,19 @@ static uint32_t read_to_branch(const struct blocks *blocks, uint8_t *bytes, uint
     return size ? size : shape.size;
 }
 
+/*
+ * A host may have Unicorn translate a short trap in place of a long instruction, which it then
+ * carries out itself. Unicorn's block ends in the middle of that instruction. Gives the whole size.
+ */
+static uint32_t read_last_whole(const struct blocks *blocks, uint8_t *bytes, uint32_t address,
+                                uint32_t size)
+{
+    uint32_t whole = shape_of(&(struct code){blocks->isa, bytes, address, size}, 0, false).size;
+    bool is_cut = whole > size &&
+                  uc_mem_read(blocks->uc, address + size, bytes + size, whole - size) == UC_ERR_OK;
+    return is_cut ? whole : size;
+}
+
 struct block *blocks_known(const struct blocks *blocks, uint32_t address, uint32_t size,
                            uint8_t guards)
 {
@@ -238,6 +251,7 @@ struct block *blocks_find(struct blocks *blocks, uint32_t address, uint32_t size
         return NULL;
     } else {
         memset(bytes + size, 0, ISA_LONGEST_INSTRUCTION);
+        size = read_last_whole(blocks, bytes, address, size);
     }
     return size ? make(blocks, &(struct code){blocks->isa, bytes, address, size}, guards, key)
                 : NULL;

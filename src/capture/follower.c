@@ -8,6 +8,7 @@
 
 enum {
     MOST_FREE_INSTRUCTIONS = 65536,
+    LONGEST_STRAIGHT_RUN = 65536, /* in ticks: a spent budget waits so long for a branch */
     RV32_PAGE = 4096
 };
 
@@ -119,7 +120,9 @@ static bool has_run_out(const struct follower *follower)
 {
     const struct budget *budget = &follower->budget;
     enum flow flow = follower->at.flow;
-    if (flow == FLOW_NEXT || recorder_ran(&follower->recorder) == budget->begun)
+    /* Code may never come to a branch: blank memory, or a jump that no manual defines. */
+    bool awaits_branch = flow == FLOW_NEXT && follower->straight < 100 * LONGEST_STRAIGHT_RUN;
+    if (awaits_branch || recorder_ran(&follower->recorder) == budget->begun)
         return false;
     return !budget_left(follower) ||
            (budget->at_barrier && (flow == FLOW_BARRIER || flow == FLOW_TRAP_RETURN));
