@@ -239,7 +239,7 @@ bool profile_write_baseline(const struct profile *profile, FILE *out, struct err
                 copy_the_rest(&baseline, profile) && copy_flights(&baseline, &profile->frames) &&
                 order_nodes(&baseline, profile);
     struct profile_ids ids = {baseline.functions.ids, baseline.files.ids};
-    fine = fine && profile_encode(view, &ids, out);
+    fine = fine ? profile_encode(view, &ids, out, error) : error_no_memory(error);
     baseline_free(&baseline);
-    return fine || error_no_memory(error);
+    return fine;
 }

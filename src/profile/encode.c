@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "base/bounds.h"
 #include "profile/file.h"
+#include "profile/file_limits.h"
 #include "profile/schema.h"
 #include "profile/spool.h"
 
@@ -17,6 +18,8 @@ struct encoder {
     const struct profile *profile;
     const struct profile_ids *ids;
     size_t indent;
+    size_t values;
+    size_t most_rows;
     struct spool spool;
 };
 
@@ -30,6 +33,7 @@ struct group {
 static struct group begin_group(struct encoder *encoder, bool is_array, bool has_lines)
 {
     spool_text(&encoder->spool, is_array ? "[" : "{");
+    encoder->values++;
     encoder->indent += has_lines;
     return (struct group){is_array ? "]" : "}", has_lines, false};
 }
@@ -46,6 +50,7 @@ static void begin_member(struct encoder *encoder, struct group *group, const cha
 {
     if (group->has_members)
         spool_text(&encoder->spool, group->has_lines ? "," : ", ");
+    encoder->values += group->has_members;
     group->has_members = true;
     if (group->has_lines)
         new_line(encoder);
@@ -91,6 +96,7 @@ static void put_table(struct encoder *encoder, const struct field *table, const 
                       size_t count)
 {
     struct spool *spool = &encoder->spool;
+    encoder->most_rows = most_of(encoder->most_rows, count);
     struct group object = begin_group(encoder, false, true);
     begin_member(encoder, &object, "columns");
     spool_string(spool, schema_columns(table).text);
@@ -356,7 +362,16 @@ static void put_field(struct encoder *encoder, const struct field *field, const 
 }
 /* NOLINTEND(misc-no-recursion) */
 
-bool profile_encode(const struct profile *profile, const struct profile_ids *ids, FILE *out)
+static bool is_within(uint64_t count, uint64_t limit, const char *what, struct error *error)
+{
+    return count <= limit ||
+           error_set(error,
+                     "the profile is too large to be read back: it has %s %s, and the limit is %s",
+                     number_grouped(count).text, what, number_grouped(limit).text);
+}
+
+bool profile_encode(const struct profile *profile, const struct profile_ids *ids, FILE *out,
+                    struct error *error)
 {
     struct encoder encoder = {.profile = profile, .ids = ids, .spool.out = out};
     struct group root = begin_group(&encoder, false, true);
@@ -367,10 +382,16 @@ bool profile_encode(const struct profile *profile, const struct profile_ids *ids
     put_members(&encoder, &root, schema_profile, profile);
     end_group(&encoder, &root);
     spool_text(&encoder.spool, "\n");
-    return spool_flush(&encoder.spool);
+    return (spool_flush(&encoder.spool) || error_no_memory(error)) &&
+           is_within(encoder.spool.flushed, (uint64_t)LIMIT_MB << 20, "bytes", error) &&
+           is_within(encoder.values, MOST_VALUES, "JSON values", error) &&
+           is_within(encoder.most_rows, MOST_ROWS, "rows in one table", error);
 }
 
 bool profile_write(const struct profile *profile, FILE *out, struct error *error)
 {
-    return profile_encode(profile, NULL, out) || error_no_memory(error);
+    struct error cause;
+    if (!profile_check(profile, &cause))
+        return error_set(error, "the profile could not be read back: %s", cause.message);
+    return profile_encode(profile, NULL, out, error);
 }

@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "base/error.h"
 #include "profile/profile.h"
 
 /* Unique texts that stand for indices, each array parallel to the profile's. */
@@ -12,7 +13,8 @@ struct profile_ids {
     char **files;
 };
 
-/* With `ids` NULL, every reference is an index. Gives false without memory. */
-bool profile_encode(const struct profile *profile, const struct profile_ids *ids, FILE *out);
+/* With `ids` NULL, every reference is an index. Fails for a file too large to read. */
+bool profile_encode(const struct profile *profile, const struct profile_ids *ids, FILE *out,
+                    struct error *error);
 
 #endif

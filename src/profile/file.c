@@ -7,12 +7,8 @@
 #include "base/input_file.h"
 #include "base/text.h"
 #include "profile/decode.h"
+#include "profile/file_limits.h"
 #include "profile/schema.h"
-
-enum {
-    LIMIT_MB = 512,
-    MOST_VALUES = 4 * 1024 * 1024
-};
 
 static bool starts_with(const char *data, size_t size, const char *prefix)
 {

@@ -3,10 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
-
-enum {
-    MOST_ROWS = 16 * 1024 * 1024
-};
+#include "profile/file_limits.h"
 
 bool rows_fit(const json_t *value, const struct field *table)
 {

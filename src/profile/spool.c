@@ -7,6 +7,7 @@
 bool spool_flush(struct spool *spool)
 {
     fwrite(spool->bytes, 1, spool->used, spool->out);
+    spool->flushed += spool->used;
     spool->used = 0;
     return !spool->out_of_memory;
 }
@@ -16,6 +17,7 @@ static void put_bytes(struct spool *spool, const char *bytes, size_t size)
     char *room = spool_room(spool, size);
     if (size > sizeof spool->bytes) {
         fwrite(bytes, 1, size, spool->out);
+        spool->flushed += size;
     } else {
         memcpy(room, bytes, size);
         spool->used += size;

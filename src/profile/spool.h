@@ -15,6 +15,7 @@
 struct spool {
     FILE *out;
     bool out_of_memory;
+    uint64_t flushed; /* bytes */
     size_t used;
     char bytes[32 * 1024];
 };

@@ -4,6 +4,7 @@ emuprof_test(random_firmware test_random_firmware.c
   FIRMWARE hardening_arena_m4 hardening_arena_rv32 COMMAND)
 
 emuprof_test(output_faults test_output_faults.c FIRMWARE demo hello_m4f COMMAND)
+emuprof_test(profile_limits test_profile_limits.c)
 
 # Replacing malloc for the libraries too takes glibc.
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
