@@ -72,7 +72,7 @@ typedef struct emuprof_options {
     const char *speedscope_path; /* RA8_EMU_PROFILE_OUT */
     const char *html_path;       /* RA8_EMU_PROFILE_HTML */
     FILE *stream;                /* for tables and errors, in place of stderr */
-    bool quiet;                  /* print no tables */
+    bool quiet;                  /* print no tables, only what qualifies the profile */
     bool embed_source;           /* RA8_EMU_PROFILE_SOURCE: put source text in the files */
 
     const char *capture; /* RA8_EMU_PROFILE_CAPTURE: "code", "block" or "check" */
@@ -172,8 +172,9 @@ EMUPROF_API void emuprof_note(emuprof *prof, const char *text);
 
 /*
  * Makes the current run, or else the next, return after about this many ticks: at the first
- * branch or barrier from then on, so never where Unicorn happens to split a block. It holds for
- * one run, and UINT64_MAX takes it back. With profiling off, Unicorn's `count` serves.
+ * branch or barrier from then on, so never where Unicorn happens to split a block, or 65,536 ticks
+ * later if none comes. It holds for one run, and UINT64_MAX takes it back. With profiling off,
+ * Unicorn's `count` serves.
  */
 EMUPROF_API void emuprof_stop_after(emuprof *prof, uint64_t ticks);
 
@@ -189,8 +190,21 @@ EMUPROF_API emuprof_stop emuprof_end_chunk(emuprof *prof);
 /* Why the host should stop, or EMUPROF_STOP_NONE. Nothing is profiled past the stop address. */
 EMUPROF_API emuprof_stop emuprof_stopped(const emuprof *prof);
 
-/* The host's own reason for ending the run. `detail` is a phrase for the reports, or NULL. */
+/*
+ * The host's own reason for ending the run. `detail` is a phrase for the reports, or NULL. If the
+ * reason is IDLE, BUDGET or BREAKPOINT and the firmware is parked in a fault handler, a panic or
+ * the like, emuprof_stopped gives FAILED, FAULT or STUCK instead. So does the idle stop.
+ */
 EMUPROF_API void emuprof_set_stop(emuprof *prof, emuprof_stop reason, const char *detail);
+
+/*
+ * In place of an IDLE stop, where the host knows what could wake the firmware and will never give
+ * it, such as "IRQ 5". In a main loop that is IDLE, with a note; short of one it is STUCK.
+ */
+EMUPROF_API void emuprof_set_waiting(emuprof *prof, const char *awaited);
+
+/* Whether the run has reached its stop address, both ends of its window and its frame markers. */
+EMUPROF_API bool emuprof_reached_markers(const emuprof *prof);
 
 /* While paused, chains are followed and the clock runs, but nothing is counted. */
 EMUPROF_API void emuprof_pause(emuprof *prof, bool paused);

@@ -8,8 +8,8 @@ demo_packages=(gcc-arm-none-eabi libnewlib-arm-none-eabi)
 firmware_packages=("${demo_packages[@]}" libstdc++-arm-none-eabi-newlib gcc-riscv64-unknown-elf
     picolibc-riscv64-unknown-elf clang lld duktape-dev libstb-dev)
 test_packages=(libcmocka-dev qemu-system-arm qemu-system-misc llvm g++ make git
-    dpkg-dev file valgrind golang-go libdevel-nytprof-perl locales chromium fonts-dejavu-core
-    cmark-gfm)
+    dpkg-dev file valgrind golang-go libdevel-nytprof-perl locales chromium firefox-esr
+    fonts-dejavu-core cmark-gfm)
 lint_packages=(clang-format clang-tidy shellcheck)
 sanitizer_packages=(clang libclang-rt-dev llvm)
 

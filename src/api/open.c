@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "api/ending.h"
 #include "api/handle.h"
 #include "base/output_file.h"
 
@@ -106,6 +107,7 @@ static bool start_profiling(emuprof *prof, const char *elf_path, const emuprof_o
 {
     const struct core *core = core_of(prof->uc, error);
     if (!core || !load_firmware(prof, core, elf_path, options, error) ||
+        !ending_check_settings(&prof->settings, error) ||
         (prof->first == prof && !check_outputs(prof, error)))
         return false;
 

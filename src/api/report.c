@@ -135,6 +135,8 @@ static bool write_outputs(emuprof *first, struct profile *profile, struct error 
                                  names[SETTING_HTML]};
     fine = fine && outputs_write(profile, &paths, settings->embed_source,
                                  settings->quiet ? NULL : first->stream, error);
+    if (fine && settings->quiet)
+        fine = outputs_print_caveats(profile, first->stream, error);
     for (int output = 0; output < OUTPUT_SETTINGS; output++)
         free(names[output]);
     if (leading)
