@@ -86,6 +86,7 @@ static void add_function(struct image *image, const struct aliases *aliases, str
         .address = code->address,
         .size = is_open ? code->room : aliases->size,
         .is_label = code->kind == SYMBOL_LABEL,
+        .is_unsized = !aliases->size,
         .is_local = code->is_local,
     };
     end_by(function, is_inside && is_open ? reach->sized_end : (uint64_t)UINT32_MAX + 1);

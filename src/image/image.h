@@ -21,7 +21,8 @@ struct image_function {
     const char *unit;   /* the source name that the symbol table gives a static, or NULL */
     uint32_t address;
     uint32_t size;
-    bool is_label; /* it has no function type */
+    bool is_label;   /* it has no function type */
+    bool is_unsized; /* `size` is only the way to the next symbol */
     bool is_local;
 };
 

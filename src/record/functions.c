@@ -1,3 +1,9 @@
+/*
+ * A symbol with a size says which addresses are its own. Any other name, a symbol without a size or
+ * a line of a labels file, says only where a function begins. It reaches to the next name, or to
+ * the next *target*: an address that the run has shown to be the start of a function without a
+ * name.
+ */
 #include "record/functions.h"
 
 #include <stdlib.h>
@@ -16,12 +22,20 @@ enum {
     ORIGIN_SPECIAL = UINT32_MAX - 1
 };
 
+enum {
+    /* A short jump reaches 2 KB, but a compiler must choose before it knows the exact distance. */
+    SURELY_NEAR = 1536,
+    ARMV6M = 11, /* values of Tag_CPU_arch */
+    ARMV6SM = 12
+};
+
 /* What the images, labels and targets say of an address. */
 struct finding {
     bool found;
     uint32_t image;
     const struct image_function *symbol;
     const struct label *label;
+    bool is_cut;    /* a target ends it, so functions without names lie here */
     uint32_t first; /* this much around the address has the same answer */
     uint32_t last;
 };
@@ -52,22 +66,29 @@ static void find_symbol(const struct image *image, uint32_t address, struct find
     }
 }
 
+/* Narrows the finding to between two targets. Gives whether it then begins at one. */
+static bool find_targets(const struct functions *functions, uint32_t address,
+                         struct finding *finding)
+{
+    const uint32_t *targets = functions->targets;
+    size_t next = sorted_count_up_to(targets, functions->target_count, sizeof *targets, address);
+    finding->is_cut = next < functions->target_count && targets[next] - 1 < finding->last;
+    if (finding->is_cut)
+        finding->last = targets[next] - 1;
+    if (!next || targets[next - 1] < finding->first)
+        return false;
+    finding->first = targets[next - 1];
+    return true;
+}
+
 static void find_unnamed(const struct functions *functions, uint32_t address,
                          struct finding *finding)
 {
     const struct labels *labels = &functions->firmware->labels;
     size_t label = sorted_count_up_to(labels->items, labels->count, sizeof *labels->items, address);
-    size_t target =
-        sorted_count_up_to(functions->targets, functions->target_count, sizeof(uint32_t), address);
     if (label < labels->count)
         narrow(finding, 0, labels->items[label].address - 1);
-    if (target < functions->target_count)
-        narrow(finding, 0, functions->targets[target] - 1);
-
-    if (target && functions->targets[target - 1] >= finding->first) {
-        finding->first = functions->targets[target - 1];
-        finding->found = true;
-    }
+    finding->found = find_targets(functions, address, finding);
     if (label && labels->items[label - 1].address >= finding->first) {
         finding->label = &labels->items[label - 1];
         finding->first = finding->label->address;
@@ -88,7 +109,10 @@ static struct finding find(const struct functions *functions, uint32_t address)
         if (finding.found || image_bytes(firmware->images[i], address, 1))
             finding.image = (uint32_t)i;
     }
-    if (!finding.found)
+    if (finding.symbol && finding.symbol->is_unsized &&
+        find_targets(functions, address, &finding) && finding.first != finding.symbol->address)
+        finding.symbol = NULL;
+    if (!finding.symbol)
         find_unnamed(functions, address, &finding);
     return finding;
 }
@@ -128,8 +152,10 @@ static uint32_t function_of(struct functions *functions, const struct finding *f
     if (known != MAP_ABSENT)
         return known;
 
-    struct function function = {
-        .kind = PROFILE_FUNCTION_ADDRESS, .image = finding->image, .address = finding->first};
+    struct function function = {.kind = PROFILE_FUNCTION_ADDRESS,
+                                .image = finding->image,
+                                .address = finding->first,
+                                .is_unsized = !finding->symbol || finding->symbol->is_unsized};
     if (finding->symbol) {
         const struct image_function *symbol = finding->symbol;
         function.kind = symbol->is_label ? PROFILE_FUNCTION_LABEL : PROFILE_FUNCTION_SYMBOL;
@@ -179,12 +205,21 @@ static bool add_target(struct functions *functions, uint32_t address, const stru
     return true;
 }
 
+/* No call reveals the reset handler, so the name before it would take it. */
+static bool is_hidden_reset(const struct functions *functions, const struct finding *finding,
+                            uint32_t address)
+{
+    return (!finding->symbol || finding->symbol->is_unsized) &&
+           address == image_contents(functions->firmware->images[finding->image])->entry;
+}
+
 static NEVER_INLINE struct place search(struct functions *functions, uint32_t address,
                                         bool is_entry)
 {
     struct place place = {.address = address, .function = NO_FUNCTION, .last = UINT32_MAX};
     struct finding finding = find(functions, address);
-    if (!finding.found || (is_entry && !finding.symbol && finding.first != address)) {
+    bool splits = (is_entry && !finding.symbol) || is_hidden_reset(functions, &finding, address);
+    if (!finding.found || (splits && finding.first != address)) {
         if (!add_target(functions, address, &finding))
             return place;
         finding = find(functions, address);
@@ -216,6 +251,37 @@ struct place functions_place(struct functions *functions, uint32_t address)
 struct place functions_entry(struct functions *functions, uint32_t address)
 {
     return place_of(functions, address, true);
+}
+
+/* Thumb-1 has no other far jump than BL. A function, though, is likely to begin with PUSH. */
+static bool call_may_be_jump(const struct image *image, uint32_t to)
+{
+    unsigned architecture = image_contents(image)->arm_architecture;
+    const uint8_t *code = image_bytes(image, to, 2);
+    return (architecture == ARMV6M || architecture == ARMV6SM) && !(code && code[1] >> 1 == 0x5A);
+}
+
+static bool begins_function(const struct functions *functions, const struct finding *finding,
+                            enum flow flow, uint32_t from, uint32_t to)
+{
+    bool may_be_own = !finding->is_cut && from > finding->first && from - 1 <= finding->last;
+    /* Assembly shares its code by jumps, and has subroutines of its own. */
+    if (finding->symbol)
+        return finding->symbol->is_unsized && flow_is_call(flow) && !may_be_own;
+    if (!finding->label || !may_be_own || flow_is_indirect(flow) ||
+        to - from + SURELY_NEAR < 2 * SURELY_NEAR)
+        return true;
+    return flow_is_call(flow) && !call_may_be_jump(functions->firmware->images[finding->image], to);
+}
+
+struct place functions_target(struct functions *functions, enum flow flow, uint32_t from,
+                              uint32_t to)
+{
+    struct finding finding = find(functions, to);
+    if (finding.first != to && begins_function(functions, &finding, flow, from, to) &&
+        !add_target(functions, to, &finding))
+        return (struct place){.address = to, .function = NO_FUNCTION, .last = UINT32_MAX};
+    return functions_place(functions, to);
 }
 
 bool functions_holds(const struct functions *functions, uint32_t function, uint32_t address)

@@ -7,6 +7,7 @@
 #include "base/map.h"
 #include "image/image.h"
 #include "image/labels.h"
+#include "isa/isa.h"
 #include "profile/profile.h"
 
 #define NO_FUNCTION UINT32_MAX
@@ -37,6 +38,7 @@ struct function {
     uint8_t roles;
     bool seen_indirectly; /* an indirect branch reached it, and that was no exception */
     bool is_local_label;
+    bool is_unsized; /* nothing says where it ends, so other functions may yet be found in it */
     enum profile_function_kind kind;
     uint32_t image;
     uint32_t address;
@@ -77,6 +79,13 @@ struct place functions_place(struct functions *functions, uint32_t address);
 
 /* As functions_place, for an address known to be an entry: unnamed code is split there. */
 struct place functions_entry(struct functions *functions, uint32_t address);
+
+/*
+ * As functions_place, for a call or a likely tail call from the instruction that ends at `from`.
+ * Unsized code is split at `to`, unless it has a name and the branch may be part of that routine.
+ */
+struct place functions_target(struct functions *functions, enum flow flow, uint32_t from,
+                              uint32_t to);
 
 void functions_make_handler(struct functions *functions, uint32_t index);
 
