@@ -152,6 +152,13 @@ static int32_t signed_by(uint32_t up, uint32_t amount)
     return up ? (int32_t)amount : -(int32_t)amount;
 }
 
+static bool writes_back(uint32_t high, uint32_t low)
+{
+    if ((high & 0xfe00) == 0xf800) /* from PC, the same bits are part of an offset */
+        return bits(high, 3, 0) != THUMB_PC && !bit(high, 7) && bit(low, 11) && bit(low, 8);
+    return (high & 0xfa20) == 0xe820;
+}
+
 static bool writes_back_to_sp(uint32_t high)
 {
     return bit(high, 5) && bits(high, 3, 0) == THUMB_SP;
@@ -170,22 +177,18 @@ static void decode_multiple_or_dual(struct instruction *instruction, uint32_t hi
             instruction->stack_delta = signed_by(bit(high, 7), (uint32_t)list_bytes(low));
         if (bit(high, 4) && bit(low, THUMB_PC))
             instruction->flow = base == THUMB_SP ? FLOW_RETURN : FLOW_INDIRECT_JUMP;
-        if (bit(high, 4) && bit(low, THUMB_SP))
-            instruction->stack = STACK_LOADED;
     }
 }
 
 static void decode_single_transfer(struct instruction *instruction, uint32_t high, uint32_t low)
 {
-    bool moves_sp = bits(high, 3, 0) == THUMB_SP && !bit(high, 7) && bit(low, 11) && bit(low, 8);
+    bool moves_sp = bits(high, 3, 0) == THUMB_SP && writes_back(high, low);
     if (moves_sp)
         instruction->stack_delta = signed_by(bit(low, 9), bits(low, 7, 0));
 
     bool loads_word = (high & 0x0170) == 0x0050;
     if (loads_word && bits(low, 15, 12) == THUMB_PC)
         instruction->flow = moves_sp ? FLOW_RETURN : FLOW_INDIRECT_JUMP;
-    if (loads_word && bits(low, 15, 12) == THUMB_SP)
-        instruction->stack = STACK_LOADED;
 }
 
 static void decode_coprocessor_transfer(struct instruction *instruction, uint32_t high,
@@ -219,6 +222,64 @@ static void decode_arithmetic_to_sp(struct instruction *instruction, uint32_t hi
         instruction->stack = STACK_ADJUSTED;
 }
 
+/* Armv8.1-M's BXAUT, which Unicorn takes for a multiplication. */
+static void decode_authenticated_branch(struct instruction *instruction, uint32_t source)
+{
+    instruction->flow = source == THUMB_LR ? FLOW_RETURN : FLOW_INDIRECT_JUMP;
+    instruction->reaches_far = source != THUMB_LR;
+    instruction->needs_host = true;
+}
+
+static uint32_t set_at(uint32_t half, unsigned lowest_bit)
+{
+    return 1U << bits(half, lowest_bit + 3, lowest_bit);
+}
+
+static uint32_t results_of_multiple_or_dual(uint32_t high, uint32_t low)
+{
+    bool loads = bit(high, 4);
+    if (!bit(high, 6))
+        return loads ? low : 0;
+    if (bit(high, 8) || bit(high, 5))
+        return loads ? set_at(low, 12) | set_at(low, 8) : 0;
+    if (loads) /* LDREX and LDA, and TBB and TBH, whose result is PC */
+        return set_at(low, 12);
+    if (!bit(high, 7)) /* STREX, TT */
+        return set_at(low, 8);
+    return bit(low, 6) ? set_at(low, 0) : 0; /* STREXB, STLEX; STL */
+}
+
+static uint32_t results_of_arithmetic(uint32_t high, uint32_t low)
+{
+    bool has_flags = (high & 0xfe10) == 0xea10 || (high & 0xfa10) == 0xf010;
+    uint32_t operation = bits(high, 8, 5);
+    bool may_compare = operation == 0 || operation == 4 || operation == 8 || operation == 13;
+    if (has_flags && may_compare && bits(low, 11, 8) == THUMB_PC)
+        return 0;
+    if ((high & 0xffd0) == 0xfb90 && bits(low, 7, 4) == 15) /* SDIV, UDIV */
+        return set_at(low, 8);
+    return set_at(low, 8) | ((high & 0xff80) == 0xfb80 ? set_at(low, 12) : 0);
+}
+
+/* The registers that a wide instruction names for its results, a bit for each. */
+static uint32_t results_of(uint32_t high, uint32_t low)
+{
+    if ((high & 0xf800) == 0xf000 && bit(low, 15))
+        return (high & 0xffe0) == 0xf3e0 && !(low & 0x5000) ? set_at(low, 8) : 0; /* MRS */
+    if ((high & 0xfe00) == 0xe800)
+        return results_of_multiple_or_dual(high, low);
+    if ((high & 0xfe00) == 0xf800) {
+        bool is_hint = !bit(high, 6) && bits(low, 15, 12) == THUMB_PC &&
+                       (bit(high, 7) || bits(high, 3, 0) == THUMB_PC || !(low & 0x0300));
+        return bit(high, 4) && !is_hint ? set_at(low, 12) : 0;
+    }
+    if ((high & 0xfff0) == 0xec50) /* VMOV to two registers */
+        return set_at(low, 12) | set_at(high, 0);
+    if ((high & 0xff10) == 0xee10 && bit(low, 4)) /* VMOV, and VMRS, where PC means the flags */
+        return high == 0xeef1 && bits(low, 15, 12) == THUMB_PC ? 0 : set_at(low, 12);
+    return (high & 0xec00) == 0xec00 ? 0 : results_of_arithmetic(high, low);
+}
+
 static void decode_wide(struct instruction *instruction, uint32_t high, uint32_t low, uint32_t pc)
 {
     if ((high & 0xf800) == 0xf000 && bit(low, 15))
@@ -229,8 +290,25 @@ static void decode_wide(struct instruction *instruction, uint32_t high, uint32_t
         decode_single_transfer(instruction, high, low);
     else if ((high & 0xee00) == 0xec00)
         decode_coprocessor_transfer(instruction, high, low);
-    else if ((high & 0xee00) != 0xee00 && bits(low, 11, 8) == THUMB_SP)
+    else if ((high & 0xfff0) == 0xfb50 && (low & 0x0ff0) == 0x0f10)
+        decode_authenticated_branch(instruction, bits(high, 3, 0));
+
+    bool is_arithmetic = (high & 0xfe00) == 0xea00 || ((high & 0xf800) == 0xf000 && !bit(low, 15));
+    if (!bit(results_of(high, low), THUMB_SP))
+        return;
+    if (is_arithmetic)
         decode_arithmetic_to_sp(instruction, high, low);
+    else
+        instruction->stack = STACK_LOADED;
+}
+
+bool thumb_is_unpredictable(uint32_t high, uint32_t low)
+{
+    struct instruction instruction = {0};
+    decode_wide(&instruction, high, low, 0);
+    return (bit(results_of(high, low), THUMB_PC) && !flow_is_branch(instruction.flow)) ||
+           (writes_back(high, low) &&
+            (bits(high, 3, 0) == THUMB_PC || instruction.stack_delta % 4 != 0));
 }
 
 static struct instruction thumb_decode(const uint8_t *code, uint32_t address)

@@ -2,9 +2,11 @@
 #ifndef EMUPROF_MACHINE_BOARD_H
 #define EMUPROF_MACHINE_BOARD_H
 
+#include "machine/hidden.h"
 #include "machine/machine.h"
 #include "machine/memory.h"
 #include "machine/peripherals.h"
+#include "machine/screen.h"
 #include "machine/semihosting.h"
 #include "machine/settle.h"
 #include "machine/spin.h"
@@ -28,7 +30,8 @@ struct core {
     int pc_register;
     int sp_register;
     int argument_register;
-    uint32_t pc_flag; /* the bit that a start address needs */
+    uint32_t pc_flag;      /* the bit that a start address needs */
+    uint16_t jump_to_next; /* a two-byte instruction */
     struct bus_map bus;
 
     /* All in which a loop can make progress: first those that hold pointers, last an empty run. */
@@ -48,12 +51,21 @@ struct core {
     /* The tick at which the timer will next make an interrupt pending, or NEVER. */
     uint64_t (*next_interrupt)(struct machine *machine);
 
+    /* Finds the first instruction of a new block that Unicorn must not run; see screen.h. */
+    bool (*screen)(struct machine *machine, const uc_tb *block, struct diversion *diversion);
+
+    /* Inside a run: gives true if the trap was the screen's, and is dealt with. May be NULL. */
+    bool (*stand_in)(struct machine *machine, uint32_t trap);
+
     /* Acts on a run that Unicorn ended with a trap or an error. */
     void (*trap)(struct machine *machine, uc_err status);
 
     /* The core's own registers, by aligned word. Both give false for any other address. */
     bool (*read)(struct machine *machine, uint32_t address, uint32_t *value);
     bool (*write)(struct machine *machine, uint32_t address, uint32_t value, uint32_t mask);
+
+    /* Whether this word may stand for one bit of a peripheral register. May be NULL. */
+    bool (*find_aliased_bit)(const struct machine *machine, uint32_t alias, struct bus_bit *bit);
 
     bool (*is_in_handler)(struct machine *machine);
 
@@ -70,6 +82,7 @@ struct machine {
     void *state;
     uc_engine *uc;
     uc_context *reset_context;
+    struct hidden hidden;
     emuprof *profiler;
     uint64_t until; /* an address at which no code lies */
 
@@ -78,6 +91,7 @@ struct machine {
     struct semihosting semihosting;
     struct spin spin;
     struct settle settle;
+    struct map aligned_writes; /* by instruction: how often in a row it has left SP aligned */
 
     uint32_t pc;      /* where the next run starts */
     uint32_t started; /* where the last run did */

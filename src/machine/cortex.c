@@ -3,6 +3,9 @@
 
 #include "base/array.h"
 
+#define PERIPHERALS 0x40000000U
+#define PERIPHERAL_BIT_BAND 0x42000000U
+
 /* Unicorn passes on QEMU's numbers. */
 enum trap {
     TRAP_SVC = 2,
@@ -18,13 +21,17 @@ enum trap {
 enum {
     BKPT_SEMIHOSTING = 0xab,
     HINT_YIELD = 1,
-    HINT_WFE = 2,
-    HINT_SEV = 4
+    HINT_WFE = 2
 };
 
 static unsigned architecture(const struct machine *machine)
 {
     return image_contents(machine->options.images[0])->arm_architecture;
+}
+
+static bool is_armv6m(const struct machine *machine)
+{
+    return architecture(machine) == ARCH_V6M || architecture(machine) == ARCH_V6SM;
 }
 
 /* The M7 runs all older code, has double precision and returns faster. Only the M33 is ARMv8-M. */
@@ -38,27 +45,48 @@ static bool needs_v8(const struct machine *machine)
     return false;
 }
 
+/* Out of reset, the monitor is the first doubleword of all ones after the system words. */
+static bool find_hidden_state(struct machine *machine)
+{
+    struct hidden *hidden = &machine->hidden;
+    hidden->system = hidden_find(hidden, machine->uc, UC_ARM_REG_PSP) - SYSTEM_OTHER_SP;
+    const uint32_t *words = hidden_save(hidden, machine->uc);
+    hidden->monitor = hidden->system + SYSTEM_WORDS;
+    while (hidden->monitor + 1 < hidden->size &&
+           (words[hidden->monitor] & words[hidden->monitor + 1]) != UINT32_MAX)
+        hidden->monitor++;
+    const uint32_t *system = words + hidden->system;
+    return hidden->monitor + 1 < hidden->size && system[SYSTEM_IS_SECURE] == needs_v8(machine) &&
+           system[SYSTEM_FPCCR] == FPCCR_ASPEN;
+}
+
 static uc_err open_core(struct machine *machine)
 {
     uc_err status = uc_open(UC_ARCH_ARM, UC_MODE_THUMB, &machine->uc);
     int model = needs_v8(machine) ? UC_CPU_ARM_CORTEX_M33 : UC_CPU_ARM_CORTEX_M7;
-    return status ? status : uc_ctl_set_cpu_model(machine->uc, model);
-}
-
-static const char *warning(const struct machine *machine)
-{
-    if (architecture(machine) != ARCH_V81M)
-        return NULL;
-    return "The firmware is built for Armv8.1-M, which Unicorn lacks. It takes long shifts such as "
-           "LSLL for other instructions, so results may be wrong. Build with -mcpu=cortex-m33.";
+    if (!status)
+        status = uc_ctl_set_cpu_model(machine->uc, model);
+    if (!status)
+        status = hidden_open(&machine->hidden, machine->uc);
+    return status || find_hidden_state(machine) ? status : UC_ERR_VERSION;
 }
 
 static unsigned priority_bits(const struct machine *machine)
 {
     if (machine->options.priority_bits)
         return machine->options.priority_bits;
-    unsigned tag = architecture(machine);
-    return tag == ARCH_V6M || tag == ARCH_V6SM || tag == ARCH_V8M_BASE ? 2 : 8;
+    return is_armv6m(machine) || architecture(machine) == ARCH_V8M_BASE ? 2 : 8;
+}
+
+/* Only the Cortex-M3 and M4 have it, but an ELF does not tell the M4 from the M7. */
+static bool find_aliased_bit(const struct machine *machine, uint32_t alias, struct bus_bit *bit)
+{
+    uint32_t offset = alias - PERIPHERAL_BIT_BAND;
+    if (offset >= BIT_BAND_SIZE)
+        return false;
+    const struct cortex *cortex = machine->state;
+    *bit = (struct bus_bit){PERIPHERALS + offset / 128 * 4, offset / 4 % 32};
+    return !cortex->is_v8 && !is_armv6m(machine);
 }
 
 static void reset(struct machine *machine)
@@ -68,6 +96,7 @@ static void reset(struct machine *machine)
     cortex->is_v8 = needs_v8(machine);
     nvic_reset(&cortex->nvic, priority_bits(machine));
     cortex_reset_registers(cortex, contents->vector_table);
+    cortex_reset_floats(machine);
     machine_set(machine, UC_ARM_REG_SP, machine->memory.stack_top & ~3U);
     machine_set(machine, UC_ARM_REG_LR, UINT32_MAX);
     machine->pc = contents->entry;
@@ -107,7 +136,7 @@ static void deliver(struct machine *machine)
     struct masks masks = cortex_masks(machine);
     if (nvic_preempts(&cortex->nvic, number, masks)) {
         machine->is_asleep = cortex->awaits_event = false;
-        cortex_enter(machine, number);
+        cortex_enter(machine, number, masks);
         return;
     }
     /* WFI ends for an interrupt that only PRIMASK holds back. */
@@ -117,16 +146,32 @@ static void deliver(struct machine *machine)
         machine->is_asleep = false;
 }
 
+/* Some kernels call with interrupts masked on purpose, and serve the call in HardFault. */
+static void escalate(struct machine *machine, struct masks masks)
+{
+    static const char what[] = "SVC while a mask or a running handler held SVCall back";
+    struct cortex *cortex = machine->state;
+    if (!nvic_preempts(&cortex->nvic, EXCEPTION_HARD_FAULT, masks)) {
+        machine_stop(machine, EMUPROF_STOP_FAULT, "an %s, and HardFault too: the core locks up",
+                     what);
+        return;
+    }
+    if (!cortex->has_escalated)
+        machine_note(machine, "HardFault was first entered from %s, for an %s.",
+                     machine_place(machine, machine->pc - 2).text, what);
+    cortex->has_escalated = true;
+    cortex->plain[PLAIN_HFSR] |= HFSR_FORCED;
+    cortex_enter(machine, EXCEPTION_HARD_FAULT, masks);
+}
+
 static void call_supervisor(struct machine *machine)
 {
     struct cortex *cortex = machine->state;
-    if (!nvic_preempts(&cortex->nvic, EXCEPTION_SVCALL, cortex_masks(machine))) {
-        machine_stop(machine, EMUPROF_STOP_FAULT,
-                     "an SVC while a mask or a running handler holds SVCall back, which is a "
-                     "HardFault");
-        return;
-    }
-    cortex_enter(machine, EXCEPTION_SVCALL);
+    struct masks masks = cortex_masks(machine);
+    if (nvic_preempts(&cortex->nvic, EXCEPTION_SVCALL, masks))
+        cortex_enter(machine, EXCEPTION_SVCALL, masks);
+    else
+        escalate(machine, masks);
     machine->is_masking = machine->watches_masks = false;
     cortex_advance(cortex, machine->now);
     machine->wants_step = nvic_first_pending(&cortex->nvic) != EXCEPTION_NONE;
@@ -145,21 +190,18 @@ static void break_point(struct machine *machine)
     machine->pc += 2;
 }
 
-/* Gives the size of the hint that ends at the address, or 0 if it is not there. */
-static uint32_t hint_before(const struct machine *machine, uint32_t address, uint32_t hint)
+static bool follows_hint(const struct machine *machine, uint32_t hint)
 {
-    if (memory_half(&machine->memory, address - 2) == (0xbf00 | hint << 4))
-        return 2;
-    return memory_word(&machine->memory, address - 4) == (0x8000f3afU | hint << 16) ? 4 : 0;
+    return memory_half(&machine->memory, machine->pc - 2) == (0xbf00 | hint << 4) ||
+           memory_word(&machine->memory, machine->pc - 4) == (0x8000f3afU | hint << 16);
 }
 
-/* Unicorn runs SEV without a word, so only the usual `SEV; WFE` can be seen. */
-static void wait_for_event(struct machine *machine, uint32_t size)
+static void wait_for_event(struct machine *machine)
 {
     struct cortex *cortex = machine->state;
-    bool has_event = cortex->has_event || hint_before(machine, machine->pc - size, HINT_SEV);
+    bool has_event = cortex->has_event;
     cortex->has_event = false;
-    /* With no timer running, a SEV that was not seen is all that could have ended the wait. */
+    /* With no timer running, only a peripheral could end the wait, and WFE may end early. */
     if (!has_event && next_interrupt(machine) != NEVER)
         machine->is_asleep = cortex->awaits_event = true;
 }
@@ -171,15 +213,15 @@ static void invalid_instruction(struct machine *machine)
     /* An instruction that is really invalid can follow one, and then nothing has run since. */
     bool has_moved =
         machine->pc != machine->started || machine_instructions(machine) > cortex->hinted_after + 1;
-    uint32_t wfe_size = hint_before(machine, machine->pc, HINT_WFE);
+    bool is_wfe = follows_hint(machine, HINT_WFE);
     if (!(machine_get(machine, UC_ARM_REG_XPSR) & XPSR_THUMB)) {
         machine_stop(machine, EMUPROF_STOP_FAULT, "a jump to 0x%08x without the Thumb bit%s",
                      (unsigned)machine->pc,
                      machine->pc == 0 ? "; it looks like a null function pointer" : "");
-    } else if (has_moved && (wfe_size || hint_before(machine, machine->pc, HINT_YIELD))) {
+    } else if (has_moved && (is_wfe || follows_hint(machine, HINT_YIELD))) {
         cortex->hinted_after = machine_instructions(machine);
-        if (wfe_size)
-            wait_for_event(machine, wfe_size);
+        if (is_wfe)
+            wait_for_event(machine);
     } else {
         cortex_refuse_instruction(machine);
     }
@@ -215,6 +257,11 @@ static void prefetch_abort(struct machine *machine)
         machine_bad_jump(machine, machine->pc);
 }
 
+static bool stand_in(struct machine *machine, uint32_t number)
+{
+    return number == TRAP_SVC && cortex_stand_in(machine);
+}
+
 static void trap(struct machine *machine, uc_err status)
 {
     switch (machine->trap) {
@@ -234,7 +281,8 @@ static void trap(struct machine *machine, uc_err status)
         cortex_refuse_instruction(machine);
         break;
     case TRAP_STACK_LIMIT:
-        machine_stop(machine, EMUPROF_STOP_FAULT, "a stack overflow, past MSPLIM or PSPLIM");
+        cortex_check_stack(machine, cortex_system(machine), 0); /* it names the limit in use */
+        machine_stop(machine, EMUPROF_STOP_FAULT, "a stack overflow, past a non-secure limit");
         break;
     case TRAP_DATA_ABORT:
     case TRAP_UNALIGNED:
@@ -255,7 +303,7 @@ static const struct register_run registers[] = {{UC_ARM_REG_R0, 13}, {UC_ARM_REG
 /* Chips use only the start of the external device areas, and wild pointers should still fault. */
 static const struct region windows[] = {
     {BIT_BAND, BIT_BAND + BIT_BAND_SIZE, REGION_OPEN_BUS, NULL},
-    {0x40000000, 0x60000000, REGION_DEVICE, NULL},
+    {PERIPHERALS, 0x60000000, REGION_DEVICE, NULL},
     {0xa0000000, 0xa0100000, REGION_OPEN_BUS, NULL},
     {0xd0000000, 0xd0100000, REGION_OPEN_BUS, NULL},
     {0xe0000000, 0xe0100000, REGION_DEVICE, NULL},
@@ -267,16 +315,19 @@ const struct core cortex_m_core = {
     .sp_register = UC_ARM_REG_SP,
     .argument_register = UC_ARM_REG_R0,
     .pc_flag = 1,
+    .jump_to_next = 0xe7ff,
     .bus = {windows, ARRAY_LENGTH(windows)},
     .registers = registers,
     .open = open_core,
-    .warning = warning,
     .reset = reset,
     .deliver = deliver,
     .next_interrupt = next_interrupt,
+    .screen = cortex_screen,
+    .stand_in = stand_in,
     .trap = trap,
     .read = cortex_read,
     .write = cortex_write,
+    .find_aliased_bit = find_aliased_bit,
     .is_in_handler = is_in_handler,
     .ends_in_jump = cortex_ends_in_jump,
 };

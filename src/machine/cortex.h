@@ -11,13 +11,20 @@ enum {
     ARCH_UNKNOWN = 0,
     ARCH_V6M = 11,
     ARCH_V6SM = 12,
-    ARCH_V8M_BASE = 16,
-    ARCH_V81M = 21
+    ARCH_V8M_BASE = 16
 };
 
 enum {
     XPSR_EXCEPTION = 0x1ff,
+    XPSR_SFPA = 1 << 20, /* only in a frame: the bit of CONTROL */
     XPSR_THUMB = 1 << 24,
+    CONTROL_UNPRIVILEGED = 1 << 0,
+    CONTROL_SPSEL = 1 << 1,
+    CONTROL_FPCA = 1 << 2,
+    CONTROL_SFPA = 1 << 3,
+    CCR_STKALIGN = 1 << 9,
+    CPACR_FPU = 0xf << 20,
+    HFSR_FORCED = 1 << 30,
     SCR_SLEEPONEXIT = 1 << 1,
     SCR_SEVONPEND = 1 << 4
 };
@@ -26,18 +33,43 @@ enum {
 #define BIT_BAND 0x22000000U
 #define BIT_BAND_SIZE 0x02000000U
 
+#define FPU_FPCCR 0xe000ef34U /* FPCAR and FPDSCR follow */
 #define FPCCR_ASPEN 0x80000000U
 #define FNC_RETURN 0xfeffffffU
 
 /* Registers that only hold what was written, and that the core itself looks at. */
 enum plain_register {
     PLAIN_SCR,
-    PLAIN_FPCCR,
     PLAIN_VTOR,
     PLAIN_VTOR_NS,
     PLAIN_CCR,
     PLAIN_DWT_CTRL,
+    PLAIN_CFSR, /* in these last two, writing a one clears the bit */
+    PLAIN_HFSR,
     PLAIN_REGISTERS
+};
+
+/* Words of QEMU's M-profile state; see hidden.h. Most are a pair of banks. */
+enum system_word {
+    SYSTEM_OTHER_SP = 0,
+    SYSTEM_OTHER_WORLD_MSP = 1,
+    SYSTEM_OTHER_WORLD_PSP = 2,
+    SYSTEM_BASEPRI = 5,
+    SYSTEM_CONTROL = 7,
+    SYSTEM_PRIMASK = 23,
+    SYSTEM_FAULTMASK = 25,
+    SYSTEM_IS_SECURE = 28,
+    SYSTEM_MSPLIM = 33,
+    SYSTEM_PSPLIM = 35,
+    SYSTEM_FPCAR = 37,
+    SYSTEM_FPCCR = 39,
+    SYSTEM_FPDSCR = 41,
+    SYSTEM_CPACR = 43,
+    SYSTEM_WORDS = 45
+};
+
+enum {
+    BANK_SECURE = 1
 };
 
 struct cortex {
@@ -50,10 +82,23 @@ struct cortex {
     bool is_v8;
     bool has_event;       /* the event register, which WFE consumes */
     bool awaits_event;    /* the sleep is a WFE's */
+    bool has_escalated;   /* an SVC has become a HardFault */
     bool has_left_secure; /* by BXNS or BLXNS, and not yet come back by FNC_RETURN */
     bool is_non_secure;   /* that, or it has returned from an exception as non-secure code does */
     uint32_t callbacks;   /* calls to non-secure code that are open, made on its own behalf */
 };
+
+/* The bank that the core runs with: Unicorn's M33 stays in Secure state, and its M7 has none. */
+static inline int cortex_bank(const struct cortex *cortex)
+{
+    return cortex->is_v8 ? BANK_SECURE : 0;
+}
+
+/* Saves the hidden state, and gives its system words. */
+static inline uint32_t *cortex_system(struct machine *machine)
+{
+    return hidden_save(&machine->hidden, machine->uc) + machine->hidden.system;
+}
 
 /* cortex.c */
 
@@ -63,11 +108,31 @@ void cortex_pend(struct cortex *cortex, unsigned number);
 
 /* cortex_exceptions.c */
 struct masks cortex_masks(struct machine *machine);
-void cortex_enter(struct machine *machine, unsigned number);
+void cortex_enter(struct machine *machine, unsigned number, struct masks masks);
 void cortex_return(struct machine *machine, uint32_t exc_return);
 
 /* After a write to IPSR or CONTROL, which leaves Unicorn translating for the old mode. */
 void cortex_refresh_mode(struct machine *machine, uint32_t xpsr);
+
+/* Whether the stack in use may grow to `sp`. If its limit forbids that, the run ends. */
+bool cortex_check_stack(struct machine *machine, const uint32_t *system, uint32_t sp);
+
+/* cortex_floats.c */
+void cortex_reset_floats(struct machine *machine);
+uint32_t cortex_read_float_control(struct machine *machine, uint32_t address);
+void cortex_write_float_control(struct machine *machine, uint32_t address, uint32_t value,
+                                uint32_t mask);
+
+/* With the system words just saved: the floats of a frame. `bytes` is NULL if it has none. */
+void cortex_stack_floats(struct machine *machine, uint32_t *system, uint32_t address,
+                         struct masks masks);
+void cortex_unstack_floats(struct machine *machine, uint32_t *system, const uint8_t *bytes);
+
+/* cortex_stand_ins.c */
+bool cortex_screen(struct machine *machine, const uc_tb *block, struct diversion *diversion);
+
+/* In the hook for an SVC. Gives false if it is the firmware's own. */
+bool cortex_stand_in(struct machine *machine);
 
 /* cortex_registers.c */
 void cortex_reset_registers(struct cortex *cortex, uint32_t vector_table);
@@ -76,6 +141,17 @@ bool cortex_write(struct machine *machine, uint32_t address, uint32_t value, uin
 
 /* cortex_instructions.c */
 bool cortex_ends_in_jump(struct machine *machine, uint64_t instructions);
+
+/* A wide instruction has its first half in the high bits, as the manuals show it. */
+uint32_t cortex_instruction(const struct machine *machine, uint32_t address);
+
+static inline uint32_t cortex_size(uint32_t instruction)
+{
+    return instruction > 0xffff ? 4 : 2;
+}
+
+/* Whether Unicorn would run it as some other instruction, where it should refuse it. */
+bool cortex_is_misrun(const struct cortex *cortex, uint32_t instruction);
 
 /* Ends the run, naming the instruction at PC. */
 void cortex_refuse_instruction(struct machine *machine);

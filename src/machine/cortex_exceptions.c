@@ -4,10 +4,6 @@
 #include "machine/cortex.h"
 
 enum {
-    CONTROL_UNPRIVILEGED = 1 << 0,
-    CONTROL_SPSEL = 1 << 1,
-    CONTROL_FPCA = 1 << 2,
-    CONTROL_SFPA = 1 << 3,
     XPSR_REALIGNED = 1 << 9, /* only in a frame: a word of padding lies above it */
 
     RETURN_SECURE = 1 << 6 | 1 << 0,
@@ -18,9 +14,7 @@ enum {
     FRAME_PC = 24,
     FRAME_XPSR = 28,
     BASIC_FRAME = 32,
-    FRAME_FPSCR = 96,
-    FP_FRAME = 104,
-    STACKED_DOUBLES = 8
+    FP_FRAME = 104
 };
 
 #define RETURN_TO_HANDLER 0xffffffe1U
@@ -65,34 +59,45 @@ static void write_xpsr(struct machine *machine, uint32_t xpsr)
     cortex_refresh_mode(machine, xpsr);
 }
 
-/* Lazy stacking only puts this off, and takes no instruction either. */
-static void stack_floats(struct machine *machine, uint8_t *frame)
+bool cortex_check_stack(struct machine *machine, const uint32_t *system, uint32_t sp)
 {
-    for (size_t i = 0; i < STACKED_DOUBLES; i++) {
-        uint64_t value;
-        uc_reg_read(machine->uc, UC_ARM_REG_D0 + (int)i, &value);
-        little_put_word(frame + BASIC_FRAME + 8 * i, (uint32_t)value);
-        little_put_word(frame + BASIC_FRAME + 8 * i + 4, (uint32_t)(value >> 32));
-    }
-    little_put_word(frame + FRAME_FPSCR, machine_get(machine, UC_ARM_REG_FPSCR));
+    const uint32_t *bank = system + cortex_bank(machine->state);
+    if (sp >= bank[SYSTEM_MSPLIM] && sp >= bank[SYSTEM_PSPLIM])
+        return true;
+    bool is_psp = bank[SYSTEM_CONTROL] & CONTROL_SPSEL && !machine_get(machine, UC_ARM_REG_IPSR);
+    uint32_t limit = bank[is_psp ? SYSTEM_PSPLIM : SYSTEM_MSPLIM];
+    if (sp < limit)
+        machine_stop(machine, EMUPROF_STOP_FAULT, "a stack overflow, past %s at 0x%08x",
+                     is_psp ? "PSPLIM" : "MSPLIM", (unsigned)limit);
+    return sp >= limit;
 }
 
-static void unstack_floats(struct machine *machine, const uint8_t *frame)
+/* Entry and return both do this, so that a store that was interrupted fails. Saves the state. */
+static uint32_t *clear_monitor(struct machine *machine)
 {
-    for (size_t i = 0; i < STACKED_DOUBLES; i++) {
-        const uint8_t *bytes = frame + BASIC_FRAME + 8 * i;
-        uint64_t value = (uint64_t)little_word(bytes + 4) << 32 | little_word(bytes);
-        uc_reg_write(machine->uc, UC_ARM_REG_D0 + (int)i, &value);
+    struct hidden *hidden = &machine->hidden;
+    uint32_t *words = hidden_save(hidden, machine->uc);
+    uint32_t *reserved = words + hidden->monitor;
+    if ((reserved[0] & reserved[1]) != UINT32_MAX) {
+        reserved[0] = reserved[1] = UINT32_MAX;
+        hidden_restore(hidden, machine->uc);
     }
-    machine_set(machine, UC_ARM_REG_FPSCR, little_word(frame + FRAME_FPSCR));
+    return words + hidden->system;
 }
 
-static bool push_frame(struct machine *machine, uint32_t xpsr, bool has_floats)
+static bool push_frame(struct machine *machine, uint32_t xpsr, bool has_floats, struct masks masks)
 {
+    const struct cortex *cortex = machine->state;
+    uint32_t *system = clear_monitor(machine);
     uint32_t sp = machine_get(machine, UC_ARM_REG_SP);
     uint32_t size = has_floats ? FP_FRAME : BASIC_FRAME;
-    uint32_t address = (sp - size) & ~7U;
+    bool realigns = sp & 4 && cortex->plain[PLAIN_CCR] & CCR_STKALIGN;
+    uint32_t address = (sp & ~3U) - (realigns ? 4 : 0) - size;
+    if (!cortex_check_stack(machine, system, address))
+        return false;
     uint8_t *frame = memory_writable(&machine->memory, address, size);
+    if (frame && has_floats)
+        cortex_stack_floats(machine, system, address + BASIC_FRAME, masks);
     machine_set(machine, UC_ARM_REG_SP, address);
     if (!frame) {
         machine_bad_access(machine, "an exception frame at", address);
@@ -101,9 +106,7 @@ static bool push_frame(struct machine *machine, uint32_t xpsr, bool has_floats)
     for (size_t i = 0; i < ARRAY_LENGTH(stacked); i++)
         little_put_word(frame + 4 * i, machine_get(machine, stacked[i]));
     little_put_word(frame + FRAME_PC, machine->pc);
-    little_put_word(frame + FRAME_XPSR, xpsr | (sp & 4 ? XPSR_REALIGNED : 0));
-    if (has_floats)
-        stack_floats(machine, frame);
+    little_put_word(frame + FRAME_XPSR, xpsr | (realigns ? XPSR_REALIGNED : 0));
     return true;
 }
 
@@ -125,7 +128,7 @@ static uint32_t return_value(const struct cortex *cortex, uint32_t xpsr, uint32_
     return cortex->is_non_secure ? value & ~(uint32_t)RETURN_SECURE : value;
 }
 
-void cortex_enter(struct machine *machine, unsigned number)
+void cortex_enter(struct machine *machine, unsigned number, struct masks masks)
 {
     struct cortex *cortex = machine->state;
     uint32_t vector = memory_word(&machine->memory, vector_address(cortex, number));
@@ -137,8 +140,9 @@ void cortex_enter(struct machine *machine, unsigned number)
     }
     uint32_t xpsr = machine_get(machine, UC_ARM_REG_XPSR) | XPSR_THUMB;
     uint32_t control = machine_get(machine, UC_ARM_REG_CONTROL);
-    bool has_floats = control & CONTROL_FPCA && cortex->plain[PLAIN_FPCCR] & FPCCR_ASPEN;
-    if (!push_frame(machine, xpsr, has_floats))
+    bool has_floats = control & CONTROL_FPCA;
+    bool has_secure_floats = control & CONTROL_SFPA && !cortex->is_non_secure;
+    if (!push_frame(machine, xpsr | (has_secure_floats ? XPSR_SFPA : 0), has_floats, masks))
         return;
 
     if (control & ~(uint32_t)CONTROL_UNPRIVILEGED)
@@ -175,10 +179,10 @@ static uint32_t pop_frame(struct machine *machine, uint32_t value, uint32_t *sp)
                      (unsigned)value, (unsigned)*sp, (unsigned)xpsr);
         return 0;
     }
+    cortex_unstack_floats(machine, clear_monitor(machine),
+                          size == FP_FRAME ? frame + BASIC_FRAME : NULL);
     for (size_t i = 0; i < ARRAY_LENGTH(stacked); i++)
         machine_set(machine, stacked[i], little_word(frame + 4 * i));
-    if (size == FP_FRAME)
-        unstack_floats(machine, frame);
     machine->pc = little_word(frame + FRAME_PC) & ~1U;
     *sp += size + (xpsr & XPSR_REALIGNED ? 4 : 0);
     return xpsr;
@@ -194,7 +198,7 @@ void cortex_return(struct machine *machine, uint32_t exc_return)
         return;
     }
     int stack = exc_return & RETURN_PSP ? UC_ARM_REG_PSP : UC_ARM_REG_SP;
-    uint32_t sp = machine_get(machine, stack);
+    uint32_t sp = machine_get(machine, stack) & ~3U;
     uint32_t xpsr = pop_frame(machine, exc_return, &sp);
     if (!xpsr)
         return;
@@ -204,10 +208,12 @@ void cortex_return(struct machine *machine, uint32_t exc_return)
     if (number != EXCEPTION_NMI)
         machine_set(machine, UC_ARM_REG_FAULTMASK, 0);
     uint32_t before = machine_get(machine, UC_ARM_REG_CONTROL);
-    uint32_t floats = cortex->is_v8 ? CONTROL_FPCA | CONTROL_SFPA : CONTROL_FPCA;
-    uint32_t after = (before & CONTROL_UNPRIVILEGED) |
-                     (exc_return & RETURN_PSP ? CONTROL_SPSEL : 0) |
-                     (exc_return & RETURN_BASIC_FRAME ? 0 : floats);
+    bool has_floats = !(exc_return & RETURN_BASIC_FRAME);
+    /* Non-secure code runs as secure underneath, where its floats need SFPA too. */
+    bool has_secure_floats = exc_return & RETURN_SECURE ? xpsr & XPSR_SFPA : has_floats;
+    uint32_t after =
+        (before & CONTROL_UNPRIVILEGED) | (exc_return & RETURN_PSP ? CONTROL_SPSEL : 0) |
+        (has_floats ? CONTROL_FPCA : 0) | (cortex->is_v8 && has_secure_floats ? CONTROL_SFPA : 0);
     if (after != before)
         write_control(machine, before, after);
     write_xpsr(machine, xpsr);

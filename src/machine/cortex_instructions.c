@@ -1,17 +1,14 @@
 /* The little that the machine needs to know of Thumb encodings. */
 #include "base/array.h"
+#include "isa/thumb.h"
 #include "machine/cortex.h"
 
-static bool is_wide(uint32_t first_half)
-{
-    return first_half >= 0xe800;
-}
+#define SECURE_GATEWAY 0xe97fe97fU
 
-/* A wide instruction has its first half in the high bits, as the manuals show it. */
-static uint32_t instruction_at(const struct machine *machine, uint32_t address)
+uint32_t cortex_instruction(const struct machine *machine, uint32_t address)
 {
     uint32_t first = memory_half(&machine->memory, address);
-    return is_wide(first) ? first << 16 | memory_half(&machine->memory, address + 2) : first;
+    return thumb_is_wide(first) ? first << 16 | memory_half(&machine->memory, address + 2) : first;
 }
 
 bool cortex_ends_in_jump(struct machine *machine, uint64_t instructions)
@@ -20,8 +17,8 @@ bool cortex_ends_in_jump(struct machine *machine, uint64_t instructions)
     uint32_t instruction = 0;
     uint64_t conditional = 0; /* the slots of an IT block that are left, with the IT itself */
     for (; instructions > 0; instructions--) {
-        instruction = instruction_at(machine, address);
-        address += instruction > 0xffff ? 4 : 2;
+        instruction = cortex_instruction(machine, address);
+        address += cortex_size(instruction);
         conditional -= conditional > 0;
         if (instruction >> 8 == 0xbf && instruction & 0xf)
             conditional = 5 - (unsigned)__builtin_ctz(instruction);
@@ -29,8 +26,23 @@ bool cortex_ends_in_jump(struct machine *machine, uint64_t instructions)
     return !conditional && (instruction >> 11 == 0x1c || (instruction & 0xf800d000) == 0xf0009000);
 }
 
+/* Later architectures gave meanings to what was unpredictable, and Unicorn does not know all. */
+bool cortex_is_misrun(const struct cortex *cortex, uint32_t instruction)
+{
+    if (instruction == SECURE_GATEWAY)
+        return !cortex->is_v8;
+    bool is_shift = (instruction & 0xfff0000d) == 0xea50000d;
+    bool is_authentication =
+        (instruction & 0xfff00fe0) == 0xfb500f00 || (instruction & 0xfff0f0f0) == 0xfb60f000;
+    bool is_neon_transfer = (instruction & 0xff100000) == 0xf9000000;
+    return is_shift || is_authentication || is_neon_transfer ||
+           (instruction > 0xffff &&
+            thumb_is_unpredictable(instruction >> 16, instruction & 0xffff));
+}
+
 #define V81M "an Armv8.1-M instruction"
 #define HELIUM "a Helium (MVE) instruction"
+#define LONG_SHIFT "a shift that rounds or saturates, such as UQSHLL, " HELIUM
 
 /* The first match counts. */
 static const struct {
@@ -38,18 +50,17 @@ static const struct {
     uint32_t bits;
     const char *name;
 } missing[] = {
-    {0xfff0f000, 0xea508000, "CSEL, " V81M},
-    {0xfff0f000, 0xea509000, "CSINC (or CSET, CINC), " V81M},
-    {0xfff0f000, 0xea50a000, "CSINV (or CSETM, CINV), " V81M},
-    {0xfff0f000, 0xea50b000, "CSNEG (or CNEG), " V81M},
-    {0xfff0ffff, 0xf040e001, "DLS, " V81M},
-    {0xfff0f001, 0xf040c001, "WLS, " V81M},
+    {0xfff0800d, 0xea50000d, LONG_SHIFT},
+    {0xfff0000f, 0xea50000d, LONG_SHIFT},
+    {0xfff0c000, 0xea508000, "CSEL or one of its kind, " V81M},
+    {0xfff00fe0, 0xfb500f00, "BXAUT or AUTG, " V81M},
+    {0xfff0f0f0, 0xfb60f000, "PACG, " V81M},
     {0xffffffff, 0xf00fe001, "LCTP, " HELIUM},
     {0xfffff001, 0xf01fc001, "LETP, " HELIUM},
-    {0xffdff001, 0xf00fc001, "LE, " V81M},
     {0xffc0ffff, 0xf000e801, "VCTP, " HELIUM},
     {0xffc0ffff, 0xf000e001, "DLSTP, " HELIUM},
     {0xffc0f001, 0xf000c001, "WLSTP, " HELIUM},
+    {0xf800d001, 0xf000c001, "a loop or branch-future instruction of Armv8.1-M"},
     {0xffff0000, 0xe89f0000, "CLRM, " V81M},
     {0xffbf0e00, 0xec9f0a00, "VSCCLRM, " V81M},
     {0xef000000, 0xef000000, HELIUM},
@@ -62,7 +73,7 @@ static const struct {
 
 void cortex_refuse_instruction(struct machine *machine)
 {
-    uint32_t instruction = instruction_at(machine, machine->pc);
+    uint32_t instruction = cortex_instruction(machine, machine->pc);
     for (size_t i = 0; i < ARRAY_LENGTH(missing); i++) {
         if ((instruction & missing[i].mask) == missing[i].bits) {
             machine_stop(machine, EMUPROF_STOP_FAULT,

@@ -16,17 +16,20 @@
 #define SCB_AIRCR 0xe000ed0cU
 #define SCB_SCR 0xe000ed10U
 #define SCB_CCR 0xe000ed14U
+#define SCB_SHCSR 0xe000ed24U
+#define SCB_CFSR 0xe000ed28U
+#define SCB_HFSR 0xe000ed2cU
 #define MPU_TYPE 0xe000ed90U
 #define SAU_TYPE 0xe000edd4U
 #define NVIC_STIR 0xe000ef00U
-#define FPU_FPCCR 0xe000ef34U
 #define FPU_MVFR0 0xe000ef40U
 #define SCB_VTOR_NS 0xe002ed08U
 
 enum {
     ITM_PORT_COUNT = 32,
     DWT_CYCCNTENA = 1,
-    CCR_STKALIGN = 1 << 9,
+    CCR_NONBASETHRDENA = 1,
+    FLOAT_CONTROLS = 3,
     VTOR_ALIGNMENT = 128,
 
     ICSR_RETTOBASE = 11,
@@ -45,8 +48,7 @@ enum {
 void cortex_reset_registers(struct cortex *cortex, uint32_t vector_table)
 {
     cortex->plain[PLAIN_VTOR] = vector_table;
-    cortex->plain[PLAIN_FPCCR] = FPCCR_ASPEN | FPCCR_ASPEN >> 1;
-    cortex->plain[PLAIN_CCR] = CCR_STKALIGN;
+    cortex->plain[PLAIN_CCR] = CCR_STKALIGN | (cortex->is_v8 ? CCR_NONBASETHRDENA : 0);
 }
 
 /* Gives PLAIN_REGISTERS for any other. */
@@ -61,8 +63,10 @@ static enum plain_register plain_at(const struct cortex *cortex, uint32_t addres
         return PLAIN_SCR;
     case SCB_CCR:
         return PLAIN_CCR;
-    case FPU_FPCCR:
-        return PLAIN_FPCCR;
+    case SCB_CFSR:
+        return PLAIN_CFSR;
+    case SCB_HFSR:
+        return PLAIN_HFSR;
     case DWT_CTRL:
         return PLAIN_DWT_CTRL;
     default:
@@ -96,6 +100,11 @@ static bool read_constant(const struct cortex *cortex, uint32_t address, uint32_
         *value = 1;
         return address == ITM_TCR || address - ITM_PORTS < 4 * ITM_PORT_COUNT;
     }
+}
+
+static uint32_t shcsr_bits(const struct cortex *cortex)
+{
+    return cortex->is_v8 ? 0x3ffdbf : 0x7fd8b;
 }
 
 static uint32_t cycle_count(const struct cortex *cortex, uint64_t now)
@@ -151,6 +160,10 @@ bool cortex_read(struct machine *machine, uint32_t address, uint32_t *value)
     } else if (address == SCB_ICSR) {
         time_for(machine, machine->core->next_interrupt(machine) != NEVER);
         *value = read_icsr(machine, &cortex->nvic);
+    } else if (address == SCB_SHCSR) {
+        *value = nvic_read_shcsr(&cortex->nvic) & shcsr_bits(cortex);
+    } else if (address - FPU_FPCCR < 4 * FLOAT_CONTROLS) {
+        *value = cortex_read_float_control(machine, address);
     } else if (address == SCB_AIRCR) {
         *value = (uint32_t)AIRCR_KEY_READ << 16 | cortex->nvic.priority_group << AIRCR_PRIGROUP;
     } else {
@@ -207,6 +220,8 @@ static bool write_interrupts(struct machine *machine, uint32_t address, uint32_t
         exception_put(&cortex->nvic.non_secure, EXCEPTION_SYSTICK, cortex->has_left_secure);
     } else if (address == SCB_AIRCR) {
         write_aircr(machine, value);
+    } else if (address == SCB_SHCSR) {
+        nvic_write_shcsr(&cortex->nvic, value, mask & shcsr_bits(cortex));
     } else if (address == NVIC_STIR) {
         if (value < EXCEPTION_COUNT - EXCEPTION_IRQ0)
             cortex_pend(cortex, EXCEPTION_IRQ0 + value);
@@ -215,6 +230,17 @@ static bool write_interrupts(struct machine *machine, uint32_t address, uint32_t
     }
     machine_attend(machine);
     return true;
+}
+
+static void write_plain(struct cortex *cortex, enum plain_register plain, uint32_t value,
+                        uint32_t mask)
+{
+    if (plain == PLAIN_VTOR || plain == PLAIN_VTOR_NS)
+        value &= ~(VTOR_ALIGNMENT - 1U);
+    if (plain == PLAIN_CCR && cortex->is_v8)
+        mask &= ~(uint32_t)(CCR_STKALIGN | CCR_NONBASETHRDENA);
+    uint32_t *reg = &cortex->plain[plain];
+    *reg = plain >= PLAIN_CFSR ? *reg & ~value : merge_bits(*reg, value, mask);
 }
 
 bool cortex_write(struct machine *machine, uint32_t address, uint32_t value, uint32_t mask)
@@ -233,8 +259,10 @@ bool cortex_write(struct machine *machine, uint32_t address, uint32_t value, uin
             merge_bits(cycle_count(cortex, now), value, address == DWT_CTRL ? 0 : mask);
         cortex->cycles_at = now;
     }
-    if (address == SCB_VTOR || address == SCB_VTOR_NS)
-        value &= ~(VTOR_ALIGNMENT - 1U);
+    if (address - FPU_FPCCR < 4 * FLOAT_CONTROLS) {
+        cortex_write_float_control(machine, address, value, mask);
+        return true;
+    }
     for (unsigned byte = 0; address == ITM_PORTS && byte < 4; byte++) {
         if (mask >> 8 * byte & 1)
             machine_print(machine, (uint8_t)(value >> 8 * byte));
@@ -242,7 +270,7 @@ bool cortex_write(struct machine *machine, uint32_t address, uint32_t value, uin
 
     enum plain_register plain = plain_at(cortex, address);
     if (plain != PLAIN_REGISTERS)
-        cortex->plain[plain] = merge_bits(cortex->plain[plain], value, mask);
+        write_plain(cortex, plain, value, mask);
     uint32_t constant;
     return plain != PLAIN_REGISTERS || address == DWT_CYCCNT ||
            read_constant(cortex, address, &constant) ||

@@ -8,10 +8,12 @@
 #include "image/demangle.h"
 #include "machine/board.h"
 
-/* Only the number is kept: every trap is handled between runs, where each Unicorn is alike. */
+/* Only the number is kept: a real trap is handled between runs, where each Unicorn is alike. */
 static void on_trap(uc_engine *uc, uint32_t number, void *user)
 {
     struct machine *machine = user;
+    if (machine->core->stand_in && machine->core->stand_in(machine, number))
+        return;
     machine->trap = (int)number;
     uc_emu_stop(uc);
 }
@@ -141,6 +143,8 @@ static bool build(struct machine *machine, struct error *error)
         return false;
     machine->until = choose_until(options);
     machine->core->reset(machine);
+    if (screen_open(machine))
+        return error_no_memory(error);
     return open_profiler(machine, error);
 }
 
@@ -167,12 +171,14 @@ void machine_close(struct machine *machine)
     emuprof_close(machine->profiler);
     if (machine->reset_context)
         uc_context_free(machine->reset_context);
+    hidden_free(&machine->hidden);
     if (machine->uc)
         uc_close(machine->uc);
     memory_free(&machine->memory);
     peripherals_free(&machine->peripherals);
     spin_free(&machine->spin);
     settle_free(&machine->settle);
+    map_free(&machine->aligned_writes);
     free(machine->state);
     free(machine);
 }

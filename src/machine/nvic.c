@@ -27,7 +27,9 @@ enum {
 void nvic_reset(struct nvic *nvic, unsigned priority_bits)
 {
     nvic->priority_mask = (uint8_t)(0xff00 >> priority_bits);
-    nvic->enabled.words[0] = (1U << EXCEPTION_IRQ0) - 1;
+    nvic->enabled.words[0] = 1U << EXCEPTION_NMI | 1U << EXCEPTION_HARD_FAULT |
+                             1U << EXCEPTION_SVCALL | 1U << EXCEPTION_PENDSV |
+                             1U << EXCEPTION_SYSTICK;
 }
 
 unsigned exception_count(const struct exception_set *set)
@@ -145,4 +147,44 @@ bool nvic_write(struct nvic *nvic, uint32_t address, uint32_t value, uint32_t ma
             nvic->priorities[number + byte] = value >> 8 * byte & nvic->priority_mask;
     }
     return number != EXCEPTION_NONE;
+}
+
+enum {
+    SHCSR_FIRST_PENDING = 12, /* the bits below show what is active */
+    SHCSR_FIRST_ENABLED = 16,
+    SHCSR_ENABLED_BITS = 4 /* and those above are for pending again */
+};
+
+/* The exception that each bit of SHCSR tells of. */
+static const uint8_t shcsr_exceptions[] = {
+    EXCEPTION_MEM_MANAGE,    EXCEPTION_BUS_FAULT,  EXCEPTION_HARD_FAULT,  EXCEPTION_USAGE_FAULT,
+    EXCEPTION_SECURE_FAULT,  EXCEPTION_NMI,        EXCEPTION_NONE,        EXCEPTION_SVCALL,
+    EXCEPTION_DEBUG_MONITOR, EXCEPTION_NONE,       EXCEPTION_PENDSV,      EXCEPTION_SYSTICK,
+    EXCEPTION_USAGE_FAULT,   EXCEPTION_MEM_MANAGE, EXCEPTION_BUS_FAULT,   EXCEPTION_SVCALL,
+    EXCEPTION_MEM_MANAGE,    EXCEPTION_BUS_FAULT,  EXCEPTION_USAGE_FAULT, EXCEPTION_SECURE_FAULT,
+    EXCEPTION_SECURE_FAULT,  EXCEPTION_HARD_FAULT};
+
+static const struct exception_set *shcsr_set(const struct nvic *nvic, unsigned bit)
+{
+    if (bit < SHCSR_FIRST_PENDING)
+        return &nvic->active;
+    return bit - SHCSR_FIRST_ENABLED < SHCSR_ENABLED_BITS ? &nvic->enabled : &nvic->pending;
+}
+
+uint32_t nvic_read_shcsr(const struct nvic *nvic)
+{
+    uint32_t value = 0;
+    for (unsigned bit = 0; bit < ARRAY_LENGTH(shcsr_exceptions); bit++)
+        value |= (uint32_t)exception_in(shcsr_set(nvic, bit), shcsr_exceptions[bit]) << bit;
+    return value;
+}
+
+void nvic_write_shcsr(struct nvic *nvic, uint32_t value, uint32_t mask)
+{
+    for (unsigned bit = 0; bit < ARRAY_LENGTH(shcsr_exceptions); bit++) {
+        unsigned number = shcsr_exceptions[bit];
+        bool is_fixed = number < FIRST_CONFIGURABLE && bit < SHCSR_FIRST_PENDING;
+        if (mask >> bit & 1 && !is_fixed)
+            exception_put((struct exception_set *)shcsr_set(nvic, bit), number, value >> bit & 1);
+    }
 }

@@ -8,7 +8,13 @@
 enum {
     EXCEPTION_NONE = 0,
     EXCEPTION_NMI = 2,
+    EXCEPTION_HARD_FAULT = 3,
+    EXCEPTION_MEM_MANAGE = 4,
+    EXCEPTION_BUS_FAULT = 5,
+    EXCEPTION_USAGE_FAULT = 6,
+    EXCEPTION_SECURE_FAULT = 7,
     EXCEPTION_SVCALL = 11,
+    EXCEPTION_DEBUG_MONITOR = 12,
     EXCEPTION_PENDSV = 14,
     EXCEPTION_SYSTICK = 15,
     EXCEPTION_IRQ0 = 16,
@@ -63,5 +69,9 @@ bool nvic_preempts(const struct nvic *nvic, unsigned number, struct masks masks)
 /* The registers that hold a bit or a byte for each exception. Both give false for any other. */
 bool nvic_read(const struct nvic *nvic, uint32_t address, uint32_t *value);
 bool nvic_write(struct nvic *nvic, uint32_t address, uint32_t value, uint32_t mask);
+
+/* SHCSR, which shows the system exceptions, as ARMv8-M has it. */
+uint32_t nvic_read_shcsr(const struct nvic *nvic);
+void nvic_write_shcsr(struct nvic *nvic, uint32_t value, uint32_t mask);
 
 #endif

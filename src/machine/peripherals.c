@@ -99,18 +99,68 @@ static uint32_t read_unknown(struct machine *machine, struct peripheral *reg)
     return release_answer(&reg->release, reg->streak - 1, reg->value);
 }
 
+static const struct peripheral *known(const struct peripherals *all, uint32_t address)
+{
+    uint32_t index = map_get(&all->by_address, address);
+    return index == MAP_ABSENT ? NULL : &all->items[index];
+}
+
+static bool is_pinned(const struct machine *machine, uint32_t address)
+{
+    const struct peripheral *reg =
+        machine->options.pin_count > 0 ? known(&machine->peripherals, address) : NULL;
+    return reg && reg->is_pinned;
+}
+
+static bool find_aliased_bit(const struct machine *machine, uint32_t address, struct bus_bit *bit)
+{
+    return machine->core->find_aliased_bit &&
+           machine->core->find_aliased_bit(machine, address, bit);
+}
+
+/*
+ * Chips without a bit-band have registers of their own where its aliases would be, and nothing that
+ * those stand for. So a word acts as an alias only once the firmware has used both addresses.
+ */
+static bool is_in_use(const struct machine *machine, struct bus_bit bit)
+{
+    const struct peripheral *reg = known(&machine->peripherals, bit.address);
+    return reg && reg->is_named;
+}
+
+static uint32_t read_register(struct machine *machine, uint32_t address)
+{
+    struct peripheral *reg = find(machine, address);
+    if (!reg)
+        return 0;
+    reg->is_named = true;
+    return read_unknown(machine, reg);
+}
+
 static uint32_t read_word(struct machine *machine, uint32_t address)
 {
-    const struct peripherals *all = &machine->peripherals;
     uint32_t value = 0;
-    /* A pin wins over the core's own registers. */
-    bool is_pinned = machine->options.pin_count > 0 &&
-                     map_get(&all->by_address, address) < all->count &&
-                     find(machine, address)->is_pinned;
-    if (!is_pinned && machine->core->read(machine, address, &value))
+    struct bus_bit bit;
+    /* A pin wins over the core's own registers, and over an alias. */
+    if (is_pinned(machine, address))
+        return read_register(machine, address);
+    if (machine->core->read(machine, address, &value))
         return value;
+    if (find_aliased_bit(machine, address, &bit) && is_in_use(machine, bit))
+        return read_register(machine, bit.address) >> bit.number & 1;
+    return read_register(machine, address);
+}
+
+static struct peripheral *write_register(struct machine *machine, uint32_t address, uint32_t value,
+                                         uint32_t mask)
+{
     struct peripheral *reg = find(machine, address);
-    return reg ? read_unknown(machine, reg) : 0;
+    if (reg && !reg->is_pinned && (reg->value & mask) != value) {
+        reg->changed_at = machine->peripherals.reads + 1;
+        store(&machine->peripherals, reg, merge_bits(reg->value, value, mask));
+        spin_notice_write(machine);
+    }
+    return reg;
 }
 
 static uint32_t lane_mask(unsigned size)
@@ -140,12 +190,12 @@ static void on_write(uc_engine *uc, uint64_t offset, unsigned size, uint64_t dat
     }
 
     machine->peripherals.writes++;
-    struct peripheral *reg = find(machine, address & ~3U);
-    if (reg && !reg->is_pinned && (reg->value & mask) != value) {
-        reg->changed_at = machine->peripherals.reads + 1;
-        store(&machine->peripherals, reg, merge_bits(reg->value, value, mask));
-        spin_notice_write(machine);
-    }
+    struct bus_bit bit;
+    if (find_aliased_bit(machine, address & ~3U, &bit))
+        write_register(machine, bit.address, (value & 1) << bit.number, (mask & 1) << bit.number);
+    struct peripheral *reg = write_register(machine, address & ~3U, value, mask);
+    if (reg)
+        reg->is_named = true;
 }
 
 static bool pin(struct machine *machine, const struct machine_pin *pin, struct error *error)
@@ -160,7 +210,7 @@ static bool pin(struct machine *machine, const struct machine_pin *pin, struct e
     struct peripheral *reg = find(machine, pin->address & ~3U);
     if (!reg)
         return error_no_memory(error);
-    reg->is_pinned = true;
+    reg->is_pinned = reg->is_named = true;
     reg->value |= pin->value << shift;
     return true;
 }

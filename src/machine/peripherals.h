@@ -10,6 +10,7 @@ struct peripheral {
     uint32_t address;
     uint32_t value;
     bool is_pinned;
+    bool is_named; /* it has been accessed or pinned by its own address, not only by an alias */
     bool was_released;
     bool is_hopeless; /* no value that was tried ended its loop */
 
@@ -22,6 +23,12 @@ struct peripheral {
     struct release release;
     uint32_t reader; /* where the first loop that polled it was */
     bool has_reader;
+};
+
+/* One bit of a register. */
+struct bus_bit {
+    uint32_t address;
+    unsigned number;
 };
 
 /* One mapping of device space: Unicorn gives its callbacks only an offset. */

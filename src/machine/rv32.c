@@ -17,7 +17,6 @@ enum {
     MTVEC_VECTORED = 1,
 
     EBREAK = 0x00100073,
-    SHORT_EBREAK = 0x9002,
     SEMIHOSTING_BEFORE = 0x01f01013, /* slli zero, zero, 0x1f */
     SEMIHOSTING_AFTER = 0x40705013   /* srai zero, zero, 7 */
 };
@@ -27,14 +26,23 @@ enum {
 
 static uc_err open_core(struct machine *machine)
 {
-    return uc_open(UC_ARCH_RISCV, UC_MODE_RISCV32, &machine->uc);
+    struct hidden *hidden = &machine->hidden;
+    uc_err status = uc_open(UC_ARCH_RISCV, UC_MODE_RISCV32, &machine->uc);
+    if (!status)
+        status = hidden_open(hidden, machine->uc);
+    if (status)
+        return status;
+    hidden->monitor = hidden_find(hidden, machine->uc, UC_RISCV_REG_PC) + 1;
+    bool is_found = hidden->monitor < hidden->size &&
+                    hidden_save(hidden, machine->uc)[hidden->monitor] == UINT32_MAX;
+    return is_found ? UC_ERR_OK : UC_ERR_VERSION;
 }
 
 static void reset(struct machine *machine)
 {
     struct rv32 *rv32 = machine->state;
     clint_reset(&rv32->clint, machine->now);
-    rv32_divert_counters(machine);
+    rv32_reset_counters(machine);
     machine_set(machine, UC_RISCV_REG_SP, machine->memory.stack_top & ~15U);
     machine->pc = image_contents(machine->options.images[0])->entry;
 }
@@ -59,6 +67,16 @@ static bool has_handler(const struct machine *machine)
     return machine_get(machine, UC_RISCV_REG_MTVEC) != 0;
 }
 
+/* Unicorn does this for mret by itself. */
+static void drop_reservation(struct machine *machine)
+{
+    uint32_t *reserved = hidden_save(&machine->hidden, machine->uc) + machine->hidden.monitor;
+    if (*reserved != UINT32_MAX) {
+        *reserved = UINT32_MAX;
+        hidden_restore(&machine->hidden, machine->uc);
+    }
+}
+
 static void enter(struct machine *machine, uint32_t cause, uint32_t value)
 {
     struct rv32 *rv32 = machine->state;
@@ -73,6 +91,7 @@ static void enter(struct machine *machine, uint32_t cause, uint32_t value)
                      cause & CAUSE_INTERRUPT ? "an interrupt" : "an ecall");
         return;
     }
+    drop_reservation(machine);
     uint32_t status = machine_get(machine, UC_RISCV_REG_MSTATUS);
     uint32_t saved = MSTATUS_MPP | (status & MSTATUS_MIE ? MSTATUS_MPIE : 0);
     machine_set(machine, UC_RISCV_REG_MSTATUS,
@@ -136,14 +155,26 @@ static void raise_fault(struct machine *machine, uint32_t cause, uint32_t value,
     enter(machine, cause, value);
 }
 
+/* A kernel may keep the FPU off until a thread or handler first needs it. That is no fault. */
+static void ask_for_fpu(struct machine *machine, uint32_t instruction)
+{
+    bool comes_again =
+        is_in_handler(machine) && machine_get(machine, UC_RISCV_REG_MEPC) == machine->pc;
+    if (has_handler(machine) && !comes_again)
+        enter(machine, CAUSE_ILLEGAL_INSTRUCTION, instruction);
+    else
+        machine_stop(machine, EMUPROF_STOP_FAULT,
+                     "a floating-point instruction, 0x%04x, while mstatus.FS has the FPU off",
+                     (unsigned)instruction);
+}
+
 static void illegal_instruction(struct machine *machine, uint32_t instruction)
 {
     char what[96] = "unimp, the instruction that is always illegal";
     bool is_unimp = instruction == 0 || instruction == UNIMP;
-    bool is_csr = (instruction & 0x7f) == 0x73 && instruction & 0x3000;
-    if (!is_unimp && is_csr)
+    if (!is_unimp && rv32_csr(instruction))
         snprintf(what, sizeof what, "Unicorn lacks the CSR 0x%03x, or refuses it here",
-                 (unsigned)(instruction >> 20));
+                 (unsigned)rv32_csr(instruction));
     else if (!is_unimp)
         snprintf(what, sizeof what,
                  "an illegal instruction, 0x%04x; Unicorn has RV32IMAFDC and no more",
@@ -151,23 +182,39 @@ static void illegal_instruction(struct machine *machine, uint32_t instruction)
     raise_fault(machine, CAUSE_ILLEGAL_INSTRUCTION, instruction, what);
 }
 
+/* Unicorn has not run the instruction at PC, of its own accord or because of the screen. */
+static void refused(struct machine *machine)
+{
+    uint32_t instruction = rv32_instruction(machine, machine->pc);
+    const char *missing = rv32_missing_name(machine, instruction);
+    if (instruction == EBREAK || instruction == SHORT_EBREAK)
+        break_point(machine);
+    else if (rv32_is_counter_access(instruction))
+        rv32_access_counter(machine, instruction);
+    else if (missing)
+        machine_stop(machine, EMUPROF_STOP_FAULT,
+                     "Unicorn lacks %s (0x%04x); build with -march=rv32imac or rv32imafc", missing,
+                     (unsigned)instruction);
+    else if (rv32_awaits_fpu(machine, instruction))
+        ask_for_fpu(machine, instruction);
+    else
+        illegal_instruction(machine, instruction);
+}
+
 static void trap(struct machine *machine, uc_err status)
 {
     /* Unicorn moves PC on by 4 for each trap that it passes to a hook. */
     if (machine->trap != NO_TRAP)
         machine->pc -= 4;
-    uint32_t instruction = rv32_instruction(machine, machine->pc);
-    bool is_refused = status == UC_ERR_INSN_INVALID || status == UC_ERR_EXCEPTION;
+    bool is_ebreak = status == UC_ERR_INSN_INVALID || status == UC_ERR_EXCEPTION;
     if (machine->trap == CAUSE_USER_ECALL)
         enter(machine, CAUSE_MACHINE_ECALL, 0);
-    else if (is_refused && (instruction == EBREAK || instruction == SHORT_EBREAK))
-        break_point(machine);
+    else if (is_ebreak || machine->trap == CAUSE_ILLEGAL_INSTRUCTION)
+        refused(machine);
     else if (machine->trap == NO_TRAP)
         machine_fault(machine, status);
-    else if (machine->trap != CAUSE_ILLEGAL_INSTRUCTION)
+    else
         raise_fault(machine, (uint32_t)machine->trap, 0, "a misaligned or forbidden access");
-    else if (!rv32_read_counter(machine))
-        illegal_instruction(machine, instruction);
 }
 
 static bool read_register(struct machine *machine, uint32_t address, uint32_t *value)
@@ -197,12 +244,14 @@ const struct core rv32_core = {
     .pc_register = UC_RISCV_REG_PC,
     .sp_register = UC_RISCV_REG_SP,
     .argument_register = UC_RISCV_REG_A0,
+    .jump_to_next = 0xa009,
     .bus = {windows, ARRAY_LENGTH(windows)},
     .registers = registers,
     .open = open_core,
     .reset = reset,
     .deliver = deliver,
     .next_interrupt = next_interrupt,
+    .screen = rv32_screen,
     .trap = trap,
     .read = read_register,
     .write = write_register,

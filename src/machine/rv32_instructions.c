@@ -1,33 +1,13 @@
 /* The little that the machine needs to know of RISC-V encodings. */
 #include "base/array.h"
-#include "base/bytes.h"
+#include "isa/bits.h"
 #include "machine/rv32.h"
 
 enum {
-    CSRR_MASK = 0x000ff07f, /* all but the CSR and the destination */
-    CSRR = 0x00002073,
-    CSR_SHIFT = 20,
-    CSR_DIVERTED = 0xff0 /* custom and read-only, and so with no meaning to Unicorn */
-};
-
-enum source {
-    SOURCE_TICKS,
-    SOURCE_INSTRUCTIONS,
-    SOURCE_TIME,
-    SOURCE_PENDING
-};
-
-static const struct counter {
-    uint32_t csr;
-    enum source source;
-    unsigned shift;
-} counters[] = {
-    {0xb00, SOURCE_TICKS, 0},        {0xb80, SOURCE_TICKS, 32},        /* mcycle */
-    {0xc00, SOURCE_TICKS, 0},        {0xc80, SOURCE_TICKS, 32},        /* cycle */
-    {0xb02, SOURCE_INSTRUCTIONS, 0}, {0xb82, SOURCE_INSTRUCTIONS, 32}, /* minstret */
-    {0xc02, SOURCE_INSTRUCTIONS, 0}, {0xc82, SOURCE_INSTRUCTIONS, 32}, /* instret */
-    {0xc01, SOURCE_TIME, 0},         {0xc81, SOURCE_TIME, 32},         /* time */
-    {0x344, SOURCE_PENDING, 0},                                        /* mip */
+    SHORT_ILLEGAL = 0x4002, /* c.lwsp to x0: Unicorn leaves the plainer zero out of its block */
+    MSTATUS_FS = 3 << 13,
+    CSR_FFLAGS = 1,
+    CSR_FCSR = 3
 };
 
 static uint32_t size_of(uint32_t instruction)
@@ -52,72 +32,78 @@ bool rv32_ends_in_jump(struct machine *machine, uint64_t instructions)
     return (instruction & 0xfff) == 0x06f || (instruction & 0xffffe003) == 0xa001; /* j, c.j */
 }
 
-static void divert(struct machine *machine, uint32_t address, uint32_t instruction)
+uint32_t rv32_csr(uint32_t instruction)
 {
-    for (uint32_t i = 0; i < ARRAY_LENGTH(counters); i++) {
-        uint8_t bytes[4];
-        little_put_word(bytes, merge_bits(instruction, (CSR_DIVERTED + i) << CSR_SHIFT,
-                                          UINT32_MAX << CSR_SHIFT));
-        if (instruction >> CSR_SHIFT == counters[i].csr)
-            uc_mem_write(machine->uc, address, bytes, sizeof bytes);
-    }
+    return bits(instruction, 6, 0) == 0x73 && bits(instruction, 13, 12) ? instruction >> 20 : 0;
 }
 
-/* Functions hold no data, so they can be read straight through. A stripped file has none. */
-static void divert_in_segment(struct machine *machine, const struct image *image,
-                              const struct image_segment *segment)
+static bool needs_fpu(uint32_t instruction)
 {
-    bool is_stripped = image_contents(image)->function_count == 0;
-    for (uint32_t at = 0; segment->file_size >= 4 && at <= segment->file_size - 4; at += 2) {
-        uint32_t instruction = little_word(segment->bytes + at);
-        if ((instruction & CSRR_MASK) != CSRR)
-            continue;
-        const struct image_function *function = image_function_at(image, segment->run_address + at);
-        uint32_t start = function ? function->address - segment->run_address : 0;
-        while (start < at)
-            start += size_of(segment->bytes[start]);
-        if (start == at && (function || is_stripped))
-            divert(machine, segment->load_address + at, instruction);
-    }
+    if (size_of(instruction) == 2) /* every other form of quadrants 0 and 2 */
+        return (instruction & 0x2001) == 0x2000;
+    uint32_t csr = rv32_csr(instruction);
+    return (instruction & 0x5f) == 0x07 || (instruction & 0x73) == 0x43 ||
+           (instruction & 0x7f) == 0x53 || (csr >= CSR_FFLAGS && csr <= CSR_FCSR);
 }
 
-void rv32_divert_counters(struct machine *machine)
+bool rv32_awaits_fpu(const struct machine *machine, uint32_t instruction)
 {
-    for (size_t i = 0; i < machine->options.image_count; i++) {
-        const struct image_contents *contents = image_contents(machine->options.images[i]);
-        for (size_t j = 0; j < contents->segment_count; j++) {
-            if (contents->segments[j].executable)
-                divert_in_segment(machine, machine->options.images[i], &contents->segments[j]);
-        }
-    }
+    return needs_fpu(instruction) && !(machine_get(machine, UC_RISCV_REG_MSTATUS) & MSTATUS_FS);
 }
 
-static uint64_t value_of(struct machine *machine, enum source source)
+static bool has_doubles(const struct machine *machine)
 {
-    const struct rv32 *rv32 = machine->state;
-    uint64_t now = machine_read_clock(machine);
-    switch (source) {
-    case SOURCE_INSTRUCTIONS:
-        return now - machine->slept;
-    case SOURCE_TIME:
-        return now + rv32->clint.time_offset;
-    case SOURCE_PENDING:
-        return clint_pending(&rv32->clint, now);
-    default:
-        return now;
-    }
+    bool has = false;
+    for (size_t i = 0; i < machine->options.image_count; i++)
+        has |= image_contents(machine->options.images[i])->has_doubles;
+    return has;
 }
 
-bool rv32_read_counter(struct machine *machine)
+const char *rv32_missing_name(const struct machine *machine, uint32_t instruction)
 {
-    uint32_t instruction = rv32_instruction(machine, machine->pc);
-    uint32_t index = (instruction >> CSR_SHIFT) - CSR_DIVERTED;
-    if ((instruction & CSRR_MASK) != CSRR || index >= ARRAY_LENGTH(counters))
-        return false;
-    int destination = (int)(instruction >> 7 & 31);
-    uint64_t value = value_of(machine, counters[index].source) >> counters[index].shift;
-    if (destination != 0)
-        machine_set(machine, UC_RISCV_REG_X0 + destination, (uint32_t)value);
-    machine->pc += 4;
-    return true;
+    /* The first match counts. On a chip without doubles, their encodings are free for others. */
+    static const struct {
+        uint16_t mask;
+        uint16_t bits;
+        bool replaces_doubles;
+        const char *name;
+    } missing[] = {
+        {0xf003, 0x8000, false, "a byte or halfword access of Zcb, or of WCH's XW"},
+        {0xfc43, 0x9c41, false, "a multiplication or extension of Zcb"},
+        {0xf903, 0xb802, true, "a push or pop of Zcmp"},
+        {0xfc23, 0xac22, true, "a double move of Zcmp"},
+        {0xfc03, 0xa002, true, "a table jump of Zcmt"},
+        {0x6001, 0x2000, true, "a vendor's compressed instruction, as of WCH's XW"},
+    };
+    for (size_t i = 0; i < ARRAY_LENGTH(missing); i++) {
+        if ((instruction & missing[i].mask) == missing[i].bits)
+            return missing[i].replaces_doubles && has_doubles(machine) ? NULL : missing[i].name;
+    }
+    return NULL;
+}
+
+/* What RV32 leaves undefined of the compressed encodings, and Unicorn takes for a NOP. */
+static bool is_skipped(uint32_t instruction)
+{
+    return (instruction & 0xe003) == 0x8000 || (instruction & 0xfc03) == 0x9c01 ||
+           (instruction & 0xf803) == 0x9001 || (instruction & 0xf003) == 0x1002;
+}
+
+/*
+ * An illegal instruction as the trap leaves PC past it, and so counts as run; c.ebreak leaves PC
+ * on it.
+ */
+bool rv32_screen(struct machine *machine, const uc_tb *block, struct diversion *diversion)
+{
+    uint32_t address = (uint32_t)block->pc;
+    for (unsigned left = block->icount; left > 0; left--) {
+        uint32_t instruction = rv32_instruction(machine, address);
+        bool is_counter = rv32_is_counter_access(instruction);
+        *diversion = (struct diversion){address, is_counter ? SHORT_ILLEGAL : SHORT_EBREAK};
+        if (is_counter || is_skipped(instruction) || rv32_awaits_fpu(machine, instruction) ||
+            rv32_missing_name(machine, instruction))
+            return true;
+        address += size_of(instruction);
+    }
+    return false;
 }

@@ -138,6 +138,15 @@ static uint32_t read_file(struct machine *machine, uint32_t block)
     return left;
 }
 
+/* SYS_READC has no value for the end of input, and a debugger lets it wait. */
+static uint32_t await_character(struct machine *machine)
+{
+    machine_stop(machine, EMUPROF_STOP_STUCK,
+                 "%s waits for a character from the console, which has no input",
+                 machine_place(machine, machine->pc).text);
+    return FAILURE;
+}
+
 static uint32_t seek_file(struct machine *machine, uint32_t block)
 {
     if (field(machine, block, 0) == HANDLE_FEATURES)
@@ -206,7 +215,7 @@ uint32_t semihosting_call(struct machine *machine, uint32_t operation, uint32_t 
     case SYS_READ:
         return read_file(machine, argument);
     case SYS_READC:
-        return FAILURE;
+        return await_character(machine);
     case SYS_ISERROR:
         return (int32_t)first < 0;
     case SYS_ISTTY:

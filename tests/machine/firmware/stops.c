@@ -158,7 +158,7 @@ static void run_cortex_case(int number)
     svc_case = number;
     switch (number) {
     case CASE_MASKED_SVC:
-        __asm__ volatile("cpsid i\n svc 0");
+        __asm__ volatile("cpsid f\n svc 0");
         break;
     case CASE_NO_VECTOR:
         SCB_VTOR = (uint32_t)empty_table;
@@ -173,8 +173,8 @@ static void run_cortex_case(int number)
         systick_start(5000);
         hang();
         break;
-    case CASE_USES_CSEL:
-        __asm__ volatile(".inst.w 0xea518002");
+    case CASE_USES_HELIUM:
+        __asm__ volatile(".inst.w 0xf020e801");
         break;
     case CASE_YIELDS_THEN_TRAPS:
         __asm__ volatile("yield\n udf 0");

@@ -1,0 +1,109 @@
+/*
+ * The CSRs that tell of time: the counters, mcountinhibit and mip. Unicorn would answer with the
+ * host's clock, or with zero, so the screen has it refuse them and the machine answers.
+ */
+#include "isa/bits.h"
+#include "machine/rv32.h"
+
+enum {
+    CSR_MCOUNTINHIBIT = 0x320,
+    CSR_MIP = 0x344,
+    CSR_MCYCLE = 0xb00, /* minstret is two on */
+    CSR_CYCLE = 0xc00,  /* time and instret follow; these three can only be read */
+    CSR_UPPER_HALF = 0x80,
+
+    OPERATION_WRITE = 1,
+    OPERATION_SET = 2
+};
+
+bool rv32_is_counter_access(uint32_t instruction)
+{
+    uint32_t csr = rv32_csr(instruction);
+    uint32_t lower = csr & ~(uint32_t)CSR_UPPER_HALF;
+    bool only_reads = bits(instruction, 13, 12) != OPERATION_WRITE && !bits(instruction, 19, 15);
+    return csr == CSR_MCOUNTINHIBIT || csr == CSR_MIP || lower == CSR_MCYCLE + COUNTER_CYCLE ||
+           lower == CSR_MCYCLE + COUNTER_INSTRET || (only_reads && lower - CSR_CYCLE < COUNTERS);
+}
+
+/* What a counter would read if it had never been written or held. */
+static uint64_t source_of(const struct machine *machine, enum counter counter, uint64_t now)
+{
+    return counter == COUNTER_INSTRET ? now - machine->slept : now;
+}
+
+static uint64_t read_counter(struct machine *machine, enum counter counter, uint64_t now)
+{
+    const struct rv32 *rv32 = machine->state;
+    if (counter == COUNTER_TIME)
+        return now + rv32->clint.time_offset;
+    return rv32->counts[counter] +
+           (bit(rv32->inhibited, counter) ? 0 : source_of(machine, counter, now));
+}
+
+static void write_counter(struct machine *machine, enum counter counter, uint64_t value,
+                          uint64_t now)
+{
+    struct rv32 *rv32 = machine->state;
+    rv32->counts[counter] =
+        value - (bit(rv32->inhibited, counter) ? 0 : source_of(machine, counter, now));
+}
+
+void rv32_reset_counters(struct machine *machine)
+{
+    write_counter(machine, COUNTER_CYCLE, 0, machine->now);
+    write_counter(machine, COUNTER_INSTRET, 0, machine->now);
+}
+
+static void inhibit(struct machine *machine, uint32_t value, uint64_t now)
+{
+    struct rv32 *rv32 = machine->state;
+    uint64_t cycles = read_counter(machine, COUNTER_CYCLE, now);
+    uint64_t retired = read_counter(machine, COUNTER_INSTRET, now);
+    rv32->inhibited = value & ~(1U << COUNTER_TIME);
+    write_counter(machine, COUNTER_CYCLE, cycles, now);
+    write_counter(machine, COUNTER_INSTRET, retired, now);
+}
+
+/* What the instruction makes of the CSR's old value. */
+static uint32_t new_value(const struct machine *machine, uint32_t instruction, uint32_t old)
+{
+    uint32_t source = bits(instruction, 19, 15);
+    if (!bit(instruction, 14) && source != 0)
+        source = machine_get(machine, UC_RISCV_REG_X0 + (int)source);
+    if (bits(instruction, 13, 12) == OPERATION_WRITE)
+        return source;
+    return bits(instruction, 13, 12) == OPERATION_SET ? old | source : old & ~source;
+}
+
+/* Gives the CSR's old value. */
+static uint32_t exchange(struct machine *machine, uint32_t instruction)
+{
+    const struct rv32 *rv32 = machine->state;
+    uint32_t csr = rv32_csr(instruction);
+    if (csr == CSR_MIP) /* only the CLINT changes its bits */
+        return clint_pending(&rv32->clint, machine_read_clock(machine));
+    if (csr == CSR_MCOUNTINHIBIT) {
+        uint32_t old = rv32->inhibited;
+        inhibit(machine, new_value(machine, instruction, old), machine->now);
+        return old;
+    }
+    enum counter counter = bits(csr, 1, 0);
+    unsigned shift = csr & CSR_UPPER_HALF ? 32 : 0;
+    /* A counter that is held tells no time, so a loop that reads it can be found endless. */
+    uint64_t now = bit(rv32->inhibited, counter) ? machine->now : machine_read_clock(machine);
+    uint64_t count = read_counter(machine, counter, now);
+    uint32_t old = (uint32_t)(count >> shift);
+    uint64_t changed = old ^ new_value(machine, instruction, old);
+    if (changed)
+        write_counter(machine, counter, count ^ changed << shift, now);
+    return old;
+}
+
+void rv32_access_counter(struct machine *machine, uint32_t instruction)
+{
+    uint32_t old = exchange(machine, instruction);
+    int destination = (int)bits(instruction, 11, 7);
+    if (destination != 0)
+        machine_set(machine, UC_RISCV_REG_X0 + destination, old);
+    machine->pc += 4;
+}
