@@ -77,7 +77,8 @@ static bool is_nm_type(const char *field)
 
 static enum label_kind nm_kind(char type, const char *name, uint64_t address)
 {
-    if (is_one_of(name[0], "$.") || (type != 't' && symbol_is_boundary(name)))
+    if (is_one_of(name[0], "$.") || symbol_is_compiler_label(name, type == 't') ||
+        (type != 't' && symbol_is_boundary(name)))
         return LABEL_NONE;
     switch (type) {
     case 'T':

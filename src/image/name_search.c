@@ -44,7 +44,29 @@ static bool lacks_scope(const char *bare, size_t length)
     return length == 0 || (length >= 2 && bare[length - 1] == ':' && bare[length - 2] == ':');
 }
 
-/* Leaves out a name's return type, everything in brackets, its qualifiers and any suffix. */
+/* How many characters open a Rust "<Type>", "<Type as Trait>" or "<impl Trait for Type>" here. */
+static size_t impl_opening(const char *name, const char *at)
+{
+    return text_starts_with(at, "<impl ") ? strlen("<impl ") : at == name && *at == '<';
+}
+
+/* A method's trait is left out as if in brackets, up to the '>' after it. */
+static bool opens_brackets(const char *at, size_t depth)
+{
+    return strchr("<[(", *at) || (depth == 0 && text_starts_with(at, " as "));
+}
+
+/* A space ends a return type, unless it comes before template arguments or after parameters. */
+static bool ends_return_type(const char *name, const char *at)
+{
+    return at[1] != '<' && !(at > name && at[-1] == ')');
+}
+
+/*
+ * Leaves out a name's return type, everything in brackets, its qualifiers and any suffix. A Rust
+ * method keeps its type as its scope: "<app::Ring<u8> as Draw>::draw::<u32>" gives
+ * "app::Ring::draw".
+ */
 static void make_bare(const char *name, char *bare, size_t room)
 {
     size_t length = 0;
@@ -56,14 +78,19 @@ static void make_bare(const char *name, char *bare, size_t room)
         if (verbatim > 0) {
             verbatim--;
             bare[length++] = *at;
-        } else if (strchr("<[(", *at)) {
+        } else if (depth == 0 && impl_opening(name, at)) {
+            at += impl_opening(name, at) - 1;
+            length = 0;
+        } else if (opens_brackets(at, depth)) {
             depth++;
-        } else if (depth > 0) {
-            depth -= strchr(">])", *at) != NULL;
+        } else if (text_starts_with(at, "->") || text_starts_with(at, "::<")) {
+            at++;
+        } else if (depth > 0 || *at == '>') {
+            depth -= depth > 0 && strchr(">])", *at);
         } else if (*at == '.' || (*at == ' ' && !strpbrk(at, "(:"))) {
             break;
         } else if (*at == ' ') {
-            length = at[1] == '<' || (at > name && at[-1] == ')') ? length : 0;
+            length = ends_return_type(name, at) ? 0 : length;
         } else if (*at != ':' || !lacks_scope(bare, length)) {
             bare[length++] = *at;
         }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/text.h"
 
 static bool matches_any(const char *name, const char *const *patterns, size_t count)
 {
@@ -23,6 +24,14 @@ bool symbol_is_boundary(const char *name)
         "_*func_start", "_*region_start", "_*region_end", "*$$*",
     };
     return matches_any(name, patterns, ARRAY_LENGTH(patterns));
+}
+
+/* From GCC and Clang; TI's compiler; and IAR's. The last two even give them a function's type. */
+bool symbol_is_compiler_label(const char *name, bool is_local)
+{
+    return text_starts_with(name, ".L") ||
+           (is_local && (text_starts_with(name, "$C$") || text_starts_with(name, "??") ||
+                         text_starts_with(name, ".text_")));
 }
 
 bool symbol_is_temporary_file(const char *name)

@@ -7,6 +7,9 @@
 /* A linker script's symbol, such as _etext. Nothing else tells one from an assembly label. */
 bool symbol_is_boundary(const char *name);
 
+/* A branch target or a constant inside a function, such as .L3, $C$L21 or ??main_0. */
+bool symbol_is_compiler_label(const char *name, bool is_local);
+
 /* A file symbol that differs from build to build, or says nothing of the source. */
 bool symbol_is_temporary_file(const char *name);
 

@@ -122,10 +122,11 @@ static void read_symbols(const struct table *table)
         int type = GELF_ST_TYPE(entry.st_info);
         if (type == STT_FILE)
             unit = symbol_is_temporary_file(name) ? NULL : name;
-        if (type > STT_FUNC || !name[0] || is_mapping(&entry, name) || strncmp(name, ".L", 2) == 0)
+        bool is_local = GELF_ST_BIND(entry.st_info) == STB_LOCAL;
+        if (type > STT_FUNC || !name[0] || is_mapping(&entry, name) ||
+            symbol_is_compiler_label(name, is_local))
             continue;
 
-        bool is_local = GELF_ST_BIND(entry.st_info) == STB_LOCAL;
         struct symbol symbol = {
             .name = name,
             .unit = is_local ? unit : NULL,

@@ -37,6 +37,32 @@ static void messy_symbols_give_each_address_one_owner(void **state)
     }
 }
 
+/* The types, bindings and sizes are those that TI's and IAR's linkers write. */
+static void a_compilers_labels_are_no_functions(void **state)
+{
+    (void)state;
+    static const struct tiny_symbol symbols[] = {
+        {"$C$L1", 0x100, 0, STT_FUNC, STB_LOCAL},
+        {"ti_static", 0x100, 0, STT_FUNC, STB_LOCAL},
+        {"$C$L21", 0x102, 0, STT_FUNC, STB_LOCAL},
+        {"$C$CON1", 0x104, 0, STT_FUNC, STB_LOCAL},
+        {"iar_task", 0x106, 6, STT_FUNC, STB_GLOBAL},
+        {"??iar_task_0", 0x108, 0, STT_FUNC, STB_LOCAL},
+        {"??CrossCallReturnLabel_1", 0x10a, 0, STT_FUNC, STB_LOCAL},
+        {"?Subroutine0", 0x10c, 0, STT_FUNC, STB_LOCAL},
+        {".text_5", 0x10e, 0, STT_NOTYPE, STB_LOCAL},
+        {"??divide", 0x110, 0, STT_FUNC, STB_GLOBAL},
+    };
+    static const char *const owners[] = {"ti_static",    "ti_static",    "ti_static",
+                                         "iar_task",     "iar_task",     "iar_task",
+                                         "?Subroutine0", "?Subroutine0", "??divide"};
+    struct image *image =
+        tiny_elf_open(&(struct tiny_elf){0x100, NULL, 18, 0x100, symbols, ARRAY_LENGTH(symbols)});
+    for (uint32_t i = 0; i < ARRAY_LENGTH(owners); i++)
+        assert_string_equal(name_at(image, 0x100 + 2 * i), owners[i]);
+    image_close(image);
+}
+
 static void each_rule_for_aliases_outranks_the_next(void **state)
 {
     (void)state;
@@ -181,6 +207,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(messy_symbols_give_each_address_one_owner),
+        cmocka_unit_test(a_compilers_labels_are_no_functions),
         cmocka_unit_test(each_rule_for_aliases_outranks_the_next),
         cmocka_unit_test(an_alias_without_a_size_carries_a_function_on),
         cmocka_unit_test(the_latest_start_owns_an_address),

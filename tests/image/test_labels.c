@@ -50,6 +50,7 @@ static void every_way_of_saving_reads_alike(void **state)
         "\nrom.elf:\n00000100 T main\n         U absent\n000002a0 t loop\n20000000 B buffer\n",
         "00000100 W alias\n00000100 00000010 T main\t/main.c:3\n2a0 t $t\n2a0 t loop\n",
         "00000100 T __text_start\n00000100 t main\n000002a0 t loop\n00000300 T _etext\n",
+        "00000100 T main\n00000104 t ??main_0\n000002a0 t loop\n000002a4 t $C$L21\n",
     };
     for (size_t i = 0; i < ARRAY_LENGTH(forms); i++)
         assert_parses(forms[i], "100 main, 2a0 loop, ");
