@@ -7,7 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "image/debug.h"
+
+enum {
+    PACKED_BY_ZSTD = 2 /* ELFCOMPRESS_ZSTD, which older headers lack */
+};
 
 /*
  * libdw exits when memory runs out, unless a handler that takes no argument jumps away. So the
@@ -42,6 +47,46 @@ static bool run_guarded(Dwarf *dwarf, debug_job *job, void *context)
     return done;
 }
 
+static bool is_section(const struct image *image, const GElf_Shdr *section, const char *name)
+{
+    const char *found = image_section_name(image, section);
+    return found[0] == '.' && strcmp(found + 1 + (found[1] == 'z'), name) == 0;
+}
+
+/* libdw unpacks the sections that it can, in place, and passes over the others without a word. */
+static const char *problem_with_sections(const struct image *image, bool has_units)
+{
+    static const char *const needed[] = {"debug_info", "debug_abbrev",   "debug_line",
+                                         "debug_str",  "debug_line_str", "debug_str_offsets",
+                                         "debug_addr", "debug_ranges",   "debug_rnglists"};
+    const char *problem = NULL;
+    GElf_Shdr section;
+    for (Elf_Scn *at = elf_nextscn(image->elf, NULL); at; at = elf_nextscn(image->elf, at)) {
+        if (!gelf_getshdr(at, &section) || section.sh_type == SHT_NOBITS || !section.sh_size)
+            continue;
+        for (size_t i = 0; i < ARRAY_LENGTH(needed); i++) {
+            GElf_Chdr packing;
+            if (!(section.sh_flags & SHF_COMPRESSED) || !is_section(image, &section, needed[i]))
+                continue;
+            if (gelf_getchdr(at, &packing) && packing.ch_type == PACKED_BY_ZSTD)
+                return "it is compressed with zstd, which this libdw cannot unpack; link with "
+                       "--compress-debug-sections=zlib or none";
+            problem = "its compressed sections cannot be unpacked";
+        }
+        if (!problem && !has_units && is_section(image, &section, "debug_info"))
+            problem = "it is damaged, or of an unknown DWARF version";
+    }
+    return problem;
+}
+
+static bool find_problem(Dwarf *dwarf, void *context)
+{
+    struct image *image = context;
+    Dwarf_Die unit = {0};
+    image->debug_problem = problem_with_sections(image, dwarf && debug_next_unit(dwarf, &unit));
+    return true;
+}
+
 bool debug_run(struct image *image, debug_job *job, void *context)
 {
     if (!has_headroom())
@@ -49,8 +94,8 @@ bool debug_run(struct image *image, debug_job *job, void *context)
     errno = 0;
     Dwarf *dwarf = dwarf_begin_elf(image->elf, DWARF_C_READ, NULL);
     if (!dwarf)
-        return errno != ENOMEM;
-    bool done = run_guarded(dwarf, job, context);
+        return errno != ENOMEM && find_problem(NULL, image);
+    bool done = run_guarded(dwarf, find_problem, image) && run_guarded(dwarf, job, context);
     dwarf_end(dwarf);
     return done;
 }
@@ -59,8 +104,7 @@ struct cursor debug_section(const struct image *image, const char *name)
 {
     GElf_Shdr section;
     for (Elf_Scn *at = elf_nextscn(image->elf, NULL); at; at = elf_nextscn(image->elf, at)) {
-        const char *found = gelf_getshdr(at, &section) ? image_section_name(image, &section) : "";
-        if (found[0] == '.' && strcmp(found + 1 + (found[1] == 'z'), name) == 0) {
+        if (gelf_getshdr(at, &section) && is_section(image, &section, name)) {
             Elf_Data *data = section.sh_flags & SHF_COMPRESSED ? NULL : elf_getdata(at, NULL);
             if (data && data->d_buf)
                 return (struct cursor){data->d_buf, (const uint8_t *)data->d_buf + data->d_size};

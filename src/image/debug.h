@@ -11,7 +11,10 @@
 /* It may be left by a jump from any libdw call, so what it allocates hangs from `context`. */
 typedef bool debug_job(Dwarf *dwarf, void *context);
 
-/* Gives the job's result; true if there is no debug information, and false without memory. */
+/*
+ * Gives the job's result; true if there is no debug information, and false without memory. It also
+ * sets the image's debug_problem.
+ */
 bool debug_run(struct image *image, debug_job *job, void *context);
 
 /* The bytes of a section such as "debug_line", which libdw has decompressed by now; or none. */

@@ -211,3 +211,8 @@ bool lines_resolve(struct image *image, struct line_query *queries, size_t count
 }
 
 #endif
+
+const char *lines_problem(const struct image *image)
+{
+    return image->debug_problem;
+}

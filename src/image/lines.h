@@ -23,4 +23,7 @@ struct line_query {
 bool lines_resolve(struct image *image, struct line_query *queries, size_t count,
                    struct source_map *map);
 
+/* After lines_resolve: why debug information that the image has could not be read, or NULL. */
+const char *lines_problem(const struct image *image);
+
 #endif

@@ -38,6 +38,7 @@ struct image {
     struct image_function *functions;
     struct image_range *ranges;
     struct image_segment *segments;
+    const char *debug_problem; /* see lines_problem */
 };
 
 /* In the order in which they run. Those that give false have set the error. */

@@ -116,6 +116,19 @@ static void take_answers(const struct questions *questions, struct profile *prof
     }
 }
 
+static bool note_problem(struct profile *profile, const struct image *image)
+{
+    const char *problem = lines_problem(image);
+    if (!problem)
+        return true;
+    char *name = text_to_utf8(text_base_name(image_contents(image)->path));
+    char *note =
+        name ? text_format("The debug information in %s could not be read: %s.", name, problem)
+             : NULL;
+    free(name);
+    return profile_add_note(profile, note);
+}
+
 static bool resolve_images(struct profile *profile, struct image *const *images,
                            struct source_map *map)
 {
@@ -125,7 +138,8 @@ static bool resolve_images(struct profile *profile, struct image *const *images,
     bool done = questions.queries != NULL;
     for (uint32_t i = 0; done && i < profile->image_count; i++) {
         ask(&questions, profile, i, images[i]);
-        done = lines_resolve(images[i], questions.queries, questions.count, map);
+        done = lines_resolve(images[i], questions.queries, questions.count, map) &&
+               note_problem(profile, images[i]);
         take_answers(&questions, profile, i, images[i], map);
     }
     free(questions.queries);

@@ -125,7 +125,8 @@ static bool print_listing(struct listing *listing)
     if (listing->whole == 0)
         return true;
     if (!has_lines)
-        fputs("It has no source lines, so these are its instructions. Compile with -g for lines.\n",
+        fputs("It has no source lines, so these are its instructions. Lines need readable debug "
+              "information (-g).\n",
               listing->out);
     if (has_lines && !listing->annotation->disassemble)
         annotate_source(listing);
