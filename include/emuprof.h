@@ -5,6 +5,13 @@
  * handle is still valid, installs no hook and passes calls straight through. Calls that return
  * int give 0 on success; on failure they print one line that names the cause and give -1.
  * Strings and buffers are copied, so the caller may free them once the call returns.
+ *
+ * Every call may be made between runs and from any kind of hook or MMIO callback, except:
+ * - emuprof_open, emuprof_look_up_names, emuprof_detach and emuprof_close: only between runs.
+ * - emuprof_emu_start: not from a memory hook or an MMIO callback, where Unicorn cannot nest runs.
+ * - emuprof_code_changed: from a memory hook or an MMIO callback, only in a run that
+ *   emuprof_emu_start began.
+ * - emuprof_block: only from a block hook.
  */
 #ifndef EMUPROF_H
 #define EMUPROF_H
@@ -95,6 +102,8 @@ typedef struct emuprof_options {
 
     /* RA8_EMU_PROFILE_FAILURE: a regular expression for functions that only a failure ends in. */
     const char *failure;
+
+    bool defer_names; /* more images or cores follow: see emuprof_look_up_names */
 } emuprof_options;
 
 /* Running figures. Set `size` before emuprof_get_counts. */
@@ -131,8 +140,8 @@ EMUPROF_API uc_err emuprof_set_pc(emuprof *prof, uint64_t pc);
 EMUPROF_API uint64_t emuprof_instructions(emuprof *prof);
 
 /*
- * Prints the tables and writes the files, for this core and all joined to it; none may be
- * running. Profiling goes on, and a later report replaces this one.
+ * Prints the tables and writes the files, for this core and all joined to it; none may be running
+ * on another thread. Profiling goes on, and a later report replaces this one.
  */
 EMUPROF_API int emuprof_report(emuprof *prof);
 
@@ -144,7 +153,16 @@ EMUPROF_API void emuprof_close(emuprof *prof);
 /* The symbols of one more image. Where two overlap, the later one wins. */
 EMUPROF_API int emuprof_add_image(emuprof *prof, const emuprof_image *image);
 
-/* After a host's write to code. Drops Unicorn's translations of it too, in every mode. */
+/*
+ * With `defer_names`, once every image is added and every core has joined: finds the stop address,
+ * the frame markers and the window among them all. Without it, emuprof_open does that.
+ */
+EMUPROF_API int emuprof_look_up_names(emuprof *prof);
+
+/*
+ * After a host's write to code. Drops Unicorn's translations of it too, in every mode. If a hook
+ * changes the first page of a mapped region, that may have to wait until the run ends.
+ */
 EMUPROF_API void emuprof_code_changed(emuprof *prof, uint64_t address, uint64_t size);
 
 /* The core was reset: every call, handler and thread ends, and the next instruction boots. */

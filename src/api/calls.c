@@ -4,6 +4,9 @@
 
 #include "api/handle.h"
 #include "base/array.h"
+#include "base/bounds.h"
+#include "base/hints.h"
+#include "capture/translations.h"
 
 /* No follower is visited while profiling is off or detached. */
 #define EACH_FOLLOWER(follower, prof)                                                              \
@@ -18,15 +21,42 @@ static uint32_t last_address(uint64_t end)
     return end > UINT32_MAX ? UINT32_MAX : (uint32_t)end - 1;
 }
 
-uc_err emuprof_emu_start(emuprof *prof, uint64_t begin, uint64_t until, uint64_t timeout,
-                         size_t count)
+static void forget_blocks(emuprof *prof, uint64_t first, uint64_t last)
 {
-    if (prof->capture.uc)
-        return capture_run(&prof->capture, begin, until, timeout, count);
+    EACH_FOLLOWER (follower, prof) {
+        if (first <= UINT32_MAX)
+            blocks_drop(&follower->blocks, (uint32_t)first, (uint32_t)least_of(last, UINT32_MAX));
+    }
+}
+
+static NEVER_INLINE void drop_stale_code(emuprof *prof)
+{
+    prof->has_stale_code = false;
+    translations_drop(prof->uc, prof->stale_first, prof->stale_last);
+    forget_blocks(prof, prof->stale_first, prof->stale_last);
+}
+
+static uc_err run_unprofiled(emuprof *prof, uint64_t begin, uint64_t until, uint64_t timeout,
+                             size_t count)
+{
     if (prof->count_budget && (!count || prof->count_budget < count))
         count = prof->count_budget > SIZE_MAX ? SIZE_MAX : (size_t)prof->count_budget;
     prof->count_budget = 0;
     return uc_emu_start(prof->uc, begin, until, timeout, count);
+}
+
+uc_err emuprof_emu_start(emuprof *prof, uint64_t begin, uint64_t until, uint64_t timeout,
+                         size_t count)
+{
+    prof->runs++;
+    prof->wraps_runs = true;
+    prof->run_has_count = count != 0;
+    uc_err result = prof->capture.uc ? capture_run(&prof->capture, begin, until, timeout, count)
+                                     : run_unprofiled(prof, begin, until, timeout, count);
+    prof->run_has_count = false;
+    if (!--prof->runs && UNLIKELY(prof->has_stale_code))
+        drop_stale_code(prof);
+    return result;
 }
 
 uc_err emuprof_set_pc(emuprof *prof, uint64_t pc)
@@ -51,12 +81,19 @@ void emuprof_code_changed(emuprof *prof, uint64_t address, uint64_t size)
 {
     if (!size)
         return;
-    uint64_t end = size > UINT64_MAX - address ? UINT64_MAX : address + size;
-    capture_drop_translations(prof->uc, address, end - 1);
-    EACH_FOLLOWER (follower, prof) {
-        if (address <= UINT32_MAX)
-            blocks_drop(&follower->blocks, (uint32_t)address, last_address(end));
+    uint64_t last = size > UINT64_MAX - address ? UINT64_MAX - 1 : address + size - 1;
+    struct error unsupported;
+    bool may_be_in_hook = prof->runs || !prof->wraps_runs;
+    if (may_be_in_hook && translations_drop_in_hook(prof->uc, core_of(prof->uc, &unsupported),
+                                                    prof->run_has_count, address, last)) {
+        forget_blocks(prof, address, last);
+        return;
     }
+    prof->stale_first = prof->has_stale_code ? least_of(prof->stale_first, address) : address;
+    prof->stale_last = prof->has_stale_code ? most_of(prof->stale_last, last) : last;
+    prof->has_stale_code = true;
+    if (!prof->runs)
+        drop_stale_code(prof);
 }
 
 void emuprof_reset(emuprof *prof)

@@ -14,6 +14,16 @@ struct emuprof {
     struct capture capture; /* its `uc` is NULL while off or detached */
     uint64_t count_budget;  /* emuprof_stop_after's, while Unicorn's `count` serves */
     uint64_t slept_unprofiled;
+    bool names_deferred; /* until emuprof_look_up_names */
+
+    unsigned runs; /* wrapped ones in progress, with profiling on or off */
+    bool run_has_count;
+    bool wraps_runs;
+
+    /* Code that a hook changed, whose translations must wait for the end of the run. */
+    bool has_stale_code;
+    uint64_t stale_first;
+    uint64_t stale_last;
 
     emuprof_stop stop;
     char *stop_detail;
@@ -51,6 +61,9 @@ const char *handle_leading_output(const emuprof *prof);
 /* ending.c: which of the joined cores gives the run its end, and that end for the profile. */
 const emuprof *ending_core(const emuprof *first, size_t *index);
 bool ending_describe(const emuprof *prof, struct profile *profile);
+
+/* remarks.c: the library's own notes on one core. Gives false without memory. */
+bool remarks_add(const emuprof *core, struct profile *profile);
 
 /* markers.c: gives each follower the stop address, the frame markers and the window. */
 bool markers_apply(emuprof *prof, struct error *error);

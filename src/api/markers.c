@@ -1,8 +1,10 @@
 /* The places in the firmware that the settings name. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "api/handle.h"
 #include "base/text.h"
+#include "capture/translations.h"
 
 static bool blame(const emuprof *prof, enum text_setting setting, struct error *error)
 {
@@ -19,16 +21,36 @@ static bool resolve(const emuprof *prof, enum text_setting setting, uint32_t *ad
            blame(prof, setting, error);
 }
 
+static bool knows(const emuprof *core, const char *name)
+{
+    uint32_t address;
+    struct error unknown;
+    return name && image_resolve_place(core->firmware.images, core->firmware.image_count,
+                                       &core->firmware.labels, name, &address, &unknown);
+}
+
+static bool is_known_to_a_joined_core(const emuprof *first, const char *name)
+{
+    for (const emuprof *core = first->next; core; core = core->next) {
+        if (knows(core, name))
+            return true;
+    }
+    return false;
+}
+
 static bool apply_stop(const emuprof *prof, struct follower *follower, struct error *error)
 {
     const char *text = prof->settings.texts[SETTING_STOP_AT];
     uint64_t number;
     uint32_t address;
-    if (!text || (text_to_number(text, &number) && !number))
+    if (!text || (text_to_number(text, &number) && !number) ||
+        (is_known_to_a_joined_core(prof, text) && !knows(prof, text)))
         return true;
     if (!resolve(prof, SETTING_STOP_AT, &address, error))
         return false;
     follower->stop_address = follower->blocks.fence = address;
+    blocks_drop(&follower->blocks, address, address);
+    translations_drop(prof->uc, address, address + 1);
     return true;
 }
 
@@ -97,8 +119,20 @@ static bool apply_frames(const emuprof *prof, struct recorder *recorder, struct 
            frames_track(recorder) || error_no_memory(error);
 }
 
+static bool inherit(emuprof *core, enum text_setting setting)
+{
+    const struct settings *first = &core->first->settings;
+    if (core->settings.texts[setting] || !first->texts[setting])
+        return true;
+    core->settings.from_environment[setting] = first->from_environment[setting];
+    return (core->settings.texts[setting] = strdup(first->texts[setting])) != NULL;
+}
+
 bool markers_apply(emuprof *prof, struct error *error)
 {
+    if (knows(prof, prof->first->settings.texts[SETTING_STOP_AT]) &&
+        !inherit(prof, SETTING_STOP_AT))
+        return error_no_memory(error);
     for (size_t i = 0; i < prof->capture.follower_count; i++) {
         struct follower *follower = prof->capture.followers[i];
         if (!apply_stop(prof, follower, error) || !apply_frames(prof, &follower->recorder, error) ||
@@ -106,4 +140,33 @@ bool markers_apply(emuprof *prof, struct error *error)
             return false;
     }
     return true;
+}
+
+/* A profile has one core's frames: those of the first that has the marker. */
+static bool hand_on_frames(emuprof *first)
+{
+    emuprof *core = first;
+    while (core && !knows(core, first->settings.texts[SETTING_FRAME]))
+        core = core->next;
+    for (int setting = SETTING_FRAME; core && core != first && setting <= SETTING_FRAME_END;
+         setting++) {
+        if (!inherit(core, setting))
+            return false;
+        free(first->settings.texts[setting]);
+        first->settings.texts[setting] = NULL;
+    }
+    return true;
+}
+
+int emuprof_look_up_names(emuprof *prof)
+{
+    emuprof *first = prof->first;
+    struct error error;
+    if (!first->names_deferred)
+        return 0;
+    first->names_deferred = false;
+    bool found = hand_on_frames(first) || error_no_memory(&error);
+    for (emuprof *core = first; found && core; core = core->next)
+        found = !core->capture.uc || markers_apply(core, &error);
+    return found ? 0 : handle_fail(prof, &error);
 }

@@ -119,7 +119,9 @@ static bool start_profiling(emuprof *prof, const char *elf_path, const emuprof_o
         return error_no_memory(error);
     if (prof->settings.mode == EMUPROF_MODE_WALL)
         recorder_use_wall_time(&handle_follower(prof)->recorder);
-    return markers_apply(prof, error) && capture_attach(capture, error);
+    prof->names_deferred = prof->first == prof && options->defer_names;
+    return (prof->first->names_deferred || markers_apply(prof, error)) &&
+           capture_attach(capture, error);
 }
 
 static void destroy(emuprof *prof)

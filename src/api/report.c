@@ -6,7 +6,6 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "record/finish.h"
-#include "record/kernels.h"
 #include "report/outputs.h"
 
 enum {
@@ -76,19 +75,6 @@ static bool add_note(struct profile *profile, const char *text)
     return profile_add_note(profile, text_to_utf8(text));
 }
 
-/* A mistyped pattern would otherwise pass idle off as work without a word. */
-static bool idle_pattern_is_unused(const emuprof *core)
-{
-    const struct functions *functions = &handle_follower(core)->recorder.functions;
-    for (size_t i = 0; core->firmware.has_idle && i < functions->count; i++) {
-        const struct function *function = &functions->items[i];
-        if ((function->roles & ROLE_IDLE) &&
-            kernel_matches_idle_pattern(&core->firmware, function->symbol))
-            return false;
-    }
-    return core->firmware.has_idle;
-}
-
 static bool add_notes_and_markers(const emuprof *first, struct profile *profile)
 {
     uint32_t index = 0;
@@ -97,8 +83,7 @@ static bool add_notes_and_markers(const emuprof *first, struct profile *profile)
             if (!add_note(profile, core->notes[i]))
                 return false;
         }
-        if (idle_pattern_is_unused(core) &&
-            !add_note(profile, "The idle pattern matches no function that ran."))
+        if (!remarks_add(core, profile))
             return false;
         struct profile_frames *frames = &profile->frames;
         if (frames->tracked && frames->core == index &&

@@ -196,6 +196,13 @@ static void infer_from_cursor(struct follower *follower, struct block *block, ui
     }
 }
 
+/* The instruction at the event's goal raised the exception, so no hook has carried it out. */
+static bool is_trap(const struct follower *follower, const struct event *event)
+{
+    return event->kind == EVENT_ENTRY &&
+           follower->core->is_trap(exceptions_number(follower, &event->view, event->address));
+}
+
 static void leave_block(struct follower *follower, const struct event *event, bool halted)
 {
     struct position *at = &follower->at;
@@ -205,7 +212,8 @@ static void leave_block(struct follower *follower, const struct event *event, bo
                      event->goal != at->redirected_to && block_holds(block, at->cut) &&
                      (block_holds(block, event->goal) || block_can_reach(block, event->goal));
     bool laps = at->redirected ? at->laps && block_holds(block, at->cut)
-                               : follower->by_instruction && !halted && event->goal == at->cursor;
+                               : follower->by_instruction && !halted && event->goal == at->cursor &&
+                                     !is_trap(follower, event);
     if (at->redirected)
         leave_at(follower, block, discarded ? event->goal : at->cut, event->sp);
     else if (returns_across(follower, event->goal) && !follower_may_be_replaced(follower))
@@ -280,6 +288,8 @@ static void explain(struct follower *follower, const struct sighting *sighting, 
     follow_to_goal(follower, &event, halted);
     if (event.kind == EVENT_NONE && indirect)
         trust_target(follower, address);
+    if (event.kind == EVENT_ENTRY && event.goal != NO_ADDRESS && at->rest == follower->stop_address)
+        follower_stop_before_handler(follower);
     exceptions_apply(follower, &event, address);
 
     carry_counted_rest(follower, &event, address);

@@ -4,20 +4,7 @@
 
 #include "base/array.h"
 #include "base/hints.h"
-
-void capture_drop_translations(uc_engine *uc, uint64_t first, uint64_t last)
-{
-    uc_mem_region *regions = NULL;
-    uint32_t count = 0;
-    uc_mem_regions(uc, &regions, &count);
-    for (uint32_t i = 0; i < count; i++) { /* one call across several regions misses code */
-        uint64_t begin = regions[i].begin > first ? regions[i].begin : first;
-        uint64_t end = regions[i].end < last ? regions[i].end : last;
-        if ((regions[i].perms & UC_PROT_EXEC) && begin <= end)
-            uc_ctl_remove_cache(uc, begin, end + 1);
-    }
-    uc_free(regions);
-}
+#include "capture/translations.h"
 
 bool capture_init(struct capture *capture, const struct core *core, const struct firmware *firmware,
                   size_t most_nodes)
@@ -93,16 +80,20 @@ bool capture_attach(struct capture *capture, struct error *error)
         return error_set(error, "Unicorn refused a hook: %s", uc_strerror(result));
 
     /* Code that is already translated would run past the new hooks. */
-    capture_drop_translations(capture->uc, 0, UINT32_MAX);
+    translations_drop(capture->uc, 0, UINT32_MAX);
     return !capture->followers[0]->recorder.wall_time ||
            sampler_start(&capture->sampler, capture->followers[0], error);
 }
 
 void capture_catch_up(struct capture *capture)
 {
-    for (size_t i = 0; capture->uc && i < capture->follower_count; i++)
-        follower_catch_up(capture->followers[i]);
-    if (capture->kind == CAPTURE_CHECK)
+    for (size_t i = 0; capture->uc && i < capture->follower_count; i++) {
+        if (capture->followers[i]->runs)
+            follower_count_to_pc(capture->followers[i]);
+        else
+            follower_catch_up(capture->followers[i]);
+    }
+    if (capture->kind == CAPTURE_CHECK && !capture->followers[0]->runs)
         check_at_rest(capture);
     blocks_flush(&capture->followers[0]->blocks);
 }
@@ -111,7 +102,7 @@ void capture_detach(struct capture *capture)
 {
     sampler_stop(&capture->sampler);
     if (capture->hook_count) /* deleting a hook would drop its blocks one by one, which is slow */
-        capture_drop_translations(capture->uc, 0, UINT32_MAX);
+        translations_drop(capture->uc, 0, UINT32_MAX);
     remove_hooks(capture, 0);
     capture->uc = NULL;
 }
@@ -139,7 +130,7 @@ static void purge_deleted_hooks(const struct capture *capture, const struct run 
     uint8_t mapped;
     if (uses_exits(capture->uc, &exits) || uc_mem_read(capture->uc, begin, &mapped, 1) != UC_ERR_OK)
         return;
-    capture_drop_translations(capture->uc, begin, begin + 1);
+    translations_drop(capture->uc, begin, begin + 1);
     uc_emu_start(capture->uc, run->begin, begin, 0, run->count);
 }
 
@@ -152,7 +143,7 @@ static void change_to_block_hook(struct capture *capture, const struct run *run)
     remove_hooks(capture, 1);
     purge_deleted_hooks(capture, run);
     follower->recorder.failed |= add_counting_hooks(capture) != UC_ERR_OK;
-    capture_drop_translations(capture->uc, 0, UINT32_MAX);
+    translations_drop(capture->uc, 0, UINT32_MAX);
 }
 
 /* Unicorn's exits stop exactly, in mid-block and in an IT block, and there can be several. */

@@ -51,9 +51,6 @@ void capture_feed(struct capture *capture, uint64_t address, uint32_t size);
 /* Brings the first follower's recorder up to date, to be finished. */
 void capture_catch_up(struct capture *capture);
 
-/* Drops Unicorn's translations of [first, last]. */
-void capture_drop_translations(uc_engine *uc, uint64_t first, uint64_t last);
-
 /* ---- check.c ---- */
 
 void check_on_block(uc_engine *uc, uint64_t address, uint32_t size, void *user);

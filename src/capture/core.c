@@ -51,6 +51,15 @@ static const char *unsupported_riscv_mode(uc_engine *uc)
     return mode & UC_MODE_RISCV64 ? "64-bit RISC-V" : NULL;
 }
 
+static const struct core *arm_core(uc_engine *uc)
+{
+    int model = 0;
+    uc_ctl(uc, CORE_CONTROL_READ(UC_CTL_CPU_MODEL, 1), &model);
+    return model >= UC_CPU_ARM_CORTEX_M0 && model <= UC_CPU_ARM_CORTEX_M33
+               ? &core_cortex_m
+               : &core_thumb_application;
+}
+
 const struct core *core_of(uc_engine *uc, struct error *error)
 {
     size_t architecture = architecture_of(uc);
@@ -60,7 +69,18 @@ const struct core *core_of(uc_engine *uc, struct error *error)
     if (architecture == UC_ARCH_RISCV)
         unsupported = unsupported_riscv_mode(uc);
     if (!unsupported)
-        return architecture == UC_ARCH_ARM ? &core_cortex_m : &core_rv32;
+        return architecture == UC_ARCH_ARM ? arm_core(uc) : &core_rv32;
     error_set(error, "the engine is %s; only Cortex-M and RV32 can be profiled", unsupported);
     return NULL;
+}
+
+static uint32_t value_of(uc_engine *uc, const struct core *core, uint8_t number)
+{
+    return number == ISA_NO_REGISTER ? 0 : core_read(uc, core->numbered_register(number));
+}
+
+uint32_t core_access_address(uc_engine *uc, const struct core *core, const struct operands *access)
+{
+    return value_of(uc, core, access->base) + (value_of(uc, core, access->index) << access->shift) +
+           (uint32_t)access->offset;
 }

@@ -33,10 +33,13 @@ struct core {
     int pc;
     int sp;
     uint32_t pc_flag; /* what a write to PC adds to the address */
+    uint32_t page_size;
 
     /* A branch to one of these is a return that the host completes. */
     uint32_t lowest_special_return;
     uint32_t lowest_exception_return;
+
+    bool stacks_frames; /* entering or leaving a handler moves SP */
 
     struct core_view (*look)(uc_engine *uc);
 
@@ -46,6 +49,7 @@ struct core {
 
     /* The number of an exception that `active` does not show; 0 if there is no telling. */
     uint32_t (*cause)(uc_engine *uc, const struct firmware *firmware, uint32_t handler);
+    bool (*is_trap)(uint32_t number); /* an instruction raises it, rather than a device */
     void (*name_exception)(uint32_t number, char *name, size_t size);
 
     /* Which of these mask registers are set. */
@@ -57,6 +61,9 @@ struct core {
 
 extern const struct core core_cortex_m;
 extern const struct core core_rv32;
+
+/* Cortex-M firmware on a Cortex-A model, which is what Thumb mode without MCLASS gives. */
+extern const struct core core_thumb_application;
 
 /* Gives NULL, with an error that names it, for an engine or mode that is not supported. */
 const struct core *core_of(uc_engine *uc, struct error *error);
@@ -75,5 +82,8 @@ static inline uint32_t core_read(uc_engine *uc, int id)
     uc_reg_read(uc, id, &value);
     return value;
 }
+
+/* The first address that a load or store would touch, by the registers as they are now. */
+uint32_t core_access_address(uc_engine *uc, const struct core *core, const struct operands *access);
 
 #endif

@@ -9,6 +9,8 @@
 #define LOWEST_EXC_RETURN 0xffffff00U
 #define FNC_RETURN 0xfefffffeU
 #define XPSR_THUMB 24
+#define CPSR_MASKS_IRQ 7
+#define CPSR_MASKS_FIQ 6
 
 enum {
     EXC_RETURN_PROCESS_STACK = 2,
@@ -21,6 +23,8 @@ enum {
     STACKED_LR = 20,
     FP_STATE = 72,
     CALLEE_STATE = 40,
+    HARD_FAULT = 3,
+    DEBUG_MONITOR = 12,
     FIRST_IRQ = 16,
     MOST_VECTORS = 512
 };
@@ -84,6 +88,11 @@ static uint32_t cause(uc_engine *uc, const struct firmware *firmware, uint32_t h
     return 0;
 }
 
+static bool is_trap(uint32_t number)
+{
+    return number >= HARD_FAULT && number <= DEBUG_MONITOR;
+}
+
 static void name_exception(uint32_t number, char *name, size_t size)
 {
     static const char *const names[FIRST_IRQ] = {
@@ -110,22 +119,26 @@ static uint8_t masks(uc_engine *uc, uint8_t asked)
     return set;
 }
 
+/* CPS sets the same masks there, under other names. */
+static uint8_t application_masks(uc_engine *uc, uint8_t asked)
+{
+    uint32_t cpsr = core_read(uc, UC_ARM_REG_CPSR);
+    return asked & (bit(cpsr, CPSR_MASKS_IRQ) * THUMB_PRIMASK |
+                    bit(cpsr, CPSR_MASKS_FIQ) * THUMB_FAULTMASK);
+}
+
 static int numbered_register(unsigned number)
 {
     static const int named[] = {UC_ARM_REG_SP, UC_ARM_REG_LR, UC_ARM_REG_PC};
     return number < THUMB_SP ? UC_ARM_REG_R0 + (int)number : named[number - THUMB_SP];
 }
 
-const struct core core_cortex_m = {.isa = &isa_thumb,
-                                   .image_isa = IMAGE_THUMB,
-                                   .pc = UC_ARM_REG_PC,
-                                   .sp = UC_ARM_REG_SP,
-                                   .pc_flag = 1,
-                                   .lowest_special_return = FNC_RETURN,
-                                   .lowest_exception_return = LOWEST_EXC_RETURN,
-                                   .look = look,
-                                   .read_frame = read_frame,
-                                   .cause = cause,
-                                   .name_exception = name_exception,
-                                   .masks = masks,
-                                   .numbered_register = numbered_register};
+#define THUMB_CORE                                                                                 \
+    .isa = &isa_thumb, .image_isa = IMAGE_THUMB, .pc = UC_ARM_REG_PC, .sp = UC_ARM_REG_SP,         \
+    .pc_flag = 1, .page_size = 1024, .stacks_frames = true, .lowest_special_return = FNC_RETURN,   \
+    .lowest_exception_return = LOWEST_EXC_RETURN, .look = look, .read_frame = read_frame,          \
+    .cause = cause, .is_trap = is_trap, .name_exception = name_exception,                          \
+    .numbered_register = numbered_register
+
+const struct core core_cortex_m = {THUMB_CORE, .masks = masks};
+const struct core core_thumb_application = {THUMB_CORE, .masks = application_masks};

@@ -45,6 +45,11 @@ static uint32_t cause(uc_engine *uc, const struct firmware *firmware, uint32_t h
     return core_read(uc, UC_RISCV_REG_MCAUSE);
 }
 
+static bool is_trap(uint32_t mcause)
+{
+    return !bit(mcause, MCAUSE_INTERRUPT);
+}
+
 static void name_exception(uint32_t mcause, char *name, size_t size)
 {
     static const char *const interrupts[] = {
@@ -82,11 +87,13 @@ const struct core core_rv32 = {.isa = &isa_rv32,
                                .image_isa = IMAGE_RV32,
                                .pc = UC_RISCV_REG_PC,
                                .sp = UC_RISCV_REG_SP,
+                               .page_size = 4096,
                                .lowest_special_return = UINT32_MAX,
                                .lowest_exception_return = UINT32_MAX,
                                .look = look,
                                .read_frame = read_frame,
                                .cause = cause,
+                               .is_trap = is_trap,
                                .name_exception = name_exception,
                                .masks = masks,
                                .numbered_register = numbered_register};

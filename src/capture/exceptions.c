@@ -182,10 +182,19 @@ bool exceptions_look_under(struct follower *follower, struct sighting *sighting,
            follower->core->read_frame(follower->uc, &under->view, under->address, &frame);
 }
 
+uint32_t exceptions_last_sp(const struct follower *follower, enum event_kind kind)
+{
+    const struct shape *shape = &follower->at.block->shape;
+    if (kind == EVENT_RETURN || kind == EVENT_CHAIN) /* a handler leaves its stack as it was */
+        return follower->recorder.context->first_sp;
+    return follower->at.sp + (uint32_t)shape->before.delta + (uint32_t)shape->after.delta;
+}
+
 struct event exceptions_judge(struct follower *follower, const struct sighting *sighting)
 {
     uint32_t address = sighting->address;
-    struct event event = {.view = sighting->view,
+    struct event event = {.address = address,
+                          .view = sighting->view,
                           .framed = sighting->framed,
                           .frame = sighting->frame,
                           .goal = NO_ADDRESS};
@@ -205,6 +214,8 @@ struct event exceptions_judge(struct follower *follower, const struct sighting *
         event.goal = event.frame.pc;
         bool sp_known = follower_rests(follower) && event.goal == follower->at.rest;
         event.sp = sp_known ? follower->at.sp : event.frame.sp;
+    } else if (event.kind == EVENT_RESET || follower->core->stacks_frames) {
+        event.sp = exceptions_last_sp(follower, event.kind);
     }
     return event;
 }

@@ -16,6 +16,7 @@ enum event_kind {
 
 struct event {
     enum event_kind kind;
+    uint32_t address; /* where the core is now */
     struct core_view view;
     bool framed;
     struct core_frame frame;
@@ -50,6 +51,20 @@ bool exceptions_look_under(struct follower *follower, struct sighting *sighting,
 
 /* What has brought the core there. It changes nothing. */
 struct event exceptions_judge(struct follower *follower, const struct sighting *sighting);
+
+/* The SP that the running code had, where the host has since given the core another. */
+uint32_t exceptions_last_sp(const struct follower *follower, enum event_kind kind);
+
+/* The exception whose handler is about to begin at this address, or 0 if there is no telling. */
+static inline uint32_t exceptions_number(const struct follower *follower,
+                                         const struct core_view *view, uint32_t handler)
+{
+    if (view->active)
+        return view->active;
+    if (follower->at.has_announcement && follower->at.announced)
+        return follower->at.announced;
+    return follower->core->cause(follower->uc, follower->recorder.functions.firmware, handler);
+}
 
 /* ---- exceptions_apply.c ---- */
 

@@ -5,18 +5,11 @@
 ALWAYS_INLINE void enter_handler(struct follower *follower, const struct core_view *view,
                                  struct exception_entry *entry)
 {
-    const struct core *core = follower->core;
-    entry->number = view->active;
+    entry->number = exceptions_number(follower, view, entry->handler);
     entry->shows_number = view->active != 0;
     entry->sp = view->sp;
-    if (!entry->number && follower->at.has_announcement)
-        entry->number = follower->at.announced;
-    if (!entry->number)
-        entry->number =
-            core->cause(follower->uc, follower->recorder.functions.firmware, entry->handler);
-
     if (entry->number)
-        entry->name = core->name_exception;
+        entry->name = follower->core->name_exception;
     else
         entry->number = CORE_UNNUMBERED + entry->handler;
     record_exception_entry(&follower->recorder, entry);
@@ -72,7 +65,8 @@ static bool enter_plainly(struct follower *follower, const struct core_view *vie
     bool trapped = at->redirected && at->cut == block->end && block->shape.exit.flow == FLOW_TRAP;
     if (view->active <= HIDDEN_NUMBER || !(rests || trapped) ||
         !follower->core->read_frame(follower->uc, view, address, &frame) || frame.active ||
-        frame.pc != (rests ? at->rest : block->end) || frame.pc == follower->reset_address)
+        frame.pc != (rests ? at->rest : block->end) || frame.pc == follower->reset_address ||
+        frame.pc == follower->stop_address)
         return false;
 
     if (!rests) {
@@ -100,7 +94,8 @@ static bool return_plainly(struct follower *follower, const struct core_view *vi
         return false;
 
     if (!rests)
-        follower_finish_block(follower, at->block, at->cut, view->sp);
+        follower_finish_block(follower, at->block, at->cut,
+                              exceptions_last_sp(follower, EVENT_RETURN));
     leave_handlers(&follower->recorder, view);
     record_resume(&follower->recorder, address, view->sp);
     return true;

@@ -18,13 +18,6 @@ static bool allows(const struct memory_map *map, uint32_t address, uint32_t perm
     return false;
 }
 
-static uint32_t value_of(const struct follower *follower, uint8_t number)
-{
-    return number == ISA_NO_REGISTER
-               ? 0
-               : core_read(follower->uc, follower->core->numbered_register(number));
-}
-
 /* The registers are those that the faulting instruction saw, so for it this is always true. */
 static bool would_fault(const struct follower *follower, const struct memory_map *map,
                         const struct operands *access, uc_err error)
@@ -32,9 +25,7 @@ static bool would_fault(const struct follower *follower, const struct memory_map
     bool stores = error == UC_ERR_WRITE_UNMAPPED || error == UC_ERR_WRITE_PROT;
     if (!access->bytes || access->stores != stores)
         return false;
-    uint32_t first = value_of(follower, access->base) +
-                     (value_of(follower, access->index) << access->shift) +
-                     (uint32_t)access->offset;
+    uint32_t first = core_access_address(follower->uc, follower->core, access);
     uint32_t permission = stores ? UC_PROT_WRITE : UC_PROT_READ;
     return !allows(map, first, permission) || !allows(map, first + access->bytes - 1, permission);
 }

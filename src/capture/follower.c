@@ -8,8 +8,7 @@
 
 enum {
     MOST_FREE_INSTRUCTIONS = 65536,
-    LONGEST_STRAIGHT_RUN = 65536, /* in ticks: a spent budget waits so long for a branch */
-    RV32_PAGE = 4096
+    LONGEST_STRAIGHT_RUN = 65536 /* in ticks: a spent budget waits so long for a branch */
 };
 
 struct follower *follower_new(uc_engine *uc, const struct core *core,
@@ -149,6 +148,12 @@ void follower_reach_stop(struct follower *follower)
     follower->stop_address = NO_ADDRESS;
 }
 
+void follower_stop_before_handler(struct follower *follower)
+{
+    follower_reach_stop(follower);
+    follower->owes_stop = true;
+}
+
 void follower_begin_block(struct follower *follower, struct block *block)
 {
     struct position *at = &follower->at;
@@ -165,7 +170,7 @@ static struct block *ending_illegally(struct follower *follower, uint32_t addres
 {
     struct block *block = blocks_get(&follower->blocks, address, BLOCK_TO_BRANCH, 0);
     if (!block || block->shape.exit.flow != FLOW_BREAK ||
-        (size && (address + size) % RV32_PAGE == 0))
+        (size && (address + size) % follower->core->page_size == 0))
         return NULL;
     uint16_t missing = (uint16_t)(block->shape.size - size);
     return missing == (block->shape.exit.size == 2 ? 2 : 8) ? block : NULL;
@@ -190,6 +195,10 @@ static struct block *next_block(struct follower *follower, uint32_t address, uin
 /* Gives the block that began, or NULL. */
 static struct block *enter(struct follower *follower, uint32_t address, uint32_t size)
 {
+    if (follower->owes_stop) {
+        stop(follower);
+        return NULL;
+    }
     if (has_run_out(follower) && address != follower->stop_address) {
         run_out(follower);
         return NULL;
@@ -240,6 +249,7 @@ void follower_step(struct follower *follower, uint32_t address, uint32_t size)
     follower->nested_end = NO_ADDRESS;
     follower->ran_out &= follower->runs > 0; /* a bare host has started again */
 
+    follower->owes_stop = false;
     bool ordinary = follower_arrive(follower, address, false);
     if (follower->recorder.ended && follower->end_address == NO_ADDRESS)
         follower->end_address = address;

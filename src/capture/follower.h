@@ -103,6 +103,7 @@ struct follower {
     struct budget budget;
     uint32_t nested_end; /* where a nested run has left PC, until the outer one moves on */
     bool stopping;       /* the hook has asked Unicorn to stop */
+    bool owes_stop;      /* it will at the next block */
     bool ran_out;
     uint32_t reset_address;
     uint32_t stop_address;
@@ -185,6 +186,12 @@ uint64_t follower_ticks(const struct follower *follower);
 
 void follower_begin_block(struct follower *follower, struct block *block);
 void follower_reach_stop(struct follower *follower);
+
+/*
+ * An exception has been taken at the stop address. The profile ends as if the run had ended there
+ * first, and the run ends before the handler's first instruction.
+ */
+void follower_stop_before_handler(struct follower *follower);
 void follower_take_wall_time(struct follower *follower, bool between_runs);
 
 /* ---- counting.c ---- */

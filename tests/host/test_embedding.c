@@ -31,28 +31,125 @@ static void short_host_profiles_when_asked(void **state)
     outcome_free(&outcome);
 }
 
-static void ra8_glue_profiles_two_cores(void **state)
+enum {
+    ELSEWHERE = 0x200000
+};
+
+static struct scene scenes[2];
+
+/* The second core runs the other image, up to its first call. */
+static void open_cores(const char *nonsecure)
+{
+    struct host *first = scene_load(&scenes[0], NULL, "Reset_Handler");
+    struct host *second = &scenes[1].host;
+    host_open(second, FIRMWARE("host_nonsecure"));
+    setenv("RA8_EMU_PROFILE", "full", 1);
+    emuprof_image app = {"app.elf", first->file.bytes, first->file.size, 0};
+    assert_true(ra8_profile_open(first->uc, second->uc, &app, nonsecure));
+}
+
+static struct outcome finish_cores(emuprof_stop reason)
+{
+    assert_true(ra8_profile_finish(reason, NULL));
+    host_close(&scenes[0].host);
+    host_close(&scenes[1].host);
+    unsetenv("RA8_EMU_STOP_PC");
+    unsetenv("RA8_EMU_CPU1_ELF");
+    unsetenv("RA8_EMU_PROFILE_FRAME");
+    return outcome_of_file(DATA);
+}
+
+static void run_core(int core, size_t count)
+{
+    assert_int_equal(ra8_run(core, host_pc(&scenes[core].host), count), UC_ERR_OK);
+}
+
+static void ra8_glue_stops_on_the_first_core(void **state)
 {
     (void)state;
-    struct scene scenes[2];
-    setenv("RA8_EMU_PROFILE", "full", 1);
     setenv("RA8_EMU_STOP_PC", "between_calls", 1);
-    for (int core = 0; core < 2; core++) {
-        struct host *host = scene_load(&scenes[core], NULL, "Reset_Handler");
-        assert_true(ra8_profile_open(core, host->uc, "app.elf", host->file.bytes, host->file.size));
-        assert_int_equal(ra8_run(core, host_pc(host), 500000), UC_ERR_OK);
-    }
+    setenv("RA8_EMU_CPU1_ELF", FIRMWARE("host_nonsecure"), 1);
+    open_cores(NULL);
+    run_core(0, 500000);
     uint64_t instructions;
     assert_true(ra8_profile_end_chunk(&instructions));
     assert_int_equal(instructions, 11);
-    assert_true(ra8_profile_finish(NULL));
 
-    struct outcome outcome = outcome_of_file(DATA);
-    assert_int_equal(outcome.total, 11 + BOOT_INSTRUCTIONS);
+    struct outcome outcome = finish_cores(EMUPROF_STOP_BUDGET);
+    assert_int_equal(outcome.total, 11);
     assert_int_equal(outcome.profile.stop.reason, PROFILE_STOP_ADDRESS);
     outcome_free(&outcome);
-    host_close(&scenes[0].host);
-    host_close(&scenes[1].host);
+}
+
+static void ra8_glue_stops_on_the_second_core(void **state)
+{
+    (void)state;
+    setenv("RA8_EMU_STOP_PC", "nonsecure_leaf", 1);
+    setenv("RA8_EMU_CPU1_ELF", FIRMWARE("host_nonsecure"), 1);
+    open_cores(NULL);
+    run_core(0, 5);
+    assert_false(ra8_profile_stopped());
+    run_core(1, 500000);
+    assert_true(ra8_profile_stopped());
+
+    struct outcome outcome = finish_cores(EMUPROF_STOP_BUDGET);
+    assert_int_equal(outcome_self(&outcome, "Reset_Handler_NS"), 3);
+    assert_int_equal(outcome.total, 5 + 3);
+    assert_int_equal(outcome.profile.stop.reason, PROFILE_STOP_ADDRESS);
+    assert_null(outcome.profile.stop.unreached);
+    outcome_free(&outcome);
+}
+
+static void ra8_glue_finds_a_frame_marker_on_the_second_core(void **state)
+{
+    (void)state;
+    setenv("RA8_EMU_PROFILE_FRAME", "nonsecure_leaf", 1);
+    setenv("RA8_EMU_CPU1_ELF", FIRMWARE("host_nonsecure"), 1);
+    open_cores(NULL);
+    run_core(1, 4);
+
+    struct outcome outcome = finish_cores(EMUPROF_STOP_BUDGET);
+    assert_int_equal(outcome.profile.frames.core, 1);
+    assert_int_equal(outcome.profile.frames.started, 1);
+    assert_string_equal(outcome.profile.frames.start_marker, "nonsecure_leaf");
+    assert_int_equal(outcome.profile.stop.reason, PROFILE_STOP_BUDGET);
+    outcome_free(&outcome);
+}
+
+/* The image lies at 0, where the later one wins. Its first call is its third instruction. */
+static void ra8_glue_finds_names_in_the_nonsecure_image(void **state)
+{
+    (void)state;
+    setenv("RA8_EMU_STOP_PC", "nonsecure_leaf", 1);
+    open_cores(FIRMWARE("host_nonsecure"));
+    struct host *host = &scenes[0].host;
+    uint8_t code[64];
+    uc_mem_read(scenes[1].host.uc, 0, code, sizeof code);
+    uc_mem_write(host->uc, 0, code, sizeof code);
+    ra8_code_written(0, sizeof code, false);
+    ra8_set_pc(0, host_pc(&scenes[1].host));
+    run_core(0, 500000);
+
+    struct outcome outcome = finish_cores(EMUPROF_STOP_BUDGET);
+    assert_string_equal(outcome.chains, "[cpu0:boot];Reset_Handler_NS 3 1\n");
+    assert_int_equal(outcome.profile.stop.reason, PROFILE_STOP_ADDRESS);
+    outcome_free(&outcome);
+}
+
+static void ra8_glue_misses_the_second_cores_image(void **state)
+{
+    (void)state;
+    open_cores(NULL);
+    struct host *second = &scenes[1].host;
+    host_set_word(second, ELSEWHERE, 0x30013001); /* two additions */
+    host_set_pc(second, ELSEWHERE);
+    run_core(1, 2);
+
+    struct outcome outcome = finish_cores(EMUPROF_STOP_BUDGET);
+    assert_int_equal(outcome.profile.note_count, 1);
+    assert_non_null(strstr(outcome.profile.notes[0], "An image is missing: 2 instructions"));
+    assert_non_null(strstr(outcome.profile.notes[0], "0x00200000"));
+    outcome_free(&outcome);
 }
 
 static void ra8_glue_is_under_60_lines(void **state)
@@ -71,7 +168,11 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(short_host_profiles_when_asked, scratch_enter,
                                         scratch_leave),
-        cmocka_unit_test_setup_teardown(ra8_glue_profiles_two_cores, scratch_enter, scratch_leave),
+        cmocka_unit_test_setup_teardown(ra8_glue_stops_on_the_first_core, scratch_enter, scratch_leave),
+        cmocka_unit_test_setup_teardown(ra8_glue_stops_on_the_second_core, scratch_enter, scratch_leave),
+        cmocka_unit_test_setup_teardown(ra8_glue_finds_a_frame_marker_on_the_second_core, scratch_enter, scratch_leave),
+        cmocka_unit_test_setup_teardown(ra8_glue_finds_names_in_the_nonsecure_image, scratch_enter, scratch_leave),
+        cmocka_unit_test_setup_teardown(ra8_glue_misses_the_second_cores_image, scratch_enter, scratch_leave),
         cmocka_unit_test(ra8_glue_is_under_60_lines),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
