@@ -158,7 +158,8 @@ bool culprits_find(struct culprits *culprits, const struct profile *profile,
     uint64_t greatest = sum_upwards(tallies, profile);
     find_paths(culprits, tallies, profile, greatest / 10 + 1);
     find_others(culprits, tallies, profile, flight->context);
-    find_wait(culprits, tallies, profile, flight);
+    if (flight->timeline.resolution <= 1) /* the last sample before a wait is seldom in it */
+        find_wait(culprits, tallies, profile, flight);
     free(tallies);
     return true;
 }

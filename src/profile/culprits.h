@@ -30,7 +30,7 @@ struct culprits {
     size_t path_count;
     struct intruder others[CULPRITS_MOST]; /* by instructions, the most first */
     size_t other_count;
-    uint32_t wait_node; /* the chain where the frame's thread was kept out longest, or NONE */
+    uint32_t wait_node; /* where the frame's thread was kept out longest; NONE if not known */
     uint64_t waited;    /* instructions that other contexts ran while it stood there */
 };
 

@@ -120,7 +120,10 @@ struct profile_context {
     uint32_t stack_node;  /* the chain that reached it, or PROFILE_NONE */
 };
 
-/* A stretch of time in one chain. It begins where the one before it ends. */
+/*
+ * A stretch of time in one chain. It begins where the one before it ends. One of weight 0 says that
+ * its context went back to that node, so the calls below it in the next span are new ones.
+ */
 struct profile_span {
     uint64_t weight;
     uint32_t node;
@@ -131,6 +134,7 @@ struct profile_timeline {
     struct profile_span *spans; /* their weights sum to the core's; none if it was left out */
     size_t span_count;
     uint64_t resolution; /* 1 if exact; otherwise each cell of this width shows one sample */
+    bool marks_returns;  /* though sampled, it has a span of weight 0 wherever a call was renewed */
 };
 
 struct profile_core {
@@ -283,6 +287,18 @@ static inline const char *profile_path(const struct profile *profile, uint32_t f
                                        const char *otherwise)
 {
     return file == PROFILE_NONE ? otherwise : profile->files[file].path;
+}
+
+/*
+ * Whether the calls that two neighbouring spans of a context have in common are the same calls,
+ * however long the context paused between them. Samples alone cannot tell, and a filter may have
+ * taken out what lay between.
+ */
+static inline bool profile_follows_calls(const struct profile *profile,
+                                         const struct profile_timeline *timeline)
+{
+    return profile->unit == PROFILE_INSTRUCTIONS && !profile->filter &&
+           (timeline->resolution == 1 || timeline->marks_returns);
 }
 
 static inline uint64_t profile_frame_busy(const struct profile_frame *frame)

@@ -65,6 +65,7 @@ static const struct field span[] = {
 
 static const struct field timeline[] = {
     {PLAIN(profile_timeline, resolution, NUMBER)},
+    {PLAIN(profile_timeline, marks_returns, FLAG)},
     {ARRAY(profile_timeline, spans, span_count, TABLE, span)},
     {0},
 };

@@ -171,8 +171,7 @@ static bool add_timeline(struct finishing *finishing, struct finishing_core *cor
     added->name = text_to_utf8(core->name);
     added->reports_sleep = recorder->reports_sleep && !recorder->wall_time;
     added->sleep = recorder->counted_sleep;
-    if (!added->name ||
-        !timeline_export(&recorder->timeline, recorder_last_span(recorder), &added->timeline))
+    if (!added->name || !recorder_export_timeline(recorder, &added->timeline))
         return false;
     translate_timeline(finishing, core, &added->timeline);
     return true;

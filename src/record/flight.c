@@ -73,6 +73,8 @@ bool flight_copy(struct flight *copy, const struct flight *flight)
     const struct profile_flight *record = &flight->record;
     const struct timeline *timeline = &flight->timeline;
     *copy = (struct flight){.record = *record, .timeline = *timeline, .last = flight->last};
+    copy->timeline.lanes = NULL; /* a copy takes no more spans */
+    copy->timeline.lane_capacity = 0;
     copy->record.shares = array_copy(record->shares, record->share_count, sizeof *record->shares);
     copy->timeline.spans = array_copy(timeline->spans, timeline->count, sizeof *timeline->spans);
     return copy->record.shares && copy->timeline.spans;
@@ -84,7 +86,7 @@ bool flight_export(const struct flight *flight, struct profile_flight *exported)
     *exported = *record;
     exported->shares = array_copy(record->shares, record->share_count, sizeof *record->shares);
     return exported->shares &&
-           timeline_export(&flight->timeline, flight->last, &exported->timeline);
+           timeline_export(&flight->timeline, flight->last, NULL, &exported->timeline);
 }
 
 void flight_free(struct flight *flight)

@@ -10,8 +10,8 @@ static void mark_spin(struct recorder *recorder, uint64_t length)
         return;
     struct timeline_span before = {.end = recorder->now - length, .node = node};
     struct timeline_span spin = {.end = recorder->now, .node = node, .idle = true};
-    recorder_check(recorder, timeline_add(&recorder->timeline, before) &&
-                                 timeline_add(&recorder->timeline, spin));
+    mark_span(recorder, before);
+    mark_span(recorder, spin);
     recorder_set_next_mark(recorder);
 }
 

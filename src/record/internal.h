@@ -66,8 +66,11 @@ void activation_reveal_caller(struct recorder *recorder, uint32_t function);
 /* After the timeline's point has moved, or what is recorded has changed. */
 void recorder_set_next_mark(struct recorder *recorder);
 
-/* The timeline's last span, up to now. */
-struct timeline_span recorder_last_span(const struct recorder *recorder);
+/* Adds a span that the running context ran in one of its open calls. It may end before now. */
+void mark_span(struct recorder *recorder, struct timeline_span span);
+
+/* The timeline up to now, with the recorder's nodes. Gives false without memory. */
+bool recorder_export_timeline(const struct recorder *recorder, struct profile_timeline *exported);
 
 /* ---- chain.c ---- */
 

@@ -25,28 +25,46 @@ static inline uint64_t chain_of(const struct timeline_span *span)
     return map_pair(span->idle, span->node);
 }
 
+/* The outer of two nodes on one chain, where NO_NODE is none. A caller's node is the older. */
+static inline uint32_t outer_of(uint32_t node, uint32_t other)
+{
+    return node - 1 < other - 1 ? node : other;
+}
+
 /* Whether a span stays is a coin toss, so the loops take no jump on it. */
 static void halve_resolution(struct timeline *timeline)
 {
     struct timeline_span *spans = timeline->spans;
     const struct timeline_span *end = spans + timeline->count;
+    struct timeline_lane *lanes = timeline->lanes;
     unsigned shift = ++timeline->shift;
     struct timeline_span *shown = spans;
     uint64_t reached = 0;
     for (const struct timeline_span *span = spans; span < end; span++) {
         uint64_t start = reached;
         reached = cell_after(span->end, shift);
+        uint32_t *carried = &lanes[span->context].carried;
+        uint32_t new_below = outer_of(span->new_below, *carried);
+        *carried = new_below & -(uint32_t)(reached == start);
         *shown = *span;
         shown->end = reached << shift;
+        shown->new_below = new_below;
         shown += reached > start;
+    }
+    for (struct timeline_lane *lane = lanes; lane < lanes + timeline->lane_capacity; lane++) {
+        lane->new_below = outer_of(lane->new_below, lane->carried);
+        lane->carried = NO_NODE;
     }
 
     struct timeline_span *joined = spans;
     uint64_t chain = chain_of(spans);
-    for (const struct timeline_span *span = spans; span < shown; span++) {
-        joined += chain != chain_of(span);
-        chain = chain_of(span);
-        *joined = *span;
+    for (const struct timeline_span *span = spans + 1; span < shown; span++) {
+        struct timeline_span next = *span;
+        bool is_apart = (chain != chain_of(&next)) | (next.new_below != NO_NODE);
+        chain = chain_of(&next);
+        joined[1] = next;
+        joined += is_apart;
+        joined->end = next.end;
     }
     timeline->count = shown == spans ? 0 : (size_t)(joined - spans) + 1;
     timeline->point = point_of(reached, shift);
@@ -59,19 +77,33 @@ static NEVER_INLINE void thin_out(struct timeline *timeline, size_t store)
     while (timeline->count > store - store / 4);
 }
 
+struct timeline_lane *timeline_lane(struct timeline *timeline, uint32_t context)
+{
+    return ARRAY_RESERVE(timeline->lanes, timeline->lane_capacity, context + (size_t)1)
+               ? &timeline->lanes[context]
+               : NULL;
+}
+
 bool timeline_add(struct timeline *timeline, struct timeline_span span)
 {
     if (span.end <= timeline->point)
         return true;
     size_t count = timeline->count;
-    if (!ARRAY_RESERVE(timeline->spans, timeline->capacity, count + 1))
+    struct timeline_lane *lane = timeline_lane(timeline, span.context);
+    if (!lane || !ARRAY_RESERVE(timeline->spans, timeline->capacity, count + 1))
         return false;
     unsigned shift = timeline->shift;
     uint64_t cell = cell_after(span.end, shift);
     timeline->point = point_of(cell, shift);
-    count -= count && chain_of(&timeline->spans[count - 1]) == chain_of(&span);
-    timeline->spans[count] = (struct timeline_span){cell << shift, span.node, span.idle};
-    timeline->count = count + 1;
+    span.end = cell << shift;
+    span.new_below = outer_of(span.new_below, lane->new_below);
+    lane->new_below = NO_NODE;
+    if (count && span.new_below == NO_NODE &&
+        chain_of(&timeline->spans[count - 1]) == chain_of(&span)) {
+        timeline->spans[count - 1].end = span.end;
+        return true;
+    }
+    timeline->spans[timeline->count++] = span;
 
     size_t store = timeline->store ? timeline->store : TIMELINE_STORE;
     if (timeline->count == store)
@@ -79,27 +111,54 @@ bool timeline_add(struct timeline *timeline, struct timeline_span span)
     return true;
 }
 
-bool timeline_export(const struct timeline *timeline, struct timeline_span last,
-                     struct profile_timeline *exported)
+/* The call that `caller` made on the way to a node, or NO_NODE if it is not above it. */
+static uint32_t call_towards(const struct call_tree *tree, uint32_t caller, uint32_t node)
 {
-    *exported = (struct profile_timeline){.resolution = UINT64_C(1) << timeline->shift};
-    exported->spans = array_new(timeline->count + 1, sizeof *exported->spans);
-    if (!exported->spans)
+    while (node != NO_NODE && call_node_parent(&tree->nodes[node]) != caller)
+        node = call_node_parent(&tree->nodes[node]);
+    return node;
+}
+
+/* Whether a span's outermost new call would pass for one that its context was in before. */
+static bool looks_unbroken(const struct call_tree *tree, const struct timeline_span *span,
+                           uint32_t node_before)
+{
+    if (span->new_below == NO_NODE)
         return false;
+    uint32_t call = call_towards(tree, span->new_below, span->node);
+    return call != NO_NODE && call == call_towards(tree, span->new_below, node_before);
+}
+
+bool timeline_export(const struct timeline *timeline, struct timeline_span last,
+                     const struct call_tree *tree, struct profile_timeline *exported)
+{
+    bool marks = tree && timeline->shift;
+    *exported = (struct profile_timeline){.resolution = UINT64_C(1) << timeline->shift,
+                                          .marks_returns = marks};
+    exported->spans = array_new((timeline->count + 1) * (1 + marks), sizeof *exported->spans);
+    uint32_t *last_nodes = array_new(timeline->lane_capacity + last.context + 1, sizeof(uint32_t));
+    bool fine = exported->spans && last_nodes;
+    if (last.context < timeline->lane_capacity)
+        last.new_below = outer_of(last.new_below, timeline->lanes[last.context].new_below);
 
     uint64_t start = 0;
-    for (size_t i = 0; i <= timeline->count && start < last.end; i++) {
+    for (size_t i = 0; fine && i <= timeline->count && start < last.end; i++) {
         struct timeline_span span = i < timeline->count ? timeline->spans[i] : last;
         uint64_t end = span.end < last.end ? span.end : last.end;
+        if (marks && looks_unbroken(tree, &span, last_nodes[span.context]))
+            exported->spans[exported->span_count++] = (struct profile_span){.node = span.new_below};
         exported->spans[exported->span_count++] =
             (struct profile_span){.weight = end - start, .node = span.node, .idle = span.idle};
+        last_nodes[span.context] = span.node;
         start = end;
     }
-    return true;
+    free(last_nodes);
+    return fine;
 }
 
 void timeline_free(struct timeline *timeline)
 {
     free(timeline->spans);
+    free(timeline->lanes);
     *timeline = (struct timeline){0};
 }

@@ -2,11 +2,16 @@
  * Which chain ran when, in a fixed store. Time is cut into cells, at first one unit wide, and each
  * shows the chain at one point in it. A full store doubles the width. The points are scattered,
  * so a periodic loop cannot alias. A zeroed timeline is empty.
+ *
+ * Two samples with the same chain may be of one call or of two, so a span also says which of its
+ * calls are new since its context's last span. When a span is thinned out, the next one of its
+ * context inherits that.
  */
 #ifndef EMUPROF_RECORD_TIMELINE_H
 #define EMUPROF_RECORD_TIMELINE_H
 
 #include "profile/profile.h"
+#include "record/call_tree.h"
 
 #define TIMELINE_STORE 65536
 
@@ -14,6 +19,15 @@ struct timeline_span {
     uint64_t end;
     uint32_t node;
     bool idle;
+    uint32_t context;
+    uint32_t new_below; /* the calls below this node of the chain are new; NO_NODE if none is */
+};
+
+/* What the timeline remembers of one context. */
+struct timeline_lane {
+    uint64_t clock;     /* the context's own, at the end of its last span; the caller keeps it */
+    uint32_t new_below; /* of spans that were thinned out after its last one */
+    uint32_t carried;   /* the same, during one halving */
 };
 
 struct timeline {
@@ -23,7 +37,12 @@ struct timeline {
     struct timeline_span *spans;
     size_t count;
     size_t capacity;
+    struct timeline_lane *lanes; /* by context */
+    size_t lane_capacity;
 };
+
+/* Gives NULL without memory. */
+struct timeline_lane *timeline_lane(struct timeline *timeline, uint32_t context);
 
 /*
  * The chain ran from the end of the last span until this one's end. One that ends at or before
@@ -31,9 +50,12 @@ struct timeline {
  */
 bool timeline_add(struct timeline *timeline, struct timeline_span span);
 
-/* Copies it out, closed by `last`, with the recorder's nodes. Gives false without memory. */
+/*
+ * Copies it out, closed by `last`, with the recorder's nodes. Given the `tree` of those, a sampled
+ * timeline marks its returns, so every span must have said what is new. Gives false without memory.
+ */
 bool timeline_export(const struct timeline *timeline, struct timeline_span last,
-                     struct profile_timeline *exported);
+                     const struct call_tree *tree, struct profile_timeline *exported);
 
 void timeline_free(struct timeline *timeline);
 

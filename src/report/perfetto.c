@@ -91,8 +91,11 @@ static uint32_t unless_root(const struct profile_node *nodes, uint32_t node)
     return node == PROFILE_NONE || nodes[node].parent == PROFILE_NONE ? PROFILE_NONE : node;
 }
 
-/* Closes the slices of the running chain that `node` lacks, and opens its own. */
-static void move_to(struct tracer *tracer, uint32_t node)
+/*
+ * Closes the slices of the running chain that `node` lacks, and opens its own. It `passes` if it
+ * leaves again at the same moment, to make a call anew.
+ */
+static void move_to(struct tracer *tracer, uint32_t node, bool passes)
 {
     const struct profile_node *nodes = tracer->shallow.tree.nodes;
     size_t count = 0;
@@ -110,7 +113,7 @@ static void move_to(struct tracer *tracer, uint32_t node)
     /* speedscope pairs an end with a like begin at the same moment, unless their args differ. */
     uint32_t next = count ? nodes[tracer->opening[count - 1]].function : PROFILE_NONE;
     for (uint32_t at = tracer->at; at != from; at = unless_root(nodes, nodes[at].parent))
-        put_edge(tracer, 'E', at, nodes[at].function == next ? ",\"args\":{}" : "");
+        put_edge(tracer, 'E', at, passes || nodes[at].function == next ? ",\"args\":{}" : "");
     while (count)
         put_edge(tracer, 'B', tracer->opening[--count], "");
     tracer->at = node;
@@ -118,8 +121,7 @@ static void move_to(struct tracer *tracer, uint32_t node)
 
 static void put_stretch(struct tracer *tracer, uint32_t node, uint64_t weight)
 {
-    if (weight)
-        move_to(tracer, tracer->shallow.of_node[node]);
+    move_to(tracer, tracer->shallow.of_node[node], !weight);
     tracer->now += weight;
 }
 
@@ -132,10 +134,10 @@ static void put_core(struct tracer *tracer, uint32_t core)
     for (size_t i = 0; i < timeline->span_count; i++)
         put_stretch(tracer, timeline->spans[i].node, timeline->spans[i].weight);
     for (uint32_t i = 0; !timeline->span_count && i < profile->node_count; i++) {
-        if (profile->contexts[profile->nodes[i].context].core == core)
+        if (profile->nodes[i].self && profile->contexts[profile->nodes[i].context].core == core)
             put_stretch(tracer, i, profile->nodes[i].self);
     }
-    move_to(tracer, PROFILE_NONE);
+    move_to(tracer, PROFILE_NONE, false);
 }
 
 static bool put_frames(const struct tracer *tracer)

@@ -176,7 +176,10 @@ static void put_samples(struct printer *printer)
     for (size_t i = 0; i < track->span_count; i++) {
         if (i)
             spool_text(spool, ",");
-        spool_number(spool, track->spans[i].weight);
+        if (track->spans[i].weight)
+            spool_number(spool, track->spans[i].weight);
+        else /* speedscope passes over a weight of 0, and would join the calls on either side */
+            spool_text(spool, "1e-99");
     }
 }
 

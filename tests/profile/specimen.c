@@ -83,7 +83,8 @@ static void walk(struct profile *profile, uint64_t seed, struct specimen_size si
         tree.nodes[walker->node].self += spans[i].weight;
         tree.nodes[walker->node].idle += spans[i].idle ? spans[i].weight : 0;
     }
-    profile->cores->timeline = (struct profile_timeline){spans, size.spans, 1};
+    profile->cores->timeline =
+        (struct profile_timeline){.spans = spans, .span_count = size.spans, .resolution = 1};
     uint32_t *new_index = tree_finish(&tree, profile);
     require(new_index, "out of memory");
     tree_redirect(profile, new_index);

@@ -105,6 +105,28 @@ static void version_1_is_read_whole_and_written_whole(void **state)
     free(text);
 }
 
+static void members_that_the_sample_lacks_come_back(void **state)
+{
+    (void)state;
+    struct profile profile;
+    struct profile again;
+    sketch_profile(&profile, "[boot];main;step 4\n[boot];main 1\n[boot];main;step 3\n");
+    struct profile_timeline *timeline = &profile.cores[0].timeline;
+    timeline->spans[1].weight = 0;
+    timeline->spans[2].weight = timeline->resolution = 4;
+    timeline->marks_returns = true;
+    profile.stop.unreached = strdup("all_done");
+    char *text = specimen_written(profile_write, &profile);
+    assert_true(strstr(text, "\"marks_returns\"") && strstr(text, "\"unreached\""));
+    parse(&again, text);
+    timeline = &again.cores[0].timeline;
+    assert_string_equal(again.stop.unreached, "all_done");
+    assert_true(timeline->marks_returns && timeline->span_count == 3 && !timeline->spans[1].weight);
+    profile_free(&again);
+    profile_free(&profile);
+    free(text);
+}
+
 static void a_version_1_baseline_is_read_by_its_ids(void **state)
 {
     (void)state;
@@ -296,6 +318,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(version_1_is_read_whole_and_written_whole),
+        cmocka_unit_test(members_that_the_sample_lacks_come_back),
         cmocka_unit_test(a_version_1_baseline_is_read_by_its_ids),
         cmocka_unit_test(random_profiles_come_back_the_same),
         cmocka_unit_test(a_small_change_is_a_small_diff),

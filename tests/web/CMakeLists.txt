@@ -6,6 +6,10 @@ set(web_environment EMUPROF=$<TARGET_FILE:emuprof_command> SKETCHES=$<TARGET_FIL
   FIRMWARE=${EMUPROF_FIRMWARE_DIR})
 emuprof_workload(duktape)
 
+set(kernel ${PROJECT_SOURCE_DIR}/tests/chains/firmware)
+emuprof_firmware(web_rtos SOURCES firmware/rtos.c INCLUDES ${kernel})
+emuprof_firmware(web_rtos_slower SOURCES firmware/rtos.c INCLUDES ${kernel} DEFINES TAPS=60)
+
 file(GLOB scripts CONFIGURE_DEPENDS *.test.js)
 foreach(script ${scripts})
   get_filename_component(name ${script} NAME_WE)

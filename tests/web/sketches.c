@@ -151,7 +151,8 @@ static void add_core(struct profile *profile)
     struct profile_core *cores = array_new(2, sizeof *cores);
     cores[0] = profile->cores[0];
     cores[1].name = strdup("second");
-    cores[1].timeline = (struct profile_timeline){array_new(1, sizeof(struct profile_span)), 1, 1};
+    cores[1].timeline = (struct profile_timeline){
+        .spans = array_new(1, sizeof(struct profile_span)), .span_count = 1, .resolution = 1};
     cores[1].timeline.spans[0] = cores[0].timeline.spans[--cores[0].timeline.span_count];
     free(profile->cores);
     profile->cores = cores;
