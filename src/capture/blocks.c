@@ -21,6 +21,21 @@ static struct block *block_at(const struct blocks *blocks, uint32_t index)
     return index == MAP_ABSENT ? NULL : &blocks->chunks[index / CHUNK_BLOCKS][index % CHUNK_BLOCKS];
 }
 
+static bool read_literal(void *uc, uint32_t address, uint32_t *value)
+{
+    uint8_t bytes[4];
+    if (uc_mem_read(uc, address, bytes, sizeof bytes) != UC_ERR_OK)
+        return false;
+    *value = little_word(bytes);
+    return true;
+}
+
+struct code blocks_code(const struct blocks *blocks, const uint8_t *bytes, uint32_t address,
+                        uint32_t size)
+{
+    return (struct code){blocks->isa, bytes, address, size, read_literal, blocks->uc};
+}
+
 static void forget_edges(struct blocks *blocks, struct block *block)
 {
     block->quiet[0] = block->quiet[1] = block->target = block->following = &blocks->none;
@@ -78,7 +93,7 @@ static uint8_t spin_length(const struct blocks *blocks, const struct block *bloc
 {
     const struct instruction *exit = &block->shape.exit;
     uint8_t bytes[SHAPE_LONGEST_SPIN + ISA_LONGEST_INSTRUCTION] = {0};
-    struct code loop = {blocks->isa, bytes, exit->target, block->end - exit->target};
+    struct code loop = blocks_code(blocks, bytes, exit->target, block->end - exit->target);
     bool loops =
         exit->flow == FLOW_JUMP && exit->target <= block->shape.last &&
         loop.size <= SHAPE_LONGEST_SPIN &&
@@ -197,7 +212,7 @@ static struct block *make(struct blocks *blocks, const struct code *code, uint8_
 static uint32_t read_to_branch(const struct blocks *blocks, uint8_t *bytes, uint32_t address,
                                uint8_t guards)
 {
-    struct code code = {blocks->isa, bytes, address, LONGEST_TO_BRANCH};
+    struct code code = blocks_code(blocks, bytes, address, LONGEST_TO_BRANCH);
     if (uc_mem_read(blocks->uc, address, bytes, code.size) != UC_ERR_OK) {
         code.size = SMALLEST_MAPPING - address % SMALLEST_MAPPING;
         if (code.size > LONGEST_TO_BRANCH ||
@@ -222,7 +237,8 @@ static uint32_t read_to_branch(const struct blocks *blocks, uint8_t *bytes, uint
 static uint32_t read_last_whole(const struct blocks *blocks, uint8_t *bytes, uint32_t address,
                                 uint32_t size)
 {
-    uint32_t whole = shape_of(&(struct code){blocks->isa, bytes, address, size}, 0, false).size;
+    struct code code = blocks_code(blocks, bytes, address, size);
+    uint32_t whole = shape_of(&code, 0, false).size;
     bool is_cut = whole > size &&
                   uc_mem_read(blocks->uc, address + size, bytes + size, whole - size) == UC_ERR_OK;
     return is_cut ? whole : size;
@@ -253,16 +269,16 @@ struct block *blocks_find(struct blocks *blocks, uint32_t address, uint32_t size
         memset(bytes + size, 0, ISA_LONGEST_INSTRUCTION);
         size = read_last_whole(blocks, bytes, address, size);
     }
-    return size ? make(blocks, &(struct code){blocks->isa, bytes, address, size}, guards, key)
-                : NULL;
+    struct code code = blocks_code(blocks, bytes, address, size);
+    return size ? make(blocks, &code, guards, key) : NULL;
 }
 
 struct block *blocks_part(struct blocks *blocks, struct block *whole, uint32_t start, uint32_t end,
                           uint8_t guards)
 {
     uint64_t key = block_key(start, end - start, guards);
-    struct code code = {blocks->isa, whole->bytes + (start - whole->place.address), start,
-                        end - start};
+    struct code code =
+        blocks_code(blocks, whole->bytes + (start - whole->place.address), start, end - start);
     if (whole->dropped)
         return make(blocks, &code, guards, NO_KEY);
     struct block *part = blocks_known(blocks, start, end - start, guards);

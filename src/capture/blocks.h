@@ -113,9 +113,13 @@ static inline bool block_crosses(const struct block *block)
     return block->shape.last > block->place.last;
 }
 
+/* Code that has been copied from the guest's memory. */
+struct code blocks_code(const struct blocks *blocks, const uint8_t *bytes, uint32_t address,
+                        uint32_t size);
+
 static inline struct code block_code(const struct blocks *blocks, const struct block *block)
 {
-    return (struct code){blocks->isa, block->bytes, block->place.address, block->shape.size};
+    return blocks_code(blocks, block->bytes, block->place.address, block->shape.size);
 }
 
 bool blocks_init(struct blocks *blocks, uc_engine *uc, const struct isa *isa,

@@ -55,7 +55,7 @@ struct core {
     /* Which of these mask registers are set. */
     uint8_t (*masks)(uc_engine *uc, uint8_t asked);
 
-    /* Unicorn's name for a register of struct operands. */
+    /* Unicorn's name for a register of struct operands; 0 if it cannot be read as one word. */
     int (*numbered_register)(unsigned number);
 };
 

@@ -130,6 +130,10 @@ static uint8_t application_masks(uc_engine *uc, uint8_t asked)
 static int numbered_register(unsigned number)
 {
     static const int named[] = {UC_ARM_REG_SP, UC_ARM_REG_LR, UC_ARM_REG_PC};
+    if (number >= ISA_FIRST_FLOAT)
+        return UC_ARM_REG_S0 + (int)number - ISA_FIRST_FLOAT;
+    if (number > THUMB_PC)
+        return 0;
     return number < THUMB_SP ? UC_ARM_REG_R0 + (int)number : named[number - THUMB_SP];
 }
 

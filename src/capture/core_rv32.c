@@ -80,7 +80,7 @@ static uint8_t masks(uc_engine *uc, uint8_t asked)
 
 static int numbered_register(unsigned number)
 {
-    return UC_RISCV_REG_X0 + (int)number;
+    return number < ISA_FIRST_FLOAT ? UC_RISCV_REG_X0 + (int)number : 0;
 }
 
 const struct core core_rv32 = {.isa = &isa_rv32,

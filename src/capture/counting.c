@@ -7,8 +7,32 @@ static void note_depth(struct recorder *recorder, uint32_t sp, int32_t lowest)
         record_stack_low(recorder, sp + (uint32_t)lowest);
 }
 
-static void follow_stack(struct follower *follower, const struct shape *shape, uint32_t sp_after)
+/*
+ * Writing MSP is how a bootloader starts an application, but only if the core is using it, or
+ * goes over to it before it has been used for anything else.
+ */
+static enum stack_change judge_stack_change(struct follower *follower, const struct block *block,
+                                            uint32_t set_to)
 {
+    enum stack_change change = block->shape.stack;
+    if (change == STACK_SELECTED && set_to == follower->spare_sp && set_to != follower->at.sp)
+        return STACK_REBOOTED;
+    if (change != STACK_REBOOTED)
+        return change;
+
+    struct code code = block_code(&follower->blocks, block);
+    uint64_t source = code_operands(&code, block->shape.last - code.address).reads;
+    uint32_t written =
+        source ? core_read(follower->uc, follower->core->numbered_register(__builtin_ctzll(source)))
+               : 0;
+    bool is_in_use = set_to != follower->at.sp || (written & ~3U) == set_to;
+    follower->spare_sp = is_in_use ? 0 : written & ~3U;
+    return is_in_use ? STACK_REBOOTED : STACK_SELECTED;
+}
+
+static void follow_stack(struct follower *follower, const struct block *block, uint32_t sp_after)
+{
+    const struct shape *shape = &block->shape;
     struct recorder *recorder = &follower->recorder;
     note_depth(recorder, follower->at.sp, shape->before.lowest);
     follower->at.sp += (uint32_t)shape->before.delta;
@@ -19,7 +43,8 @@ static void follow_stack(struct follower *follower, const struct shape *shape, u
         sp_after = core_read(follower->uc, follower->core->sp);
     uint32_t set_to = sp_after - (uint32_t)shape->after.delta;
     if (shape->stack != STACK_ADJUSTED)
-        record_stack_move(recorder, shape->stack, follower->at.sp, set_to);
+        record_stack_move(recorder, judge_stack_change(follower, block, set_to), follower->at.sp,
+                          set_to);
     note_depth(recorder, set_to, shape->after.lowest);
     follower->at.sp = sp_after;
 }
@@ -48,7 +73,7 @@ static void count(struct follower *follower, struct block *block, uint32_t sp_af
         recorder->uncounted += block->count;
     }
     recorder->discount += block->discount;
-    follow_stack(follower, shape, sp_after);
+    follow_stack(follower, block, sp_after);
     if (shape->sets_upper_sp || follower->at.completes_sp)
         complete_sp(follower, shape);
     if (shape->masks)

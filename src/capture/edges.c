@@ -75,7 +75,7 @@ static struct block *learn_crossing(struct follower *follower, struct block *las
     if (!head || head->end != boundary || !is_plain(head) || last->guards)
         return NULL;
     struct block *rest = blocks_part(blocks, last, boundary, last->end, 0);
-    if (!rest || direct_exit(follower, head, rest) != exit_by_tail_call)
+    if (!rest || !is_plain(rest) || direct_exit(follower, head, rest) != exit_by_tail_call)
         return NULL;
     last->exit = exit_in_next_function;
     last->target = head;

@@ -105,6 +105,7 @@ struct follower {
     bool stopping;       /* the hook has asked Unicorn to stop */
     bool owes_stop;      /* it will at the next block */
     bool ran_out;
+    uint32_t spare_sp; /* what was last written to MSP while PSP was in use, or 0 */
     uint32_t reset_address;
     uint32_t stop_address;
     uint32_t end_address; /* where it was reached; NO_ADDRESS until then */

@@ -47,24 +47,108 @@ struct instruction {
     uint32_t target; /* of a direct jump or call */
 };
 
-/* Its use of registers, a bit for each, and of memory. */
-struct operands {
-    bool pure; /* it changes nothing but `writes`, flags and PC */
-    uint32_t reads;
-    uint32_t writes;
+/*
+ * Registers are numbered as the manuals number them, and floating-point ones from ISA_FIRST_FLOAT.
+ * Arm's flags count as three more, since many instructions set only some of them.
+ */
+enum {
+    ISA_ZERO_AND_SIGN = 16,
+    ISA_CARRY_AND_OVERFLOW,
+    ISA_FLOAT_FLAGS,
+    ISA_FIRST_FLOAT = 32,
+    ISA_REGISTERS = 64,
+    ISA_MOST_DATA = 32
+};
 
-    /* The access is at base + (index << shift) + offset. */
-    uint8_t bytes; /* 0 if there is none */
-    bool stores;
+enum operation {
+    OPERATION_UNKNOWN,
+    OPERATION_COMPUTES, /* each register in `writes` becomes some function of those in `reads` */
+    OPERATION_SUMS,     /* the same, and data[0] becomes the sum; this covers moves and constants */
+    OPERATION_SETS_TOP, /* data[0] keeps its lower half, and `offset` is the upper one */
+    OPERATION_LOADS,    /* each register in `data`, in order, from the sum's address upwards */
+    OPERATION_STORES,
+    OPERATION_SLEEPS
+};
+
+/*
+ * Where an instruction's values come from and go to. A register that is not there, that is always
+ * 0 or that is PC is ISA_NO_REGISTER. What decides a branch, or what an IT guards, is in `reads`.
+ */
+struct operands {
+    uint8_t operation;
+    uint64_t reads; /* a bit for each register */
+    uint64_t writes;
+
+    /* The sum, or the address, is base + (index << shift) + offset. */
     uint8_t base;
     uint8_t index;
     uint8_t shift;
     int32_t offset;
+
+    uint8_t bytes; /* of memory, in all; an unknown operation may have some too */
+    bool stores;
+    int32_t writeback; /* added to the base afterwards */
+    uint8_t data_count;
+    uint8_t data[ISA_MOST_DATA];
 };
+
+static inline uint64_t isa_set_of(unsigned number)
+{
+    return number < ISA_REGISTERS ? UINT64_C(1) << number : 0;
+}
+
+/* ---- For the decoders ---- */
+
+static inline struct operands operands_computing(uint64_t writes, uint64_t reads)
+{
+    return (struct operands){.operation = OPERATION_COMPUTES, .reads = reads, .writes = writes};
+}
+
+static inline struct operands operands_summing(uint8_t target, uint8_t base, uint32_t offset)
+{
+    return (struct operands){.operation = OPERATION_SUMS,
+                             .reads = isa_set_of(base),
+                             .writes = isa_set_of(target),
+                             .base = base,
+                             .index = ISA_NO_REGISTER,
+                             .offset = (int32_t)offset,
+                             .data_count = 1,
+                             .data = {target}};
+}
+
+/* An access with no data yet. */
+static inline struct operands operands_accessing(bool loads, uint8_t base, uint32_t offset)
+{
+    return (struct operands){.operation = loads ? OPERATION_LOADS : OPERATION_STORES,
+                             .reads = isa_set_of(base),
+                             .base = base,
+                             .index = ISA_NO_REGISTER,
+                             .offset = (int32_t)offset,
+                             .stores = !loads};
+}
+
+static inline struct operands operands_with_data(struct operands access, uint8_t number,
+                                                 uint32_t bytes)
+{
+    access.data[access.data_count++] = number;
+    access.bytes += bytes;
+    *(access.stores ? &access.reads : &access.writes) |= isa_set_of(number);
+    return access;
+}
+
+static inline struct operands operands_with_index(struct operands operands, uint8_t index,
+                                                  uint32_t shift)
+{
+    operands.reads |= isa_set_of(index);
+    operands.index = index;
+    operands.shift = (uint8_t)shift;
+    return operands;
+}
 
 /* `code` has ISA_LONGEST_INSTRUCTION readable bytes, however short the instruction is. */
 struct isa {
     const char *name;
+    uint8_t stack_pointer;
     struct instruction (*decode)(const uint8_t *code, uint32_t address);
     struct operands (*operands)(const uint8_t *code, uint32_t address);
 };

@@ -1,4 +1,4 @@
-/* Control flow, stack effects and operands of RV32 code. */
+/* Control flow and stack effects of RV32 code. */
 #include "isa/rv32.h"
 
 enum {
@@ -9,7 +9,6 @@ enum {
     CYCLE = 0xc00, /* writing it is the assembler's `unimp` */
     CSRRW = 1,
     FENCE_I = 1,
-    LOAD_RESERVED = 2,
     SHORT_JUMP_REACH = 2048
 };
 
@@ -84,47 +83,4 @@ static struct instruction rv32_decode(const uint8_t *code, uint32_t address)
     return instruction;
 }
 
-static uint32_t set_of(uint32_t number)
-{
-    return number == RV32_ZERO ? 0 : 1U << number;
-}
-
-static struct operands rv32_operands(const uint8_t *code, uint32_t address)
-{
-    (void)address;
-    struct rv32_fields fields = rv32_fields(code);
-    struct operands operands = {.reads = set_of(fields.rs1) | set_of(fields.rs2),
-                                .writes = set_of(fields.rd),
-                                .base = fields.rs1,
-                                .index = ISA_NO_REGISTER};
-    switch (fields.opcode) {
-    case RV32_LOAD:
-    case RV32_LOAD_FP:
-    case RV32_STORE:
-    case RV32_STORE_FP:
-        operands.pure = fields.opcode == RV32_LOAD;
-        operands.stores = fields.opcode >= RV32_STORE;
-        operands.bytes = (uint8_t)(1U << (fields.function & 3));
-        operands.offset = (int32_t)fields.immediate;
-        break;
-    case RV32_ATOMIC:
-        operands.stores = fields.immediate != LOAD_RESERVED;
-        operands.bytes = 4;
-        break;
-    case RV32_OP_IMMEDIATE:
-    case RV32_OP:
-    case RV32_LUI:
-    case RV32_AUIPC:
-    case RV32_BRANCH:
-    case RV32_JAL:
-    case RV32_FENCE:
-    case RV32_SYSTEM:
-        operands.pure = true;
-        break;
-    default:
-        break;
-    }
-    return operands;
-}
-
-const struct isa isa_rv32 = {"rv32", rv32_decode, rv32_operands};
+const struct isa isa_rv32 = {"rv32", RV32_SP, rv32_decode, rv32_operands};

@@ -1,4 +1,4 @@
-/* What the two halves of the RV32 decoder share. */
+/* What the parts of the RV32 decoder share. */
 #ifndef EMUPROF_ISA_RV32_H
 #define EMUPROF_ISA_RV32_H
 
@@ -15,6 +15,8 @@ enum rv32_opcode {
     RV32_ATOMIC = 0x2f,
     RV32_OP = 0x33,
     RV32_LUI = 0x37,
+    RV32_MULTIPLY_ADD = 0x43, /* and three more, 4 apart */
+    RV32_OP_FP = 0x53,
     RV32_BRANCH = 0x63,
     RV32_JALR = 0x67,
     RV32_JAL = 0x6f,
@@ -40,9 +42,11 @@ struct rv32_fields {
     uint8_t rd;       /* RV32_ZERO where there is none, as for the sources */
     uint8_t rs1;
     uint8_t rs2;
-    uint32_t immediate;
+    uint8_t data; /* the register that a load or store moves, which may be a floating-point one */
+    uint32_t immediate; /* for an operation on two registers, funct7 */
 };
 
 struct rv32_fields rv32_fields(const uint8_t *code);
+struct operands rv32_operands(const uint8_t *code, uint32_t address);
 
 #endif

@@ -10,6 +10,10 @@ struct code {
     const uint8_t *bytes;
     uint32_t address;
     uint32_t size;
+
+    /* For a constant that the code keeps beside it. It may be NULL, or give false. */
+    bool (*read_literal)(void *user, uint32_t address, uint32_t *value);
+    void *user;
 };
 
 /* Changes of SP by constants, from the SP before them. */
@@ -45,6 +49,11 @@ struct shape shape_of(const struct code *code, uint8_t guards, bool to_branch);
 uint32_t shape_spin_length(const struct code *loop);
 
 #define SHAPE_LONGEST_SPIN 64 /* bytes */
+
+static inline struct operands code_operands(const struct code *code, uint32_t offset)
+{
+    return code->isa->operands(code->bytes + offset, code->address + offset);
+}
 
 static inline struct instruction code_decode(const struct code *code, uint32_t offset)
 {

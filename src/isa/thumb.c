@@ -324,4 +324,4 @@ static struct instruction thumb_decode(const uint8_t *code, uint32_t address)
     return instruction;
 }
 
-const struct isa isa_thumb = {"thumb", thumb_decode, thumb_operands};
+const struct isa isa_thumb = {"thumb", THUMB_SP, thumb_decode, thumb_operands};

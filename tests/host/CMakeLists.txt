@@ -3,6 +3,8 @@ target_link_libraries(emuprof_host_tests PUBLIC emuprof_support PkgConfig::CMOCK
 
 emuprof_firmware(host_nonsecure SOURCES firmware/nonsecure.S BARE
   LINK_OPTIONS -Wl,--entry=Reset_Handler_NS)
+emuprof_firmware(host_elsewhere SOURCES firmware/nonsecure.S BARE
+  LINK_OPTIONS -Wl,--entry=Reset_Handler_NS -Wl,--section-start=.text=0x200000)
 foreach(level O2 Os)
   emuprof_firmware(host_habits_${level} BARE CPU m33 OPTIMIZE ${level}
     SOURCES firmware/habits.c firmware/habits_asm.S ${EMUPROF_VECTORS})
@@ -39,7 +41,8 @@ extract_example(ra8_profile.c ${examples}/ra8_profile.inc)
 add_executable(example_host ${examples}/host.c)
 target_link_libraries(example_host PRIVATE emuprof::emuprof)
 
-emuprof_test(host_embedding test_embedding.c LIBRARIES emuprof_host_tests FIRMWARE host_scenes)
+emuprof_test(host_embedding test_embedding.c LIBRARIES emuprof_host_tests
+  FIRMWARE host_scenes host_elsewhere)
 add_dependencies(test_host_embedding example_host)
 target_include_directories(test_host_embedding SYSTEM PRIVATE ${examples})
 target_compile_definitions(test_host_embedding PRIVATE

@@ -37,12 +37,12 @@ enum {
 
 static struct scene scenes[2];
 
-/* The second core runs the other image, up to its first call. */
+/* The second core runs the image that is linked for ELSEWHERE. */
 static void open_cores(const char *nonsecure)
 {
     struct host *first = scene_load(&scenes[0], NULL, "Reset_Handler");
     struct host *second = &scenes[1].host;
-    host_open(second, FIRMWARE("host_nonsecure"));
+    host_open(second, FIRMWARE("host_elsewhere"));
     setenv("RA8_EMU_PROFILE", "full", 1);
     emuprof_image app = {"app.elf", first->file.bytes, first->file.size, 0};
     assert_true(ra8_profile_open(first->uc, second->uc, &app, nonsecure));
@@ -68,7 +68,7 @@ static void ra8_glue_stops_on_the_first_core(void **state)
 {
     (void)state;
     setenv("RA8_EMU_STOP_PC", "between_calls", 1);
-    setenv("RA8_EMU_CPU1_ELF", FIRMWARE("host_nonsecure"), 1);
+    setenv("RA8_EMU_CPU1_ELF", FIRMWARE("host_elsewhere"), 1);
     open_cores(NULL);
     run_core(0, 500000);
     uint64_t instructions;
@@ -85,7 +85,7 @@ static void ra8_glue_stops_on_the_second_core(void **state)
 {
     (void)state;
     setenv("RA8_EMU_STOP_PC", "nonsecure_leaf", 1);
-    setenv("RA8_EMU_CPU1_ELF", FIRMWARE("host_nonsecure"), 1);
+    setenv("RA8_EMU_CPU1_ELF", FIRMWARE("host_elsewhere"), 1);
     open_cores(NULL);
     run_core(0, 5);
     assert_false(ra8_profile_stopped());
@@ -104,7 +104,7 @@ static void ra8_glue_finds_a_frame_marker_on_the_second_core(void **state)
 {
     (void)state;
     setenv("RA8_EMU_PROFILE_FRAME", "nonsecure_leaf", 1);
-    setenv("RA8_EMU_CPU1_ELF", FIRMWARE("host_nonsecure"), 1);
+    setenv("RA8_EMU_CPU1_ELF", FIRMWARE("host_elsewhere"), 1);
     open_cores(NULL);
     run_core(1, 4);
 
@@ -116,22 +116,23 @@ static void ra8_glue_finds_a_frame_marker_on_the_second_core(void **state)
     outcome_free(&outcome);
 }
 
-/* The image lies at 0, where the later one wins. Its first call is its third instruction. */
+/* Its first call is its third instruction. */
 static void ra8_glue_finds_names_in_the_nonsecure_image(void **state)
 {
     (void)state;
     setenv("RA8_EMU_STOP_PC", "nonsecure_leaf", 1);
-    open_cores(FIRMWARE("host_nonsecure"));
+    open_cores(FIRMWARE("host_elsewhere"));
     struct host *host = &scenes[0].host;
     uint8_t code[64];
-    uc_mem_read(scenes[1].host.uc, 0, code, sizeof code);
-    uc_mem_write(host->uc, 0, code, sizeof code);
-    ra8_code_written(0, sizeof code, false);
+    uc_mem_read(scenes[1].host.uc, ELSEWHERE, code, sizeof code);
+    uc_mem_write(host->uc, ELSEWHERE, code, sizeof code);
+    ra8_code_written(ELSEWHERE, sizeof code, false);
     ra8_set_pc(0, host_pc(&scenes[1].host));
     run_core(0, 500000);
 
     struct outcome outcome = finish_cores(EMUPROF_STOP_BUDGET);
-    assert_string_equal(outcome.chains, "[cpu0:boot];Reset_Handler_NS 3 1\n");
+    assert_int_equal(outcome_self(&outcome, "Reset_Handler_NS"), 3);
+    assert_int_equal(outcome.total, 3);
     assert_int_equal(outcome.profile.stop.reason, PROFILE_STOP_ADDRESS);
     outcome_free(&outcome);
 }
@@ -140,9 +141,6 @@ static void ra8_glue_misses_the_second_cores_image(void **state)
 {
     (void)state;
     open_cores(NULL);
-    struct host *second = &scenes[1].host;
-    host_set_word(second, ELSEWHERE, 0x30013001); /* two additions */
-    host_set_pc(second, ELSEWHERE);
     run_core(1, 2);
 
     struct outcome outcome = finish_cores(EMUPROF_STOP_BUDGET);
@@ -168,11 +166,16 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(short_host_profiles_when_asked, scratch_enter,
                                         scratch_leave),
-        cmocka_unit_test_setup_teardown(ra8_glue_stops_on_the_first_core, scratch_enter, scratch_leave),
-        cmocka_unit_test_setup_teardown(ra8_glue_stops_on_the_second_core, scratch_enter, scratch_leave),
-        cmocka_unit_test_setup_teardown(ra8_glue_finds_a_frame_marker_on_the_second_core, scratch_enter, scratch_leave),
-        cmocka_unit_test_setup_teardown(ra8_glue_finds_names_in_the_nonsecure_image, scratch_enter, scratch_leave),
-        cmocka_unit_test_setup_teardown(ra8_glue_misses_the_second_cores_image, scratch_enter, scratch_leave),
+        cmocka_unit_test_setup_teardown(ra8_glue_stops_on_the_first_core, scratch_enter,
+                                        scratch_leave),
+        cmocka_unit_test_setup_teardown(ra8_glue_stops_on_the_second_core, scratch_enter,
+                                        scratch_leave),
+        cmocka_unit_test_setup_teardown(ra8_glue_finds_a_frame_marker_on_the_second_core,
+                                        scratch_enter, scratch_leave),
+        cmocka_unit_test_setup_teardown(ra8_glue_finds_names_in_the_nonsecure_image, scratch_enter,
+                                        scratch_leave),
+        cmocka_unit_test_setup_teardown(ra8_glue_misses_the_second_cores_image, scratch_enter,
+                                        scratch_leave),
         cmocka_unit_test(ra8_glue_is_under_60_lines),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

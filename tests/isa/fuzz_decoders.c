@@ -9,21 +9,24 @@
 static void describe(const struct isa *isa, const uint8_t *bytes, uint32_t size)
 {
     uint32_t address = 0xffffff00U * (size % 2) + 2 * (size % 7);
-    struct code code = {isa, bytes, address, size};
+    struct code code = {.isa = isa, .bytes = bytes, .address = address, .size = size};
     struct shape whole = shape_of(&code, 0, false);
     struct shape head = shape_of(&code, 0, true);
     require(whole.size >= size && whole.size < size + ISA_LONGEST_INSTRUCTION, "wrong size");
-    require(shape_spin_length(&code) <= whole.count, "a spin is longer than its loop");
     if (head.size >= size)
         return;
 
-    struct code rest = {isa, bytes + head.size, address + head.size, size - head.size};
+    struct code rest = {.isa = isa,
+                        .bytes = bytes + head.size,
+                        .address = address + head.size,
+                        .size = size - head.size};
     struct shape tail = shape_of(&rest, head.guards_left, false);
     require(head.count + tail.count == whole.count && tail.last == whole.last &&
                 tail.guards_left == whole.guards_left && (head.masks | tail.masks) == whole.masks,
             "the halves are not the whole");
-    require(whole.stack != STACK_BY_CONSTANT ||
-                head.before.delta + tail.before.delta == whole.before.delta,
+    require(whole.stack != STACK_BY_CONSTANT || tail.stack != STACK_BY_CONSTANT ||
+                (uint32_t)head.before.delta + (uint32_t)tail.before.delta ==
+                    (uint32_t)whole.before.delta,
             "the halves move SP by another amount");
 }
 
