@@ -151,7 +151,7 @@ static void join(emuprof *prof)
     while (last->next)
         last = last->next;
     if (last != prof)
-        last->next = prof;
+        __atomic_store_n(&last->next, prof, __ATOMIC_RELEASE); /* read without the lock */
     pthread_mutex_unlock(&first->lock);
 }
 

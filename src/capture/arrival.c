@@ -285,6 +285,8 @@ static void explain(struct follower *follower, const struct sighting *sighting, 
     struct event event = exceptions_judge(follower, sighting);
     bool indirect = flow_is_indirect(at->block->shape.exit.flow);
 
+    if (event.kind == EVENT_ENTRY && follower->by_instruction && !is_trap(follower, &event))
+        follower_doubt_stale_pc(follower, event.goal);
     follow_to_goal(follower, &event, halted);
     if (event.kind == EVENT_NONE && indirect)
         trust_target(follower, address);

@@ -249,6 +249,12 @@ void follower_end_run(struct follower *follower, const struct run *run,
 /* Those two and uc_emu_start in one quick call, for a lone block capture that follower_is_ready. */
 uc_err follower_run(struct follower *follower, uint64_t begin, uint64_t until, size_t count);
 
+/*
+ * For the code capture. After a stop in an IT block, Unicorn 2.0 may put the core back at a
+ * conditional instruction that it has just run, and forget the condition.
+ */
+void follower_doubt_stale_pc(struct follower *follower, uint32_t pc);
+
 /* A hook is about to write PC. */
 void follower_redirect(struct follower *follower, uint32_t to);
 

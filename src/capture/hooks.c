@@ -119,6 +119,8 @@ void follower_begin_early(struct follower *follower, uint32_t address, uint32_t 
     struct position *at = &follower->at;
     if (is_ahead_in_block(at, address))
         return;
+    if (address == at->cursor && !follower->runs)
+        follower_doubt_stale_pc(follower, address);
     if (!size || !address || may_replay(follower, address))
         at->open_size = 0;
     else

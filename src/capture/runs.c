@@ -1,6 +1,10 @@
 /* Where runs begin and end, and what Unicorn's PC means there. */
 #include "capture/passing.h"
 
+enum {
+    LONGEST_IT_BLOCK = 4
+};
+
 ALWAYS_INLINE uint32_t read_pc(const struct follower *follower)
 {
     uint32_t pc = core_read(follower->uc, follower->core->pc);
@@ -210,15 +214,29 @@ static bool correct_stale_pc(struct follower *follower, const struct run *run, u
     const struct block *again = blocks_get(&follower->blocks, pc, BLOCK_TO_BRANCH, 0);
     bool branches_there =
         again && flow_is_direct(again->shape.exit.flow) && again->shape.exit.target == start;
-    if (!again || !((branches_there && again->count <= 4) || start - pc - 1 < 16))
+    if (!again || !((branches_there && again->count <= LONGEST_IT_BLOCK) || start - pc - 1 < 16))
         return false;
 
     if (branches_there && again->count == 1)
         follower->replay = pc;
     else
-        record_doubt(&follower->recorder, PROFILE_DOUBT_IMPOSSIBLE_EDGE, pc, 4);
+        record_doubt(&follower->recorder, PROFILE_DOUBT_STOP_IN_IT, pc, LONGEST_IT_BLOCK);
     follower_cut_block(follower, block, start, CORES_SP);
     return true;
+}
+
+void follower_doubt_stale_pc(struct follower *follower, uint32_t pc)
+{
+    const struct block *block = follower->at.block;
+    if (!follower->has_stale_pc || !follower->by_instruction || pc != follower->at.cursor ||
+        !block_holds(block, pc) || follower->at.redirected)
+        return;
+    struct code before = block_code(&follower->blocks, block);
+    before.size = pc - before.address;
+    bool is_guarded = shape_of(&before, block->guards, false).guards_left;
+    bool only_branches = pc == block->shape.last && flow_is_direct(block->shape.exit.flow);
+    if (is_guarded && !only_branches && !follower->core->look(follower->uc).guards)
+        record_doubt(&follower->recorder, PROFILE_DOUBT_STOP_IN_IT, pc, LONGEST_IT_BLOCK);
 }
 
 static bool is_data_fault(uc_err error)
@@ -253,6 +271,8 @@ static void end_run(struct follower *follower, const struct run *run, uint32_t p
     bool in_block = !follower_rests(follower) && !follower->by_instruction && !at->redirected;
     if (in_block && correct_pc(follower, run, pc))
         return;
+    if (run->count)
+        follower_doubt_stale_pc(follower, pc);
     if (follower->started)
         halt(follower, pc, !follower_rests(follower));
     else if (pc == follower->stop_address)

@@ -159,6 +159,7 @@ enum profile_doubt_kind {
     PROFILE_DOUBT_STOP_PLACE,      /* a host's hook stopped at a loop's head; emuprof_block tells */
     PROFILE_DOUBT_CAPTURES_DIFFER, /* found by the check capture; emuprof_set_pc mends it */
     PROFILE_DOUBT_STALE_IMAGE,     /* the code that ran is not the ELF's: names may be wrong */
+    PROFILE_DOUBT_STOP_IN_IT, /* Unicorn 2.0 lost its place there, and ran instructions again */
     PROFILE_DOUBT_KINDS
 };
 

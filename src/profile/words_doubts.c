@@ -6,7 +6,7 @@
 
 const char *const words_doubt_kinds[] = {
     "impossible_edge", "bare_start",  "fault_place", "stop_place",
-    "captures_differ", "stale_image", NULL};
+    "captures_differ", "stale_image", "stop_in_it",  NULL};
 
 static const struct doubt_words {
     const char *event;
@@ -28,6 +28,11 @@ static const struct doubt_words {
     [PROFILE_DOUBT_STALE_IMAGE] = {"The code that ran was not the ELF's", "misnamed",
                                    "Give the ELF of the build that runs, and any other image "
                                    "through emuprof_add_image."},
+    [PROFILE_DOUBT_STOP_IN_IT] = {"A run ended in an IT block, where Unicorn 2.0 loses its place "
+                                  "and runs instructions again, so the firmware may have "
+                                  "computed something else from then on",
+                                  "miscounted",
+                                  "Use Unicorn 2.1, or emuprof_stop_after in place of a count."},
 };
 
 _Static_assert(ARRAY_LENGTH(doubt_words) == PROFILE_DOUBT_KINDS, "a doubt has no words");

@@ -13,9 +13,9 @@ emuprof_test(host_habits test_habits.c board.c log.c LIBRARIES emuprof_host_test
   FIRMWARE host_habits_O2 host_habits_Os host_nonsecure)
 
 emuprof_firmware(host_scenes SOURCES firmware/scenes.S ${EMUPROF_VECTORS} BARE)
-foreach(test runs stops changes settings cores wall)
+foreach(test runs stops changes settings cores wall calls engines)
   emuprof_test(host_${test} test_${test}.c LIBRARIES emuprof_host_tests
-    FIRMWARE host_scenes host_nonsecure)
+    FIRMWARE host_scenes host_nonsecure host_elsewhere)
 endforeach()
 add_dependencies(test_host_wall firmware_count_m4)
 set_tests_properties(host_wall PROPERTIES RUN_SERIAL ON) # its sampler needs a free core

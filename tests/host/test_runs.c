@@ -88,6 +88,37 @@ static void svc_hook_takes_the_exception_and_stops(void **way)
                          "[boot];supervisor_calls 6 1\n[boot];supervisor_calls;leaf 3 1\n");
 }
 
+/* As a host does that takes whatever it does not know for an SVC. Its handler ends the run. */
+static bool take_as_svc(struct host *host, uint32_t number)
+{
+    if (host_pc(host) != host_symbol(host, "vector_loop_head")) {
+        host->state = HOST_BREAKPOINT;
+        return true;
+    }
+    host_set_pc(host, exceptions_enter(host, EXCEPTION_SVC));
+    return just_stop(host, number);
+}
+
+static bool take_invalid_as_svc(uc_engine *uc, struct host *host)
+{
+    (void)uc;
+    return take_as_svc(host, 0);
+}
+
+static void add_invalid_as_svc(struct host *host)
+{
+    host->on_interrupt = take_as_svc;
+    HOOK(host, UC_HOOK_INSN_INVALID, take_invalid_as_svc, 1, 0);
+}
+
+static void trap_at_the_head_of_a_hosts_loop_counts_no_pass(void **way)
+{
+    struct scene scene;
+    scene_conclude(scene_open(&scene, *way, "vector_loop", NULL, add_invalid_as_svc),
+                   "[SVCall];SVC_Handler 3 1\n[SVCall];SVC_Handler;leaf 3 1\n"
+                   "[boot];vector_loop 2 1\n");
+}
+
 static void straight_code_crosses_pages(void **way)
 {
     static const size_t counts[] = {0, 1, 7, 341, 512, 1000};
@@ -379,6 +410,7 @@ int main(void)
         cmocka_unit_test(slots_count_after_an_svc_that_fails_its_condition),
         cmocka_unit_test(svc_hook_stops_the_run),
         cmocka_unit_test(svc_hook_takes_the_exception_and_stops),
+        cmocka_unit_test(trap_at_the_head_of_a_hosts_loop_counts_no_pass),
         cmocka_unit_test(straight_code_crosses_pages),
         cmocka_unit_test(code_hook_replaces_a_function),
         cmocka_unit_test(block_hook_replaces_a_function),

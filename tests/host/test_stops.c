@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "capture/core.h"
 #include "host/scene.h"
+#include "support/exceptions.h"
 
 static void expect_stop(struct host *host, enum profile_stop_reason reason, uint32_t address,
                         uint64_t total)
@@ -104,6 +105,19 @@ static void stop_address_is_found_in_code_that_has_run(void **way)
     way_attach(*way, host, &(emuprof_options){.stop_at = "inside_leaf"}, NULL);
     host_step(host, 0);
     expect_stop(host, PROFILE_STOP_ADDRESS, host_symbol(host, "inside_leaf"), 2);
+    host_close(host);
+}
+
+static void exception_at_the_stop_address_is_not_profiled(void **way)
+{
+    struct scene scene;
+    struct host *host =
+        scene_open(&scene, *way, "sleeping", &(emuprof_options){.stop_at = "after_sleep"}, NULL);
+    host->on_interrupt = exceptions_serve;
+    host_step(host, 0);
+    host_set_pc(host, exceptions_enter(host, EXCEPTION_SVC));
+    scene_finish(host, 0);
+    expect_stop(host, PROFILE_STOP_ADDRESS, host_symbol(host, "after_sleep"), 1);
     host_close(host);
 }
 
@@ -237,6 +251,7 @@ int main(void)
         cmocka_unit_test(stop_address_leaves_the_hosts_until_working),
         cmocka_unit_test(stop_address_leaves_the_hosts_exits_working),
         cmocka_unit_test(stop_address_is_found_in_code_that_has_run),
+        cmocka_unit_test(exception_at_the_stop_address_is_not_profiled),
         cmocka_unit_test(budget_ends_a_run_at_the_next_branch),
         cmocka_unit_test(budget_ends_a_run_just_before_a_breakpoint),
         cmocka_unit_test(hook_asks_for_a_stop_at_the_next_branch),

@@ -188,3 +188,62 @@ function polling
     ldr r0, [r1]
     bx lr
 end polling
+
+function every_hook /* 1 + 10 a pass, for r4 passes, with a cell at r5 and devices at r6 and r7 */
+    ldr r1, [r5]
+    ldr r2, [r6]
+    adds r1, r2
+    str r1, [r5]
+    ldr r3, [r7]
+    svc 0
+    yield
+    bl leaf
+    subs r4, #1
+    bne every_hook
+    bkpt 0
+end every_hook
+
+function sleeping /* 3 */
+    wfi
+label after_sleep
+    nop
+    bkpt 0
+end sleeping
+
+function masking /* 6, of which 3 are masked */
+    nop
+    cpsid i
+    nop
+    nop
+    cpsie i
+    bkpt 0
+end masking
+
+function masking_by_register /* 4 */
+    movs r0, #1
+    msr primask, r0
+    nop
+    bkpt 0
+end masking_by_register
+
+/* The host may take an exception at the vector instruction, which Unicorn lacks. */
+function vector_loop /* 2, up to there */
+    movs r0, #0
+    mov lr, r4
+label vector_loop_head
+    .inst.w 0xef220844 /* vadd.i32 q0, q1, q2 */
+    .inst.w 0xf00fc005 /* le lr, vector_loop_head */
+    bkpt 0
+end vector_loop
+
+/* Adds 1 to r0 in every pass and 1 to r1 in every second one. */
+function guarded_loop /* 1 + 7 a pass, for r4 passes */
+    lsls r2, r4, #31
+    it eq
+    addeq r1, #1
+    subs r4, #1
+    itt ne
+    addne r0, #1
+    bne guarded_loop
+    bkpt 0
+end guarded_loop
