@@ -25,7 +25,7 @@ static bool is_nearby(const struct follower *follower, const struct block *block
 {
     const struct recorder *recorder = &follower->recorder;
     const struct instruction *exit = &block->shape.exit;
-    if (recorder->functions.items[function].kind == PROFILE_FUNCTION_ADDRESS)
+    if (!recorder->functions.items[function].size)
         return function == block->place.function && exit->flow == FLOW_INDIRECT_JUMP &&
                !exit->reaches_far;
     return function == block->place.function ||

@@ -1,11 +1,6 @@
 /* What a branch means for the chain. Where it lands decides, more than how it was written. */
 #include "record/internal.h"
 
-static bool is_unnamed(const struct recorder *recorder, uint32_t function)
-{
-    return recorder_function(recorder, function)->kind == PROFILE_FUNCTION_ADDRESS;
-}
-
 static void push(struct recorder *recorder, const struct branch *branch, uint32_t return_address,
                  uint32_t sp, uint32_t flags)
 {
@@ -133,10 +128,10 @@ static void jump(struct recorder *recorder, const struct branch *branch, bool mo
         chain_hand_over(recorder, branch);
 }
 
-/* In code with no symbols, a call or a tail call shows where a function begins. */
+/* Where no symbol gives a size, a call or a tail call shows where a function begins. */
 static bool reveals_entry(const struct recorder *recorder, const struct branch *branch)
 {
-    if (branch->to.is_entry || !is_unnamed(recorder, branch->to.function))
+    if (branch->to.is_entry || !recorder_function(recorder, branch->to.function)->is_unsized)
         return false;
     if (flow_is_call(branch->flow))
         return true;
@@ -175,7 +170,8 @@ void record_branch(struct recorder *recorder, const struct branch *branch)
         return;
     struct branch known = *branch;
     if (reveals_entry(recorder, branch))
-        known.to = functions_entry(&recorder->functions, branch->to.address);
+        known.to = functions_target(&recorder->functions, branch->flow, branch->return_address,
+                                    branch->to.address);
     if (!recorder_check(recorder, known.to.function != NO_FUNCTION))
         return;
 

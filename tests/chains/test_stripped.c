@@ -1,6 +1,8 @@
-/* How close a stripped firmware's rows come to those that its symbols give. */
+/* How close a stripped firmware's rows come, with labels or none, to those that its symbols give.
+ */
 #include <stdlib.h>
 
+#include "base/array.h"
 #include "chains/board.h"
 #include "profile/totals.h"
 #include "support/support.h"
@@ -14,22 +16,31 @@ static uint32_t function_at(const struct profile *profile, uint32_t address)
     return PROFILE_NONE;
 }
 
-static void test_firmware(void **state)
+/* Labels one function in `spacing`, at random, or none if that is 0. */
+static void write_labels(const struct profile *named, uint32_t spacing)
 {
-    struct board_plan plan = {.firmware = *state, .wrapped = true};
-    struct profile named = board_profile(&plan);
-    plan.symbols = "stripped.elf";
-    free(OUTPUT_OF(STRIP, "-o", plan.symbols, plan.firmware));
-    struct profile bare = board_profile(&plan);
+    FILE *out = fopen("labels", "w");
+    uint64_t seed = spacing;
+    fputs("1fff0000 elsewhere\n", out);
+    for (size_t i = 0; spacing && i < named->function_count; i++) {
+        if (random_below(&seed, spacing) == 0)
+            fprintf(out, "0x%x label%zu\n", (unsigned)named->functions[i].address, i);
+    }
+    fclose(out);
+}
+
+static void compare(const struct profile *named, const struct board_plan *plan)
+{
+    struct profile bare = board_profile(plan);
     struct totals expected;
     struct totals actual = {0};
-    require(totals_compute(&expected, &named) && totals_compute(&actual, &bare), "out of memory");
+    require(totals_compute(&expected, named) && totals_compute(&actual, &bare), "out of memory");
 
     size_t found = 0;
     size_t exact = 0;
     uint64_t in_place = 0;
-    for (size_t i = 0; i < named.function_count; i++) {
-        uint32_t row = function_at(&bare, named.functions[i].address);
+    for (size_t i = 0; i < named->function_count; i++) {
+        uint32_t row = function_at(&bare, named->functions[i].address);
         if (row == PROFILE_NONE)
             continue;
         const struct function_total *one = &expected.functions[i];
@@ -40,16 +51,30 @@ static void test_firmware(void **state)
     }
     print_message("of %zu functions, %zu found and %zu exact; %zu rows besides; %llu of %llu "
                   "instructions in their row\n",
-                  named.function_count, found, exact, bare.function_count - found,
+                  named->function_count, found, exact, bare.function_count - found,
                   (unsigned long long)in_place, (unsigned long long)expected.all);
     assert_int_equal(actual.all, expected.all);
     assert_int_equal(bare.context_count, 1);
-    assert_in_range(exact * 100, named.function_count * 95, named.function_count * 100);
+    assert_in_range(exact * 100, named->function_count * 95, named->function_count * 100);
     assert_in_range(in_place * 100, expected.all * 99, expected.all * 100);
 
     totals_free(&actual);
     totals_free(&expected);
     profile_free(&bare);
+}
+
+static void test_firmware(void **state)
+{
+    struct board_plan plan = {.firmware = *state, .wrapped = true};
+    struct profile named = board_profile(&plan);
+    plan.symbols = "stripped.elf";
+    plan.options.labels = "labels";
+    free(OUTPUT_OF(STRIP, "-o", plan.symbols, plan.firmware));
+    static const uint32_t spacings[] = {0, 50, 3};
+    for (size_t i = 0; i < ARRAY_LENGTH(spacings); i++) {
+        write_labels(&named, spacings[i]);
+        compare(&named, &plan);
+    }
     profile_free(&named);
 }
 
