@@ -11,11 +11,13 @@ struct kernel_names {
     const struct firmware *firmware;
     size_t images_searched;
     const struct kernel *kernel; /* NULL until one is found */
-    uint32_t current;            /* the address of its pointer to the running thread */
+    struct image_member current; /* its pointer to each core's running thread, by address */
     uint32_t name_offset;
+    uint32_t stack_offset; /* for several cores: where a thread has its stack's start, */
+    bool is_saved_sp;      /* or else its saved SP */
 };
 
 /* A thread_namer for a struct kernel_names. */
-char *kernel_names_current(void *user);
+char *kernel_names_current(void *user, uint32_t sp);
 
 #endif

@@ -93,8 +93,16 @@ bool image_resolve_place(struct image *const *images, size_t image_count,
                          const struct labels *labels, const char *text, uint32_t *address,
                          struct error *error);
 
-/* From debug information: a member's offset in the struct that a global pointer points at. */
-bool image_member_offset(struct image *image, const char *pointer, const char *member,
-                         uint32_t *offset);
+struct image_member {
+    uint32_t offset; /* in the variable, or after a "->" in what the last pointer points at */
+    uint32_t count;  /* of the first array on the way from there, or 1 */
+    uint32_t stride;
+};
+
+/*
+ * From debug information: where a path such as "_kernel.cpus.current->name" leads from a global
+ * variable. Arrays have no index in it, and the offset is that in their first element.
+ */
+bool image_member(struct image *image, const char *path, struct image_member *member);
 
 #endif

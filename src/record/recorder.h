@@ -116,7 +116,7 @@ struct window_edge {
 #define FIRST_HANDLERS 64
 
 /* Gives the kernel's name for the thread that is starting, from malloc, or NULL. */
-typedef char *thread_namer(void *user);
+typedef char *thread_namer(void *user, uint32_t sp);
 
 struct recorder {
     uint64_t now;       /* instructions counted */

@@ -113,7 +113,7 @@ static struct context *take_stack(struct recorder *recorder, struct place at, ui
 
 static void start_thread(struct recorder *recorder, struct place at, uint32_t sp)
 {
-    char *name = recorder->name_thread(recorder->namer_user);
+    char *name = recorder->name_thread(recorder->namer_user, sp);
     struct context *thread = take_stack(recorder, at, sp, name);
     if (thread) {
         free(name);

@@ -74,7 +74,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     check_ranges(image);
     check_lines(image);
     uint32_t number;
-    image_member_offset(image, "pxCurrentTCB", "pcTaskName", &number);
+    image_member(image, "pxCurrentTCB->pcTaskName", &(struct image_member){0});
     image_resolve_place(&image, 1, NULL, "seed.cpp:schedule", &number, &error);
     image_close(image);
     return 0;

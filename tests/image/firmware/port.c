@@ -1,7 +1,8 @@
-/* Comes first in the link, and knows the pointer but not its struct. */
+/* Comes first in the link, and knows the pointers but not their struct or number. */
+extern struct task *volatile pxCurrentTCBs[];
 extern struct task *volatile pxCurrentTCB;
 
 int has_task(void)
 {
-    return pxCurrentTCB != 0;
+    return pxCurrentTCB != pxCurrentTCBs[0];
 }

@@ -1,4 +1,4 @@
-/* The pointers through which two kernels name the running task. */
+/* The pointers through which kernels name the running task. */
 #include <stddef.h>
 #include <stdint.h>
 
@@ -20,11 +20,21 @@ task_t *volatile pxCurrentTCBs[2];
 struct thread *_tx_thread_current_ptr;
 task_t not_a_pointer;
 
+volatile struct {
+    uint32_t ticks;
+    struct {
+        uint32_t nested;
+        task_t *current;
+        task_t *idle;
+    } cores[3];
+} kernel;
+
 int has_task(void);
 
 int main(void)
 {
     *(struct thread *volatile *)&_tx_thread_current_ptr = NULL;
     *(volatile uint8_t *)&not_a_pointer.priority = 1;
+    kernel.ticks = 1;
     return has_task() + (pxCurrentTCBs[1] != NULL);
 }
