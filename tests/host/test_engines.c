@@ -69,15 +69,17 @@ static void guest_that_a_count_corrupts_is_reported(void **way)
         struct scene scene;
         struct host *host = scene_open(&scene, *way, "guarded_loop", NULL, NULL);
         host_set_register(host, UC_ARM_REG_R4, PASSES);
-        for (int runs = 0; runs < 8 * PASSES && host_step(host, count); runs++)
+        for (int runs = 0; runs < 10 * PASSES && host_step(host, count); runs++)
             continue;
         bool is_right = host->state == HOST_BREAKPOINT &&
                         host_register(host, UC_ARM_REG_R0) == PASSES - 1 &&
                         host_register(host, UC_ARM_REG_R1) == PASSES / 2;
         struct outcome outcome = outcome_of(host->prof);
         bool is_reported = outcome.profile.doubts[PROFILE_DOUBT_STOP_IN_IT].events;
-        if (!is_reported && !(is_right && outcome.total == 1 + 7 * PASSES && !outcome.doubts))
-            fail_msg("a count of %zu went wrong unreported", count);
+        if (!is_reported &&
+            !(is_right && outcome.total == 1 + 8 * PASSES + PASSES / 2 && !outcome.doubts))
+            fail_msg("a count of %zu went wrong unreported: %d %d %d", count, is_right,
+                     (int)outcome.total, (int)outcome.doubts);
         assert_true(!is_reported || unicorn_version() < 0x020100);
         corrupted += !is_right;
         outcome_free(&outcome);

@@ -236,12 +236,14 @@ label vector_loop_head
     bkpt 0
 end vector_loop
 
-/* Adds 1 to r0 in every pass and 1 to r1 in every second one. */
-function guarded_loop /* 1 + 7 a pass, for r4 passes */
+/* For r4 passes, adds 1 to r1 in every second one, and to r0 in all but the last. */
+function guarded_loop /* 1 + 8 a pass, and 1 more when it adds to r1 */
     lsls r2, r4, #31
-    it eq
+    ite eq
     addeq r1, #1
-    subs r4, #1
+    bne 1f
+    nop
+1:  subs r4, #1
     itt ne
     addne r0, #1
     bne guarded_loop
