@@ -20,6 +20,7 @@ const char boot_options_help[] =
     "  --max-instructions N      after about N; 0 for no limit\n"
     "  --settle N                as idle, if N more timer periods would bring no work\n"
     "                            (default 20000; 0 never stops so)\n"
+    "  --failure REGEX           more functions in which only a failure ends\n"
     "What to profile:\n"
     "  --frame SYMBOL            start a frame at each entry to this function\n"
     "  --frame-end SYMBOL        end it at the entry to this one, not at the next start\n"
@@ -134,6 +135,7 @@ bool boot_options_take(struct boot_options *options, enum boot_option option, co
     const char **texts[] = {
         [BOOT_STOP_AT - BOOT_IMAGE] = &profiler->stop_at,
         [BOOT_IDLE - BOOT_IMAGE] = &profiler->idle,
+        [BOOT_FAILURE - BOOT_IMAGE] = &profiler->failure,
         [BOOT_LABELS - BOOT_IMAGE] = &profiler->labels,
         [BOOT_FRAME - BOOT_IMAGE] = &profiler->frame,
         [BOOT_FRAME_END - BOOT_IMAGE] = &profiler->frame_end,

@@ -16,6 +16,7 @@ enum boot_option {
     BOOT_MAX_INSTRUCTIONS,
     BOOT_SETTLE,
     BOOT_IDLE,
+    BOOT_FAILURE,
     BOOT_LABELS,
     BOOT_FRAME,
     BOOT_FRAME_END,
@@ -35,6 +36,7 @@ enum boot_option {
     {"max-instructions", required_argument, NULL, BOOT_MAX_INSTRUCTIONS}, \
     {"settle", required_argument, NULL, BOOT_SETTLE}, \
     {"idle", required_argument, NULL, BOOT_IDLE}, \
+    {"failure", required_argument, NULL, BOOT_FAILURE}, \
     {"labels", required_argument, NULL, BOOT_LABELS}, \
     {"frame", required_argument, NULL, BOOT_FRAME}, \
     {"frame-end", required_argument, NULL, BOOT_FRAME_END}, \

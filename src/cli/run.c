@@ -54,16 +54,16 @@ static void print_help(void)
         "Output:\n"
         "  -o, --output PREFIX       write PREFIX.emuprof.json, PREFIX.speedscope.json and\n"
         "                            PREFIX.html (default: the ELF's name, in this folder)\n"
-        "  -q, --quiet               print no tables\n"
+        "  -q, --quiet               print no tables, only what qualifies the profile\n"
         "  --open                    show the page in a browser\n"
         "  --source                  put the source text in the files\n"
         "  --deadline TICKS          count the frames that take longer\n",
         stdout);
     fputs(boot_options_help, stdout);
-    fputs(
-        "\nExit status: 0 fine; 1 the firmware failed, faulted or got stuck; 2 the job could not\n"
-        "be done; 130 Ctrl-C.\n",
-        stdout);
+    fputs("\nExit status: 0 fine; 1 the firmware failed, faulted or got stuck, or never reached a "
+          "stop\n"
+          "address, window or frame marker; 2 the job could not be done; 130 Ctrl-C.\n",
+          stdout);
 }
 
 static int read_options(struct run *run, int argc, char **argv)
@@ -188,16 +188,14 @@ static void open_page(const char *path)
 
 static int report(struct run *run, struct machine *machine, const struct machine_result *result)
 {
-    const emuprof_options *options = &run->boot.machine.profiler;
     int status = boot_status(result->stop);
+    if (status == STATUS_FINE && !emuprof_reached_markers(machine_profiler(machine)))
+        status = STATUS_BAD_RESULT;
     progress_clear(&run->progress);
     fflush(stdout);
-    if (shares_line_with_console(run))
+    /* Two streams that are apart here may still meet, in a CI log or behind `| tee`. */
+    if (run->is_mid_line)
         fputc('\n', stderr);
-    if (options->stop_at && result->stop != EMUPROF_STOP_ADDRESS)
-        emuprof_note(machine_profiler(machine), "The run ended before it reached --stop-at.");
-    if (options->quiet && status == STATUS_BAD_RESULT)
-        cli_say("%s did not end well: %s", run->boot.paths[0], result->detail);
     if (emuprof_report(machine_profiler(machine)))
         return STATUS_CANNOT;
     if (run->opens_page)

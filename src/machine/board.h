@@ -39,9 +39,6 @@ struct core {
 
     uc_err (*open)(struct machine *machine);
 
-    /* What every report should say of this firmware on this core, or NULL. May be NULL itself. */
-    const char *(*warning)(const struct machine *machine);
-
     /* Sets up a zeroed state, and an engine that is as `open` left it. */
     void (*reset)(struct machine *machine);
 
@@ -68,9 +65,6 @@ struct core {
     bool (*find_aliased_bit)(const struct machine *machine, uint32_t alias, struct bus_bit *bit);
 
     bool (*is_in_handler)(struct machine *machine);
-
-    /* Whether the last of so many instructions from PC is a jump that is always taken. */
-    bool (*ends_in_jump)(struct machine *machine, uint64_t instructions);
 };
 
 extern const struct core cortex_m_core;

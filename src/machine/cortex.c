@@ -329,5 +329,4 @@ const struct core cortex_m_core = {
     .write = cortex_write,
     .find_aliased_bit = find_aliased_bit,
     .is_in_handler = is_in_handler,
-    .ends_in_jump = cortex_ends_in_jump,
 };

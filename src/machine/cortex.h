@@ -140,7 +140,6 @@ bool cortex_read(struct machine *machine, uint32_t address, uint32_t *value);
 bool cortex_write(struct machine *machine, uint32_t address, uint32_t value, uint32_t mask);
 
 /* cortex_instructions.c */
-bool cortex_ends_in_jump(struct machine *machine, uint64_t instructions);
 
 /* A wide instruction has its first half in the high bits, as the manuals show it. */
 uint32_t cortex_instruction(const struct machine *machine, uint32_t address);

@@ -11,21 +11,6 @@ uint32_t cortex_instruction(const struct machine *machine, uint32_t address)
     return thumb_is_wide(first) ? first << 16 | memory_half(&machine->memory, address + 2) : first;
 }
 
-bool cortex_ends_in_jump(struct machine *machine, uint64_t instructions)
-{
-    uint32_t address = machine->pc;
-    uint32_t instruction = 0;
-    uint64_t conditional = 0; /* the slots of an IT block that are left, with the IT itself */
-    for (; instructions > 0; instructions--) {
-        instruction = cortex_instruction(machine, address);
-        address += cortex_size(instruction);
-        conditional -= conditional > 0;
-        if (instruction >> 8 == 0xbf && instruction & 0xf)
-            conditional = 5 - (unsigned)__builtin_ctz(instruction);
-    }
-    return !conditional && (instruction >> 11 == 0x1c || (instruction & 0xf800d000) == 0xf0009000);
-}
-
 /* Later architectures gave meanings to what was unpredictable, and Unicorn does not know all. */
 bool cortex_is_misrun(const struct cortex *cortex, uint32_t instruction)
 {

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/bounds.h"
+#include "machine/awaited.h"
 #include "machine/board.h"
 
 enum {
@@ -159,20 +160,40 @@ void machine_step(struct machine *machine, uint64_t ticks)
         settle_end_period(machine);
 }
 
+/* The profiler has the chains, so it is the one to tell firmware that rests from one that failed.
+ */
+static void tell_profiler(struct machine *machine)
+{
+    struct machine_result *result = &machine->result;
+    emuprof *profiler = machine->profiler;
+    if (result->stop == emuprof_stopped(profiler))
+        return;
+    emuprof_set_stop(profiler, result->stop, *result->detail ? result->detail : NULL);
+
+    struct awaited awaited;
+    bool is_idle = emuprof_stopped(profiler) == EMUPROF_STOP_IDLE;
+    if (is_idle && machine->spin.is_deadlocked) {
+        result->stop = EMUPROF_STOP_STUCK;
+        emuprof_set_stop(profiler, result->stop, result->detail);
+    } else if (is_idle && awaited_find(&awaited, machine)) {
+        emuprof_set_waiting(profiler, awaited.text);
+    }
+    if (result->stop != emuprof_stopped(profiler))
+        *result->detail = '\0';
+    result->stop = emuprof_stopped(profiler);
+}
+
 const struct machine_result *machine_run(struct machine *machine)
 {
     struct machine_result *result = &machine->result;
     while (!result->stop)
         machine_step(machine, spin_watch(machine));
 
+    tell_profiler(machine);
     result->instructions = machine_instructions(machine);
     result->ticks = machine->now;
     if (result->stop != EMUPROF_STOP_IDLE)
         result->working_ticks = machine->now;
-    if (machine->core->warning && machine->core->warning(machine))
-        emuprof_note(machine->profiler, machine->core->warning(machine));
     peripherals_report(machine);
-    if (result->stop != emuprof_stopped(machine->profiler))
-        emuprof_set_stop(machine->profiler, result->stop, *result->detail ? result->detail : NULL);
     return result;
 }

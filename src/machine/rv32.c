@@ -256,5 +256,4 @@ const struct core rv32_core = {
     .read = read_register,
     .write = write_register,
     .is_in_handler = is_in_handler,
-    .ends_in_jump = rv32_ends_in_jump,
 };

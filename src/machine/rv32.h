@@ -32,7 +32,6 @@ bool rv32_is_counter_access(uint32_t instruction);
 void rv32_access_counter(struct machine *machine, uint32_t instruction);
 
 /* rv32_instructions.c */
-bool rv32_ends_in_jump(struct machine *machine, uint64_t instructions);
 bool rv32_screen(struct machine *machine, const uc_tb *block, struct diversion *diversion);
 
 /* The one at the address, 16 or 32 bits. */

@@ -21,17 +21,6 @@ uint32_t rv32_instruction(const struct machine *machine, uint32_t address)
     return size_of(low) == 4 ? memory_word(&machine->memory, address) : low;
 }
 
-bool rv32_ends_in_jump(struct machine *machine, uint64_t instructions)
-{
-    uint32_t address = machine->pc;
-    uint32_t instruction = 0;
-    for (; instructions > 0; instructions--) {
-        instruction = rv32_instruction(machine, address);
-        address += size_of(instruction);
-    }
-    return (instruction & 0xfff) == 0x06f || (instruction & 0xffffe003) == 0xa001; /* j, c.j */
-}
-
 uint32_t rv32_csr(uint32_t instruction)
 {
     return bits(instruction, 6, 0) == 0x73 && bits(instruction, 13, 12) ? instruction >> 20 : 0;

@@ -1,6 +1,8 @@
 #include "machine/spin.h"
 
 #include "base/bounds.h"
+#include "base/bytes.h"
+#include "isa/isa.h"
 #include "machine/board.h"
 
 /* A look costs under 1% of the run, and an endless loop adds little to a run of any length. */
@@ -12,6 +14,7 @@ enum {
     LEAST_STEPS = 24,
     SAMPLE_GAP = 4096, /* in ticks */
     FIRST_ANCHOR = 4,
+    LONGEST_STRAIGHT_LOOP = 512, /* in instructions */
     MOST_STEPS = MOST_INTERVAL / INSTRUCTIONS_PER_STEP
 };
 
@@ -36,23 +39,40 @@ uint64_t spin_digest(const struct machine *machine, uint32_t pc)
     return digest;
 }
 
+/* Whether the code from PC on comes back there with no choice and no call, as `for (;;);` does. */
+static bool is_in_straight_loop(const struct machine *machine)
+{
+    const struct isa *isa = machine->core == &cortex_m_core ? &isa_thumb : &isa_rv32;
+    uint32_t address = machine->pc;
+    unsigned guards = 0;
+    for (int i = 0; i < LONGEST_STRAIGHT_LOOP; i++) {
+        uint8_t bytes[ISA_LONGEST_INSTRUCTION];
+        little_put_word(bytes, memory_word(&machine->memory, address));
+        struct instruction instruction = isa->decode(bytes, address);
+        bool is_jump = instruction.flow == FLOW_JUMP && !instruction.conditional && guards == 0;
+        if (!is_jump && instruction.flow > FLOW_BARRIER)
+            return false;
+        guards = guards ? guards - 1 : instruction.guards;
+        address = is_jump ? instruction.target : address + instruction.size;
+        if (address == machine->pc)
+            return true;
+    }
+    return false;
+}
+
 void spin_end_for_good(struct machine *machine, const char *doing)
 {
-    struct place place = machine_place(machine, machine->pc);
     uint32_t exit_address;
     machine->result.working_ticks = machine->worked_until;
+    machine->spin.is_deadlocked = machine->is_masking && !is_in_straight_loop(machine);
     /* With no system to return to, a C library's _exit spins with the status still in hand. */
     if (image_symbol(machine->options.images[0], "_exit", &exit_address) &&
         machine->pc == exit_address)
         semihosting_exit(machine, machine_get(machine, machine->core->argument_register));
-    else if (machine->core->is_in_handler(machine))
-        machine_stop(machine, EMUPROF_STOP_STUCK, "inside an exception handler, %s %s", place.text,
-                     doing);
-    else if (machine->is_masking)
-        machine_stop(machine, EMUPROF_STOP_STUCK, "with a pending interrupt masked, %s %s",
-                     place.text, doing);
     else
-        machine_stop(machine, EMUPROF_STOP_IDLE, "%s %s", place.text, doing);
+        machine_stop(machine, EMUPROF_STOP_IDLE, "%s%s %s",
+                     machine->spin.is_deadlocked ? "with a pending interrupt masked, " : "",
+                     machine_place(machine, machine->pc).text, doing);
 }
 
 /* Gives false once the machine is no longer simply running on within one timer period. */
@@ -106,9 +126,9 @@ static void wait_in_no_time(struct machine *machine, size_t length)
     machine->is_asleep = true;
 }
 
-static uint64_t outward_acts(struct machine *machine)
+uint64_t spin_outward_acts(struct machine *machine)
 {
-    return machine->printed + machine->device_writes + machine_counts(machine).frames;
+    return machine->printed + machine_counts(machine).frames;
 }
 
 /* `for (;;) count++;` never repeats, but has no way out unless a pointer walks off its memory. */
@@ -120,10 +140,10 @@ static bool has_no_way_out(struct machine *machine)
         before[i] = machine_get(machine, integers->first + i);
     uint32_t pc = machine->pc;
     uint32_t sp = machine_get(machine, machine->core->sp_register);
-    uint64_t instructions = machine_instructions(machine);
-    uint64_t activity = outward_acts(machine);
+    uint64_t acts = spin_outward_acts(machine) + machine->device_writes;
     if (!step(machine) || machine->pc != pc ||
-        machine_get(machine, machine->core->sp_register) != sp || outward_acts(machine) != activity)
+        machine_get(machine, machine->core->sp_register) != sp ||
+        spin_outward_acts(machine) + machine->device_writes != acts)
         return false;
 
     for (int i = 0; i < integers->count; i++) {
@@ -131,7 +151,7 @@ static bool has_no_way_out(struct machine *machine)
         if (value != before[i] && memory_writable(&machine->memory, value, 1))
             return false;
     }
-    return machine->core->ends_in_jump(machine, machine_instructions(machine) - instructions);
+    return is_in_straight_loop(machine);
 }
 
 /* The state has come round again since there were so many reads of peripherals. */
@@ -148,7 +168,6 @@ static void look(struct machine *machine, size_t steps)
 {
     uint64_t began = machine->now;
     size_t length = find_cycle(machine, steps);
-    machine->spin.is_spinning = length > 0;
     if (machine->result.stop)
         return;
 

@@ -7,7 +7,7 @@
 
 struct spin {
     uint64_t next_look; /* in instructions */
-    bool is_spinning;   /* at the last look, waiting for an interrupt */
+    bool is_deadlocked; /* the run ended in a wait that holds a pending interrupt back */
     struct map proven;  /* addresses in loops that were seen to change no memory */
 
     /* A long cycle shows in the state after writes to peripherals, compared with an early one. */
@@ -27,6 +27,9 @@ void spin_notice_write(struct machine *machine);
 
 /* Of all that a loop can change, other than RAM. */
 uint64_t spin_digest(const struct machine *machine, uint32_t pc);
+
+/* Grows with each byte that is printed and each frame that ends. */
+uint64_t spin_outward_acts(struct machine *machine);
 
 /* Ends a run in which nothing more can happen. `doing` is what the firmware is left doing. */
 void spin_end_for_good(struct machine *machine, const char *doing);

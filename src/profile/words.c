@@ -24,7 +24,7 @@ const char *words_stop(enum profile_stop_reason reason)
         [PROFILE_STOP_ADDRESS] = "the firmware reached the stop address",
         [PROFILE_STOP_IDLE] = "the firmware went idle",
         [PROFILE_STOP_BUDGET] = "the instruction budget ran out",
-        [PROFILE_STOP_FAILED] = "the firmware exited with a failure",
+        [PROFILE_STOP_FAILED] = "the firmware failed",
         [PROFILE_STOP_FAULT] = "the firmware faulted",
         [PROFILE_STOP_STUCK] = "the firmware got stuck",
         [PROFILE_STOP_INTERRUPTED] = "the run was interrupted",

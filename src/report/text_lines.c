@@ -48,8 +48,9 @@ void section_lines(struct sheet *sheet)
         add_row(sheet, &table, &lines[i], "");
     free(lines);
     sheet_heading(sheet, "Hottest lines",
-                  sheet->profile->location_count ? ""
-                                                 : "there are none: build the firmware with -g");
+                  sheet->profile->location_count
+                      ? ""
+                      : "there are none: they need readable debug information (-g)");
     sheet_print(sheet, &table);
     sheet_say_more(sheet, count - rows, "");
 }

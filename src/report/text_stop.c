@@ -1,4 +1,4 @@
-/* Why the run stopped, and where if it ended badly. */
+/* Why the run stopped, and where the firmware was. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -46,29 +46,43 @@ static void say_callers(struct sheet *sheet, uint32_t node)
               text_format("from [%s]", sheet->profile->contexts[nodes[node].context].name));
 }
 
-void section_stop(struct sheet *sheet)
+static void say_reason(struct sheet *sheet)
 {
     const struct profile_stop *stop = &sheet->profile->stop;
-    fputc('\n', sheet->terminal.out);
     if (stop->reason == PROFILE_STOP_NONE && !stop->detail) {
-        sheet_say(sheet, TONE_PLAIN, 0, strdup("The host gave no reason for stopping."));
+        sheet_say(sheet, TONE_PLAIN, 0, strdup("Stopped with no reason given."));
         return;
     }
-    bool is_bad = words_stop_is_bad(stop->reason);
     enum tone tone = stop->reason >= PROFILE_STOP_BUDGET ? TONE_WARNING : TONE_GOOD;
     char *why = words_stop_in_full(sheet->profile);
     const char *opening = stop->reason == PROFILE_STOP_NONE ? "Stopped:" : "Stopped because";
-    sheet_say(sheet, is_bad ? TONE_BAD : tone, 0, why ? text_format("%s %s.", opening, why) : NULL);
+    sheet_say(sheet, words_stop_is_bad(stop->reason) ? TONE_BAD : tone, 0,
+              why ? text_format("%s %s.", opening, why) : NULL);
     free(why);
-    if (!is_bad)
-        return;
+}
 
-    char *place = place_of_stop(sheet);
-    sheet_say(sheet, TONE_PLAIN, 2,
-              place ? text_format("at   %s%s%s", number_address(stop->address).text,
-                                  *place ? ", " : "", place)
-                    : NULL);
-    free(place);
-    if (stop->node != PROFILE_NONE)
+/* The chain has a line for each call if the run ended badly, and otherwise one in all. */
+void section_stop(struct sheet *sheet)
+{
+    const struct profile *profile = sheet->profile;
+    const struct profile_stop *stop = &profile->stop;
+    bool is_bad = words_stop_is_bad(stop->reason);
+    fputc('\n', sheet->terminal.out);
+    say_reason(sheet);
+    /* A baseline keeps no address for a good end, so that relinking does not change it. */
+    if (is_bad || stop->address) {
+        char *place = place_of_stop(sheet);
+        sheet_say(sheet, TONE_PLAIN, 2,
+                  place ? text_format("at   %s%s%s", number_address(stop->address).text,
+                                      *place ? ", " : "", place)
+                        : NULL);
+        free(place);
+    }
+    if (stop->node != PROFILE_NONE && is_bad) {
         say_callers(sheet, stop->node);
+    } else if (stop->node != PROFILE_NONE) {
+        char *chain = chain_text(profile, sheet->names, stop->node);
+        sheet_say(sheet, TONE_PLAIN, 2, chain ? text_format("in   %s", chain) : NULL);
+        free(chain);
+    }
 }

@@ -133,7 +133,7 @@ static bool check_choice(const struct chooser *chooser, struct error *error)
     if (chooser->whatif->candidate_count > 0)
         return true;
     if (options->grain != WHATIF_FUNCTION && chooser->whatif->profile.location_count == 0)
-        return error_set(error, "--by %s needs debug information; build the firmware with -g",
+        return error_set(error, "--by %s needs readable debug information (-g)",
                          whatif_grains[options->grain]);
     return error_set(error, "no %s is left to try", whatif_grains[options->grain]);
 }

@@ -52,6 +52,18 @@ char *whatif_summary(const struct whatif *whatif)
                        rounded(baseline->period).text);
 }
 
+static bool is_paced(const struct whatif *whatif)
+{
+    const struct profile_frames *frames = &whatif->profile.frames;
+    for (size_t i = 0; i < whatif->candidate_count * WHATIF_SPEEDUPS; i++) {
+        double latency =
+            whatif->candidates[i / WHATIF_SPEEDUPS].effects[i % WHATIF_SPEEDUPS].latency;
+        if (!isnan(latency) && strcmp(whatif_percent(latency).text, "0%") != 0)
+            return false;
+    }
+    return frames->tracked && !frames->end_marker && whatif->candidate_count > 0;
+}
+
 bool whatif_remarks(struct sentences *sentences, const struct whatif *whatif)
 {
     bool is_fine = true;
@@ -66,6 +78,11 @@ bool whatif_remarks(struct sentences *sentences, const struct whatif *whatif)
     if (is_fine && whatif->stop == EMUPROF_STOP_BUDGET)
         is_fine = sentences_add(sentences, strdup("These are only the first frames; a larger "
                                                   "--max-instructions takes in more."));
+    if (is_fine && is_paced(whatif))
+        is_fine = sentences_add(
+            sentences,
+            strdup("No speed-up shortens a frame, as when a timer paces them: each lasts "
+                   "until the next begins. --frame-end SYMBOL ends it with its work."));
     for (size_t i = 0; is_fine && i < whatif->profile.note_count; i++)
         is_fine = sentences_add(sentences, strdup(whatif->profile.notes[i]));
     return is_fine && words_doubts(sentences, &whatif->profile);

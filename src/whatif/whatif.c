@@ -74,11 +74,12 @@ static void set_limits(struct lab *lab, const struct machine_result *baseline)
     }
 }
 
-static bool run_baseline(struct lab *lab, struct error *error)
+static bool run_baseline(struct lab *lab, FILE *stream, struct error *error)
 {
     struct whatif *whatif = lab->whatif;
     struct machine_options options = lab->machine;
     options.profiler.data_path = lab->options->scratch_path;
+    options.profiler.stream = stream;
     /* What only boot runs is no candidate for faster frames. */
     if (lab->options->has_frames && !options.profiler.from)
         options.profiler.from = "frame:0";
@@ -94,6 +95,32 @@ static bool run_baseline(struct lab *lab, struct error *error)
     for (size_t i = 0; i < whatif->profile.node_count; i++)
         whatif->instructions += whatif->profile.nodes[i].self;
     return is_read;
+}
+
+/* The profile's caveats belong among the remarks, so the profiler is heard only if it fails. */
+static bool run_baseline_quietly(struct lab *lab, struct error *error)
+{
+    char *said = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&said, &size);
+    if (!stream)
+        return error_no_memory(error);
+    bool is_fine = run_baseline(lab, stream, error);
+    fclose(stream);
+    if (!is_fine && !*error->message && said)
+        fputs(said, stderr);
+    free(said);
+    return is_fine;
+}
+
+static bool check_markers(const struct profile *profile, struct error *error)
+{
+    struct sentences unreached = {0};
+    bool is_fine = (words_unreached(&unreached, profile) || error_no_memory(error)) &&
+                   (unreached.count == 0 ||
+                    error_set(error, "%s: %s", words_firmware(profile), unreached.items[0]));
+    sentences_free(&unreached);
+    return is_fine;
 }
 
 static bool check_baseline(const struct whatif *whatif, struct error *error)
@@ -113,7 +140,8 @@ static bool check_baseline(const struct whatif *whatif, struct error *error)
                          "%s: the instruction budget ran out, so there is no end to time; give "
                          "--frame or --stop-at",
                          firmware);
-    return true;
+    /* Frames that the budget cut short are an answer too. */
+    return whatif->stop == EMUPROF_STOP_BUDGET || check_markers(profile, error);
 }
 
 static double change(double before, double after)
@@ -240,8 +268,9 @@ bool whatif_run(struct whatif *whatif, const struct whatif_options *options, str
     whatif->grain = options->grain;
 
     struct selection selection;
-    bool is_fine = selection_open(&selection, options, error) && run_baseline(&lab, error) &&
-                   check_baseline(whatif, error) && candidates_choose(whatif, &selection, error);
+    bool is_fine = selection_open(&selection, options, error) &&
+                   run_baseline_quietly(&lab, error) && check_baseline(whatif, error) &&
+                   candidates_choose(whatif, &selection, error);
     selection_free(&selection);
     lab.machine.progress = NULL;
     if (!is_fine || !run_experiments(&lab, error))

@@ -44,7 +44,7 @@ static const struct ending on_any_core[] = {
 static const struct ending on_cortex_m[] = {
     {CASE_OVERFLOWS, PROFILE_STOP_FAULT, "the stack has overflowed", ""},
     {CASE_SPINS_IN_HANDLER, PROFILE_STOP_STUCK, "inside an exception handler, hang", ""},
-    {CASE_SPINS_MASKED, PROFILE_STOP_STUCK, "with a pending interrupt masked, hang", ""},
+    {CASE_SPINS_MASKED, PROFILE_STOP_FAILED, "hang halted with interrupts masked", ""},
     {CASE_MASKED_SVC, PROFILE_STOP_FAULT, "the core locks up", ""},
     {CASE_BAD_RETURN, PROFILE_STOP_FAULT, "0xfffffff5, which is no EXC_RETURN", ""},
     {CASE_NO_VECTOR, PROFILE_STOP_FAULT, "exception 11 has no handler", ""},
@@ -202,10 +202,6 @@ static void the_budget_and_the_stop_address_end_a_run(void **state)
     outcome_expect(&outcome, PROFILE_STOP_ADDRESS, "");
     assert_string_equal(outcome.command.out, "working\n");
     assert_int_equal(outcome_function(&outcome, "count_to").self, 0);
-    outcome_free(&outcome);
-
-    outcome = OUTCOME(CASE_EXITS, m4, "--stop-at", "count_to");
-    assert_true(outcome_has_note(&outcome, "before it reached --stop-at"));
     outcome_free(&outcome);
 }
 

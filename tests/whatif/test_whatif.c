@@ -271,7 +271,7 @@ static void what_cannot_be_measured_is_refused(void **state)
         const char *option;
         const char *message;
     } refusals[] = {
-        {LOOP_FAILS, 1, "--top=1", "exited with a failure"},
+        {LOOP_FAILS, 1, "--top=1", "failed"},
         {LOOP_COMPUTES_FOR_EVER, 2, "--max-instructions=100000", "--frame or --stop-at"},
         {LOOP_COMPUTES, 2, "--frame=flush_log", "no frame started"},
         {LOOP_COMPUTES, 2, "--frame=main", "no frame ended"},

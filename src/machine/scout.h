@@ -1,0 +1,33 @@
+/* Runs a copy of the machine ahead, to find in which timer periods the firmware still works. */
+#ifndef EMUPROF_MACHINE_SCOUT_H
+#define EMUPROF_MACHINE_SCOUT_H
+
+#include "machine/ram_watch.h"
+
+/* A copy goes on for at least so many periods while it finds nothing but news. */
+#define SCOUT_LEARNING_PERIODS 8
+
+/* What the copies have learnt of the firmware. A zeroed one knows nothing. */
+struct lore {
+    struct ram_watch ram;
+    struct map facts;  /* the things that ticks have been seen to do */
+    struct map stacks; /* the pieces of RAM that are some stack's */
+};
+
+/* Periods are numbered as machine.periods is while they run. */
+struct outlook {
+    bool is_clear;   /* the firmware only ticks, for as far as the options ask */
+    uint64_t work;   /* the last period in which the copy saw it work, or 0 */
+    uint64_t news;   /* the last in which a tick did something for the first time, or 0 */
+    uint64_t effort; /* what the look cost, as so many instructions */
+    bool is_polling;
+    uint32_t polled; /* the peripheral register that it reads while it waits */
+};
+
+/* The timer has just come due. Once it has found something, the copy goes on only within
+ * `allowance`. */
+struct outlook scout_ahead(struct machine *machine, struct lore *lore, uint64_t allowance);
+
+void lore_free(struct lore *lore);
+
+#endif

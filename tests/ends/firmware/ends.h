@@ -1,0 +1,69 @@
+/* As in the machine's tests, a test picks a case by pinning CASE_REGISTER to its number. */
+#ifndef ENDS_H
+#define ENDS_H
+
+enum progress_case {
+    /* Each makes progress for many timer periods, calls `afterwards`, and then only ticks. */
+    PROGRESS_STRLEN,
+    PROGRESS_MEMSET,
+    PROGRESS_MEMCPY,
+    PROGRESS_STRCMP,
+    PROGRESS_ATOI,
+    PROGRESS_SNPRINTF,
+    PROGRESS_MALLOC,
+    PROGRESS_QSORT,
+    PROGRESS_DIVIDE,
+    PROGRESS_ON_THE_STACK,
+    PROGRESS_IN_FAR_RAM,
+    PROGRESS_BY_SLEEPS,
+    PROGRESS_A_STEP_EACH_TICK,
+    PROGRESS_IN_THE_HANDLER,
+    PROGRESS_JOBS_IN_THE_HANDLER,
+    PROGRESS_CASES,
+
+    /* Each works for SIZE_REGISTER rounds in period 20, and then only ticks in its own way. */
+    TICKS_SPINNING = PROGRESS_CASES,
+    TICKS_ASLEEP,
+    TICKS_ASLEEP_MASKED,
+    TICKS_POLLING_THROUGH_CALLS,
+    TICKS_HEAVILY,
+    TICKS_CASES
+};
+
+#define SIZE_REGISTER 0x40000004
+
+enum {
+    ENDS_PERIOD = 2000,
+    ENDS_STEPS = 300, /* of the cases that go on in periods */
+    ENDS_JOBS = 12
+};
+
+enum park_case {
+    PARK_FINISHED,
+    PARK_FINISHED_TICKING,
+    PARK_IN_ERROR_HANDLER,
+    PARK_IN_ERROR_HANDLER_TICKING,
+    PARK_IN_ERROR_HANDLER_COUNTING,
+    PARK_IN_INLINED_HANDLER,
+    PARK_IN_ASSERT_MACRO,
+    PARK_FOR_A_DEBUGGER,
+    PARK_AT_BREAKPOINT_IN_PANIC,
+    PARK_IN_RUST_PANIC,
+    PARK_IN_TERMINATE,
+    PARK_IN_OWN_NAME,
+    PARK_IN_LOOKALIKE,
+    PARK_AFTER_RETURNING_HANDLER,
+    PARK_IN_FAULT_HANDLER,
+    PARK_WAITING_ONCE,
+    PARK_WAITING_IN_MAIN_LOOP,
+    PARK_DELAYING_IN_MAIN_LOOP,
+
+    /* Cortex-M only. */
+    PARK_WAITING_MASKED,
+    PARK_IN_UNEXPECTED_INTERRUPT,
+    PARK_WAITING_IN_INTERRUPT,
+    PARK_IN_SCHEDULER,
+    PARK_IN_SCHEDULER_TICKING
+};
+
+#endif
