@@ -12,6 +12,9 @@
 
 #define PROFILE_NONE UINT32_MAX
 
+/* The rule by which today's recorder tells idle from work. */
+#define PROFILE_IDLE_RULE 1
+
 /* What self, idle and timeline weights measure. Calls are counted in both. */
 enum profile_unit {
     PROFILE_INSTRUCTIONS,
@@ -72,6 +75,7 @@ struct profile_function {
     uint32_t address;
     uint32_t size;
     struct profile_call_cost cost;
+    uint64_t polled; /* in a baseline, which has no sites: what polls.h found of its busy self */
 };
 
 /*
@@ -256,6 +260,9 @@ struct profile {
     bool window_closed;   /* the run got to its end */
     uint32_t merged_runs; /* how many runs a merge summed; 0 for a single run */
     char *filter;         /* the filters that a report has applied, or NULL */
+    uint32_t idle_rule;   /* PROFILE_IDLE_RULE, or 0 in older files */
+    bool
+        from_run; /* recorded by `emuprof run`, so advice may name its options, not the variables */
     struct profile_doubt doubts[PROFILE_DOUBT_KINDS];
     struct profile_frames frames;
 

@@ -53,6 +53,7 @@ static const struct field function[] = {
     {PLAIN(profile_function, address, NUMBER)},
     {PLAIN(profile_function, size, NUMBER)},
     {RECORD(profile_function, cost, cost)},
+    {PLAIN(profile_function, polled, NUMBER)},
     {0},
 };
 
@@ -209,6 +210,8 @@ const struct field schema_profile[] = {
     {PLAIN(profile, window_closed, FLAG)},
     {PLAIN(profile, filter, TEXT)},
     {PLAIN(profile, merged_runs, NUMBER)},
+    {PLAIN(profile, idle_rule, NUMBER)},
+    {PLAIN(profile, from_run, FLAG)},
     {ARRAY(profile, notes, note_count, TEXTS, NULL)},
     {POINTER(profile, doubts, KEYED, doubt), .choices = words_doubt_kinds},
     {ARRAY(profile, images, image_count, LIST, image)},
