@@ -105,7 +105,8 @@ struct scout {
     uint64_t last_loops; /* that handlers went round in the last period that had no other work */
     uint64_t chunks_compared;
     uint64_t waits;
-    uint64_t next_sweep; /* in waits */
+    uint64_t round_blocks; /* of the last wait, which is where the next search begins */
+    uint64_t next_sweep;   /* in waits */
     struct outlook outlook;
     bool is_lost; /* it no longer does what the real run will, or memory ran out */
 };
@@ -211,6 +212,8 @@ static bool confirm(struct scout *scout)
     search->is_found = !has_round_changed_ram(scout);
     search->round = machine_ticks(scout->machine) - search->tick;
     scout->waits += search->is_found;
+    if (search->is_found)
+        scout->round_blocks = most_of(1, scout->runs - search->anchored);
     return search->is_found;
 }
 
@@ -223,7 +226,7 @@ static void search_on(struct scout *scout, uint32_t address)
     else if (is_back && confirm(scout))
         machine_attend(scout->machine);
     else if (scout->runs - search->anchored >= search->reach)
-        drop_anchor(scout, address, most_of(1, 2 * search->reach));
+        drop_anchor(scout, address, most_of(scout->round_blocks, 2 * search->reach));
 }
 
 /* It slept with interrupts masked, let the tick in, switched to no thread, and set the timer anew.
@@ -441,8 +444,11 @@ static void look(struct scout *scout, uint64_t allowance)
 
 struct outlook scout_ahead(struct machine *machine, struct lore *lore, uint64_t allowance)
 {
-    struct scout scout = {
-        .original = machine, .machine = machine_clone(machine), .lore = lore, .last_loops = NEVER};
+    struct scout scout = {.round_blocks = 1,
+                          .original = machine,
+                          .machine = machine_clone(machine),
+                          .lore = lore,
+                          .last_loops = NEVER};
     uc_hook hook;
     if (scout.machine &&
         !uc_hook_add(scout.machine->uc, &hook, UC_HOOK_BLOCK, (void *)on_block, &scout, 1, 0))

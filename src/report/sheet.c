@@ -27,16 +27,6 @@ void sheet_say(struct sheet *sheet, enum tone tone, size_t indent, char *text)
     sheet->failed |= !terminal_paragraph(&sheet->terminal, tone, indent, text);
 }
 
-void sheet_say_all(struct sheet *sheet, enum tone tone, size_t indent,
-                   bool (*collect)(struct sentences *, const struct profile *))
-{
-    struct sentences sentences = {0};
-    sheet->failed |= !collect(&sentences, sheet->profile);
-    for (size_t i = 0; i < sentences.count; i++)
-        sheet_say(sheet, tone, indent, strdup(sentences.items[i]));
-    sentences_free(&sentences);
-}
-
 void sheet_print(struct sheet *sheet, struct table *table)
 {
     sheet->failed |= !table_print(table, &sheet->terminal);

@@ -23,14 +23,16 @@ void sheet_heading(struct sheet *sheet, const char *title, const char *remark);
 /* Takes text from malloc, or NULL. */
 void sheet_say(struct sheet *sheet, enum tone tone, size_t indent, char *text);
 
-/* Says each of the sentences that `collect` finds. */
-void sheet_say_all(struct sheet *sheet, enum tone tone, size_t indent,
-                   bool (*collect)(struct sentences *, const struct profile *));
-
 void sheet_print(struct sheet *sheet, struct table *table);
 
 /* How many of `count` rows to show, given the table's usual limit. */
 size_t sheet_rows(const struct sheet *sheet, size_t count, size_t usual);
+
+/* The summary leaves out rows of less than a hundredth. */
+static inline bool sheet_matters(uint64_t weight, uint64_t whole)
+{
+    return weight > 0 && weight >= whole / 100;
+}
 
 /* Says how many rows were left out, if any, and which options list them. */
 void sheet_say_more(struct sheet *sheet, size_t left_out, const char *options);

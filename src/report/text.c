@@ -57,6 +57,15 @@ static void say_head(struct sheet *sheet)
                                          : "Nothing ran while the profiler was counting."));
 }
 
+static void say_caveats(struct sheet *sheet)
+{
+    struct sentences caveats = {0};
+    sheet->failed |= !words_caveats(&caveats, sheet->profile);
+    for (size_t i = 0; i < caveats.count; i++)
+        sheet_say(sheet, TONE_WARNING, 0, strdup(caveats.items[i]));
+    sentences_free(&caveats);
+}
+
 static void print_sections(struct sheet *sheet)
 {
     switch (sheet->options.by) {
@@ -101,7 +110,7 @@ bool report_text(const struct profile *profile, const struct table_options *opti
     sheet.failed = !totals_compute(&sheet.totals, profile) || !sheet.names;
     if (!sheet.failed) {
         say_head(&sheet);
-        sheet_say_all(&sheet, TONE_WARNING, 0, words_caveats);
+        say_caveats(&sheet);
         print_sections(&sheet);
         section_stop(&sheet);
     }

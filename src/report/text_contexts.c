@@ -9,8 +9,8 @@
 #include "report/sheet.h"
 
 enum {
-    SUMMARY_CONTEXTS = 16,
-    SUMMARY_CHAINS = 5,
+    SUMMARY_CONTEXTS = 8,
+    SUMMARY_CHAINS = 3,
     MOST_DETAILED = 256
 };
 
@@ -107,6 +107,7 @@ static void print_stacks(struct sheet *sheet, struct rank *ranks)
 void section_contexts(struct sheet *sheet)
 {
     const struct profile *profile = sheet->profile;
+    bool in_full = sheet->options.by == BY_THREAD;
     size_t count = 0;
     struct rank *ranks = array_new(profile->context_count, sizeof *ranks);
     if (!ranks) {
@@ -115,12 +116,12 @@ void section_contexts(struct sheet *sheet)
     }
     for (uint32_t i = 0; i < profile->context_count; i++) {
         const struct node_total *sum = &sheet->totals.nodes[profile->contexts[i].root];
-        if (sum->total || profile->contexts[i].entries)
+        /* In the summary, a context that only idles is in the row for idle. */
+        if (in_full ? sum->total || profile->contexts[i].entries : sum->total > sum->idle)
             ranks[count++] = (struct rank){sum->total - sum->idle, sum->total, i};
     }
     ranking_sort(ranks, count);
 
-    bool in_full = sheet->options.by == BY_THREAD;
     if (count > (in_full ? 0 : 1))
         print_shares(sheet, ranks, count);
     for (size_t i = 0; in_full && i < sheet_rows(sheet, count, MOST_DETAILED); i++)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/bounds.h"
 #include "base/text.h"
 #include "profile/inlines.h"
 #include "profile/names.h"
@@ -12,8 +13,9 @@
 #include "report/sheet.h"
 
 enum {
-    HOTTEST_ROWS = 40,
-    TOTAL_ROWS = 20,
+    HOTTEST_ROWS = 12,
+    LEAST_HOTTEST_ROWS = 5,
+    TOTAL_ROWS = 8,
     CONTEXT_ROWS = 10,
     IDLE_NAMES = 3,
     BAR_CELLS = 10,
@@ -190,10 +192,19 @@ static void print_by_self(struct sheet *sheet, const struct ranked *ranked, size
     sheet_print(sheet, &table);
 }
 
+/* How many of the first rows the summary has reason to show. */
+static size_t rows_that_matter(const struct ranked *ranked, uint64_t whole, size_t most)
+{
+    size_t rows = 0;
+    while (rows < ranked->count && rows < most && sheet_matters(ranked->ranks[rows].weight, whole))
+        rows++;
+    return rows;
+}
+
 static void say_where_idle(struct sheet *sheet)
 {
     struct ranked ranked = rank_functions(sheet, sheet->totals.functions, IDLE_SELF);
-    for (size_t i = 0; i < ranked.count && i < IDLE_NAMES; i++) {
+    for (size_t i = 0; i < rows_that_matter(&ranked, ranked.weight, IDLE_NAMES); i++) {
         const struct rank *rank = &ranked.ranks[i];
         sheet_say(sheet, TONE_QUIET, 2,
                   text_format("idle: %s in %s", number_grouped(rank->weight).text,
@@ -211,10 +222,12 @@ void section_hottest(struct sheet *sheet)
     sheet->failed |= sheet->options.inlines && !with_inlines;
 
     struct ranked ranked = rank_functions(sheet, sheet->totals.functions, BUSY_SELF);
+    /* Where the cost is spread so thin that no row matters, the top of the list shows that. */
+    size_t rows = rows_that_matter(&ranked, ranked.weight, HOTTEST_ROWS);
+    rows = sheet->options.by != BY_SUMMARY ? SIZE_MAX : most_of(rows, LEAST_HOTTEST_ROWS);
     sheet_heading(sheet, "Hottest functions", hides_idle(sheet) ? "idle left out" : "");
     if (ranked.count)
-        print_by_self(sheet, &ranked, sheet->options.by == BY_SUMMARY ? HOTTEST_ROWS : SIZE_MAX,
-                      with_inlines ? &inlines : NULL);
+        print_by_self(sheet, &ranked, rows, with_inlines ? &inlines : NULL);
     if (hides_idle(sheet))
         say_where_idle(sheet);
     free(ranked.ranks);
@@ -249,6 +262,20 @@ static void add_cost(struct table *table, const struct profile_call_cost *cost, 
     table_count_if_any(table, shown && in_full ? cost->most_at : 0);
 }
 
+/* A function that calls nothing and always costs the same has said it all among the hottest. */
+static void drop_plain_leaves(const struct sheet *sheet, struct ranked *ranked)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < ranked->count; i++) {
+        uint32_t function = ranked->ranks[i].index;
+        const struct profile_call_cost *cost = &sheet->profile->functions[function].cost;
+        if (ranked->sums[function].total != ranked->sums[function].self ||
+            cost->least != cost->most)
+            ranked->ranks[kept++] = ranked->ranks[i];
+    }
+    ranked->count = kept;
+}
+
 void section_totals(struct sheet *sheet)
 {
     static const struct column columns[] = {
@@ -269,7 +296,11 @@ void section_totals(struct sheet *sheet)
     const struct function_total *sums = sheet->totals.functions;
     struct ranked ranked = rank_functions(sheet, sums, in_full ? WHOLE_TOTAL : BUSY_TOTAL);
     uint64_t whole = sheet->totals.all - (busy_only ? sheet->totals.idle : 0);
-    size_t rows = sheet_rows(sheet, ranked.count, in_full ? SIZE_MAX : TOTAL_ROWS);
+    size_t count = ranked.count;
+    if (!in_full && !sheet->options.limit)
+        drop_plain_leaves(sheet, &ranked);
+    size_t rows = sheet_rows(sheet, ranked.count,
+                             in_full ? SIZE_MAX : rows_that_matter(&ranked, whole, TOTAL_ROWS));
 
     struct table table = {.columns = columns};
     for (size_t i = 0; i < rows; i++) {
@@ -287,6 +318,6 @@ void section_totals(struct sheet *sheet)
                       busy_only ? "a total includes callees; idle left out"
                                 : "a total includes callees");
     sheet_print(sheet, &table);
-    sheet_say_more(sheet, ranked.count - rows, "--by function");
+    sheet_say_more(sheet, rows ? count - rows : 0, "--limit 40, or --by function");
     free(ranked.ranks);
 }

@@ -83,6 +83,21 @@ static void caveats_come_before_the_tables(void **state)
     profile_free(&profile);
 }
 
+static void the_summary_keeps_to_rows_that_say_something(void **state)
+{
+    (void)state;
+    char stacks[2048] = "[boot];main;heavy 90000\n[idler];wait 5000 idle\n";
+    for (int i = 0; i < 50; i++)
+        snprintf(stacks + strlen(stacks), 32, "[boot];main;f%d %d\n", i, i < 6 ? 2000 : 60 - i);
+    struct profile profile;
+    sketch_profile(&profile, stacks);
+    assert_says(&profile, summary,
+                ARGUMENTS("2,000 1 f5\n", "(44 more)", "!f6", "![idler]", "!90,000 90,000"));
+    sketch_profile(&profile, stacks);
+    assert_says(&profile, (struct table_options){.by = BY_SUMMARY, .limit = 40},
+                ARGUMENTS("22 1 f38\n", "(11 more)", "90,000 90,000"));
+}
+
 static void each_subject_has_its_table(void **state)
 {
     (void)state;
@@ -255,6 +270,7 @@ int main(void)
         cmocka_unit_test(the_summary_has_every_figure),
         cmocka_unit_test(every_table_has_the_caveats_and_the_stop),
         cmocka_unit_test(caveats_come_before_the_tables),
+        cmocka_unit_test(the_summary_keeps_to_rows_that_say_something),
         cmocka_unit_test(each_subject_has_its_table),
         cmocka_unit_test(the_timeline_opens_big_phases_past_their_wrappers),
         cmocka_unit_test(the_timeline_loses_no_context_and_names_lone_work),
