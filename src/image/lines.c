@@ -1,5 +1,7 @@
 #include "image/lines.h"
 
+#include "image/parts.h"
+
 #ifdef EMUPROF_HAVE_LIBDW
 
 #include <stdlib.h>

@@ -160,6 +160,36 @@ static void a_host_outlives_a_full_disk_and_can_report_again(void **state)
     free(messages);
 }
 
+/* A log grows during the run, as a file does when another profiler has taken its name. */
+static void a_host_adds_to_its_log_and_keeps_its_signals(void **state)
+{
+    (void)state;
+    int log = open("log", O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    char path[32];
+    snprintf(path, sizeof path, "/dev/fd/%d", log);
+    struct host host;
+    host_open(&host, FIRMWARE("hello_m4f"));
+    host_profile(&host, &(emuprof_options){.data_path = path, .html_path = "out"}, true);
+    host_run(&host, 0);
+    assert_int_equal(write(log, "\n", 1), 1);
+
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    sigaddset(&blocked, SIGUSR1);
+    sigprocmask(SIG_SETMASK, &blocked, NULL);
+    assert_int_equal(emuprof_report(host.prof), 0);
+    sigset_t after;
+    sigprocmask(SIG_UNBLOCK, &blocked, &after);
+    assert_true(sigismember(&after, SIGUSR1) && !sigismember(&after, SIGINT));
+    assert_true(signal(SIGPIPE, SIG_DFL) == SIG_DFL && signal(SIGXFSZ, SIG_DFL) == SIG_DFL);
+
+    host_close(&host);
+    close(log);
+    char *text = file_read("log", NULL);
+    assert_memory_equal(text, "\n{", 2);
+    free(text);
+}
+
 static void a_full_standard_output_is_an_error(void **state)
 {
     (void)state;
@@ -297,6 +327,7 @@ int main(void)
         cmocka_unit_test(a_full_disk_leaves_the_older_file),
         cmocka_unit_test(a_run_on_a_full_disk_leaves_the_older_files),
         cmocka_unit_test(a_host_outlives_a_full_disk_and_can_report_again),
+        cmocka_unit_test(a_host_adds_to_its_log_and_keeps_its_signals),
         cmocka_unit_test(a_full_standard_output_is_an_error),
         cmocka_unit_test(a_closed_pipe_changes_neither_the_status_nor_standard_error),
         cmocka_unit_test(standard_output_by_its_path_adds_to_a_log),
