@@ -78,7 +78,9 @@ static struct instruction rv32_decode(const uint8_t *code, uint32_t address)
     decode_flow(&instruction, &fields);
     if (flow_is_direct(instruction.flow))
         instruction.target = address + fields.immediate;
-    if (fields.rd == RV32_SP)
+    bool converts_to_sp =
+        fields.opcode == RV32_OP_FP && rv32_operands(code, address).writes == isa_set_of(RV32_SP);
+    if (fields.rd == RV32_SP || converts_to_sp)
         decode_write_to_sp(&instruction, &fields);
     return instruction;
 }

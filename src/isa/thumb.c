@@ -220,6 +220,8 @@ static void decode_arithmetic_to_sp(struct instruction *instruction, uint32_t hi
             signed_by(!bit(high, 7), (0x80 | bits(immediate, 6, 0)) << (32 - rotation));
     else
         instruction->stack = STACK_ADJUSTED;
+    if (instruction->stack_delta % 4 != 0) /* a core drops the two lowest bits; Unicorn does not */
+        instruction->stack = STACK_ADJUSTED;
 }
 
 /* Armv8.1-M's BXAUT, which Unicorn takes for a multiplication. */
@@ -306,9 +308,11 @@ bool thumb_is_unpredictable(uint32_t high, uint32_t low)
 {
     struct instruction instruction = {0};
     decode_wide(&instruction, high, low, 0);
+    bool stores_at_pc = (high & 0xff1f) == 0xf80f;
+    bool returns_as_cortex_a = (high & 0xfff0) == 0xf3d0 && (low & 0xd000) == 0x8000;
     return (bit(results_of(high, low), THUMB_PC) && !flow_is_branch(instruction.flow)) ||
-           (writes_back(high, low) &&
-            (bits(high, 3, 0) == THUMB_PC || instruction.stack_delta % 4 != 0));
+           (writes_back(high, low) && bits(high, 3, 0) == THUMB_PC) || stores_at_pc ||
+           returns_as_cortex_a || instruction.stack_delta % 4 != 0;
 }
 
 static struct instruction thumb_decode(const uint8_t *code, uint32_t address)

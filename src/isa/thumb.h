@@ -23,8 +23,8 @@ static inline bool thumb_is_wide(uint32_t first_halfword)
 }
 
 /*
- * Whether a wide instruction writes PC without being a branch, or moves SP by a part of a word as
- * it loads or stores. ARMv7-M defines none of these, and the decoder does not follow them.
+ * Whether a wide instruction writes PC without being a branch, or moves SP by a part of a word.
+ * ARMv7-M defines none of these, and the decoder does not follow them.
  */
 bool thumb_is_unpredictable(uint32_t high, uint32_t low);
 

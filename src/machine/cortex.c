@@ -259,7 +259,7 @@ static void prefetch_abort(struct machine *machine)
 
 static bool stand_in(struct machine *machine, uint32_t number)
 {
-    return number == TRAP_SVC && cortex_stand_in(machine);
+    return number == TRAP_BKPT && cortex_stand_in(machine);
 }
 
 static void trap(struct machine *machine, uc_err status)
@@ -272,7 +272,10 @@ static void trap(struct machine *machine, uc_err status)
         magic_branch(machine);
         break;
     case TRAP_BKPT:
-        break_point(machine);
+        if (cortex_is_breakpoint(cortex_instruction(machine, machine->pc)))
+            break_point(machine);
+        else /* the screen's, for an instruction that nothing stands in for */
+            cortex_refuse_instruction(machine);
         break;
     case TRAP_PREFETCH_ABORT:
         prefetch_abort(machine);

@@ -69,7 +69,8 @@ enum system_word {
 };
 
 enum {
-    BANK_SECURE = 1
+    BANK_SECURE = 1,
+    STACKED_FLOATS = 17 * 4 /* the bytes of s0 to s15 and FPSCR */
 };
 
 struct cortex {
@@ -131,7 +132,7 @@ void cortex_unstack_floats(struct machine *machine, uint32_t *system, const uint
 /* cortex_stand_ins.c */
 bool cortex_screen(struct machine *machine, const uc_tb *block, struct diversion *diversion);
 
-/* In the hook for an SVC. Gives false if it is the firmware's own. */
+/* In the hook for a BKPT. Gives false if that is the firmware's own, or the run is to end at it. */
 bool cortex_stand_in(struct machine *machine);
 
 /* cortex_registers.c */
@@ -147,6 +148,11 @@ uint32_t cortex_instruction(const struct machine *machine, uint32_t address);
 static inline uint32_t cortex_size(uint32_t instruction)
 {
     return instruction > 0xffff ? 4 : 2;
+}
+
+static inline bool cortex_is_breakpoint(uint32_t instruction)
+{
+    return instruction >> 8 == 0xbe;
 }
 
 /* Whether Unicorn would run it as some other instruction, where it should refuse it. */

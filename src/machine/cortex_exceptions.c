@@ -91,7 +91,7 @@ static bool push_frame(struct machine *machine, uint32_t xpsr, bool has_floats, 
     uint32_t *system = clear_monitor(machine);
     uint32_t sp = machine_get(machine, UC_ARM_REG_SP);
     uint32_t size = has_floats ? FP_FRAME : BASIC_FRAME;
-    bool realigns = sp & 4 && cortex->plain[PLAIN_CCR] & CCR_STKALIGN;
+    bool realigns = sp & 4 && (has_floats || cortex->plain[PLAIN_CCR] & CCR_STKALIGN);
     uint32_t address = (sp & ~3U) - (realigns ? 4 : 0) - size;
     if (!cortex_check_stack(machine, system, address))
         return false;
@@ -128,31 +128,67 @@ static uint32_t return_value(const struct cortex *cortex, uint32_t xpsr, uint32_
     return cortex->is_non_secure ? value & ~(uint32_t)RETURN_SECURE : value;
 }
 
-void cortex_enter(struct machine *machine, unsigned number, struct masks masks)
+/* Gives 0 after a fault. */
+static uint32_t find_handler(struct machine *machine, unsigned number)
+{
+    uint32_t address = vector_address(machine->state, number);
+    uint32_t vector = memory_word(&machine->memory, address);
+    if (vector & 1)
+        return vector;
+    machine_stop(machine, EMUPROF_STOP_FAULT,
+                 "exception %u has no handler: its vector at 0x%08x holds 0x%08x", number,
+                 (unsigned)address, (unsigned)vector);
+    return 0;
+}
+
+/* With the frame on the stack, and EXC_RETURN in LR. */
+static void begin_handler(struct machine *machine, unsigned number, uint32_t handler, uint32_t xpsr,
+                          uint32_t control)
 {
     struct cortex *cortex = machine->state;
-    uint32_t vector = memory_word(&machine->memory, vector_address(cortex, number));
-    if (!(vector & 1)) {
-        machine_stop(machine, EMUPROF_STOP_FAULT,
-                     "exception %u has no handler: its vector at 0x%08x holds 0x%08x", number,
-                     (unsigned)vector_address(cortex, number), (unsigned)vector);
-        return;
-    }
+    if (control & ~(uint32_t)CONTROL_UNPRIVILEGED)
+        write_control(machine, control, control & CONTROL_UNPRIVILEGED);
+    write_xpsr(machine, (xpsr & 0xf80f0000U) | XPSR_THUMB | number);
+    machine->pc = handler - 1;
+    exception_put(&cortex->nvic.pending, number, false);
+    exception_put(&cortex->nvic.active, number, true);
+    cortex->has_event = true;
+}
+
+void cortex_enter(struct machine *machine, unsigned number, struct masks masks)
+{
+    const struct cortex *cortex = machine->state;
+    uint32_t handler = find_handler(machine, number);
     uint32_t xpsr = machine_get(machine, UC_ARM_REG_XPSR) | XPSR_THUMB;
     uint32_t control = machine_get(machine, UC_ARM_REG_CONTROL);
     bool has_floats = control & CONTROL_FPCA;
     bool has_secure_floats = control & CONTROL_SFPA && !cortex->is_non_secure;
-    if (!push_frame(machine, xpsr | (has_secure_floats ? XPSR_SFPA : 0), has_floats, masks))
+    if (!handler ||
+        !push_frame(machine, xpsr | (has_secure_floats ? XPSR_SFPA : 0), has_floats, masks))
         return;
-
-    if (control & ~(uint32_t)CONTROL_UNPRIVILEGED)
-        write_control(machine, control, control & CONTROL_UNPRIVILEGED);
-    write_xpsr(machine, (xpsr & 0xf80f0000U) | XPSR_THUMB | number);
     machine_set(machine, UC_ARM_REG_LR, return_value(cortex, xpsr, control, has_floats));
-    machine->pc = vector - 1;
-    exception_put(&cortex->nvic.pending, number, false);
-    exception_put(&cortex->nvic.active, number, true);
-    cortex->has_event = true;
+    begin_handler(machine, number, handler, xpsr, control);
+}
+
+/*
+ * An exception that is due as another returns takes over its frame. Firmware can tell that from a
+ * return and an entry by FPCCR, and by a frame that it has yet to fill in.
+ */
+static bool tail_chain(struct machine *machine, uint32_t exc_return)
+{
+    struct cortex *cortex = machine->state;
+    cortex_advance(cortex, machine->now);
+    unsigned number = nvic_first_pending(&cortex->nvic);
+    if (number == EXCEPTION_NONE || !nvic_preempts(&cortex->nvic, number, cortex_masks(machine)))
+        return false;
+    uint32_t handler = find_handler(machine, number);
+    if (handler) {
+        cortex_unstack_floats(machine, clear_monitor(machine), NULL);
+        machine_set(machine, UC_ARM_REG_LR, exc_return);
+        begin_handler(machine, number, handler, machine_get(machine, UC_ARM_REG_XPSR),
+                      machine_get(machine, UC_ARM_REG_CONTROL));
+    }
+    return true;
 }
 
 static bool is_valid_return(const struct cortex *cortex, uint32_t value)
@@ -197,6 +233,14 @@ void cortex_return(struct machine *machine, uint32_t exc_return)
                      (unsigned)exc_return);
         return;
     }
+    unsigned number = machine_get(machine, UC_ARM_REG_IPSR);
+    if (number != EXCEPTION_NMI)
+        machine_set(machine, UC_ARM_REG_FAULTMASK, 0);
+    exception_put(&cortex->nvic.active, number, false);
+    cortex->is_non_secure = cortex->has_left_secure || !(exc_return & RETURN_SECURE);
+    if (tail_chain(machine, exc_return))
+        return;
+
     int stack = exc_return & RETURN_PSP ? UC_ARM_REG_PSP : UC_ARM_REG_SP;
     uint32_t sp = machine_get(machine, stack) & ~3U;
     uint32_t xpsr = pop_frame(machine, exc_return, &sp);
@@ -204,9 +248,6 @@ void cortex_return(struct machine *machine, uint32_t exc_return)
         return;
     machine_set(machine, stack, sp);
 
-    unsigned number = machine_get(machine, UC_ARM_REG_IPSR);
-    if (number != EXCEPTION_NMI)
-        machine_set(machine, UC_ARM_REG_FAULTMASK, 0);
     uint32_t before = machine_get(machine, UC_ARM_REG_CONTROL);
     bool has_floats = !(exc_return & RETURN_BASIC_FRAME);
     /* Non-secure code runs as secure underneath, where its floats need SFPA too. */
@@ -217,9 +258,6 @@ void cortex_return(struct machine *machine, uint32_t exc_return)
     if (after != before)
         write_control(machine, before, after);
     write_xpsr(machine, xpsr);
-
-    exception_put(&cortex->nvic.active, number, false);
-    cortex->is_non_secure = cortex->has_left_secure || !(exc_return & RETURN_SECURE);
     cortex->has_event = true;
     machine->is_asleep = exc_return & RETURN_THREAD && cortex->plain[PLAIN_SCR] & SCR_SLEEPONEXIT;
 }

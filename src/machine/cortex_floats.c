@@ -59,7 +59,7 @@ void cortex_write_float_control(struct machine *machine, uint32_t address, uint3
 /* FPCCR notes how the interrupted code ran, and which faults it could have taken. */
 static uint32_t note_lazy_frame(struct machine *machine, uint32_t fpccr, struct masks masks)
 {
-    /* DebugMonitor and SecureFault come last, as only ARMv8-M has a bit for UsageFault. */
+    /* Each is a bit and its exception. Only ARMv8-M has the last two. */
     static const unsigned ready[][2] = {{4, EXCEPTION_HARD_FAULT},   {5, EXCEPTION_MEM_MANAGE},
                                         {6, EXCEPTION_BUS_FAULT},    {8, EXCEPTION_DEBUG_MONITOR},
                                         {7, EXCEPTION_SECURE_FAULT}, {10, EXCEPTION_USAGE_FAULT}};
@@ -86,7 +86,7 @@ void cortex_stack_floats(struct machine *machine, uint32_t *system, uint32_t add
         hidden_restore(&machine->hidden, machine->uc);
         return;
     }
-    uint8_t *bytes = memory_writable(&machine->memory, address, STACKED_FPSCR + 4);
+    uint8_t *bytes = memory_writable(&machine->memory, address, STACKED_FLOATS);
     for (size_t i = 0; i < STACKED_DOUBLES; i++) {
         uint64_t value;
         uc_reg_read(machine->uc, UC_ARM_REG_D0 + (int)i, &value);
@@ -108,7 +108,7 @@ static void load_floats(struct machine *machine, const uint8_t *bytes)
 
 void cortex_unstack_floats(struct machine *machine, uint32_t *system, const uint8_t *bytes)
 {
-    static const uint8_t zeros[STACKED_FPSCR + 4];
+    static const uint8_t zeros[STACKED_FLOATS];
     uint32_t *fpccr = system + SYSTEM_FPCCR + cortex_bank(machine->state);
     if (bytes && *fpccr & FPCCR_LSPACT) { /* the registers were never touched */
         *fpccr &= ~(uint32_t)FPCCR_LSPACT;

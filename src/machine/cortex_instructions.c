@@ -3,51 +3,45 @@
 #include "isa/thumb.h"
 #include "machine/cortex.h"
 
-#define SECURE_GATEWAY 0xe97fe97fU
-
 uint32_t cortex_instruction(const struct machine *machine, uint32_t address)
 {
     uint32_t first = memory_half(&machine->memory, address);
     return thumb_is_wide(first) ? first << 16 | memory_half(&machine->memory, address + 2) : first;
 }
 
-/* Later architectures gave meanings to what was unpredictable, and Unicorn does not know all. */
-bool cortex_is_misrun(const struct cortex *cortex, uint32_t instruction)
-{
-    if (instruction == SECURE_GATEWAY)
-        return !cortex->is_v8;
-    bool is_shift = (instruction & 0xfff0000d) == 0xea50000d;
-    bool is_authentication =
-        (instruction & 0xfff00fe0) == 0xfb500f00 || (instruction & 0xfff0f0f0) == 0xfb60f000;
-    bool is_neon_transfer = (instruction & 0xff100000) == 0xf9000000;
-    return is_shift || is_authentication || is_neon_transfer ||
-           (instruction > 0xffff &&
-            thumb_is_unpredictable(instruction >> 16, instruction & 0xffff));
-}
-
+#define SECURE_GATEWAY 0xe97fe97fU
 #define V81M "an Armv8.1-M instruction"
 #define HELIUM "a Helium (MVE) instruction"
-#define LONG_SHIFT "a shift that rounds or saturates, such as UQSHLL, " HELIUM
+#define SHIFT "UQSHLL or another shift of its kind, " HELIUM
 
-/* The first match counts. */
-static const struct {
+/* The first match in a table counts. */
+struct named_form {
     uint32_t mask;
     uint32_t bits;
     const char *name;
-} missing[] = {
-    {0xfff0800d, 0xea50000d, LONG_SHIFT},
-    {0xfff0000f, 0xea50000d, LONG_SHIFT},
-    {0xfff0c000, 0xea508000, "CSEL or one of its kind, " V81M},
+};
+
+/* What Unicorn would take for an older instruction, or for one of a Cortex-A. */
+static const struct named_form misrun[] = {
+    {0xfff0800d, 0xea50000d, SHIFT},
     {0xfff00fe0, 0xfb500f00, "BXAUT or AUTG, " V81M},
     {0xfff0f0f0, 0xfb60f000, "PACG, " V81M},
+    {0xffff0000, 0xe89f0000, "CLRM, " V81M},
+    {0xffbf0e00, 0xec9f0a00, "VSCCLRM, " V81M},
+    {0xf800d001, 0xf000c000, "BLX to Arm code, which no Cortex-M has"},
+    {0xff100000, 0xf9000000, "a Neon instruction, which no Cortex-M has"},
+};
+
+/* What it refuses by itself. */
+static const struct named_form missing[] = {
+    {0xfff0000f, 0xea50000d, SHIFT},
+    {0xfff0c000, 0xea508000, "CSEL or one of its kind, " V81M},
     {0xffffffff, 0xf00fe001, "LCTP, " HELIUM},
     {0xfffff001, 0xf01fc001, "LETP, " HELIUM},
     {0xffc0ffff, 0xf000e801, "VCTP, " HELIUM},
     {0xffc0ffff, 0xf000e001, "DLSTP, " HELIUM},
     {0xffc0f001, 0xf000c001, "WLSTP, " HELIUM},
     {0xf800d001, 0xf000c001, "a loop or branch-future instruction of Armv8.1-M"},
-    {0xffff0000, 0xe89f0000, "CLRM, " V81M},
-    {0xffbf0e00, 0xec9f0a00, "VSCCLRM, " V81M},
     {0xef000000, 0xef000000, HELIUM},
     {0xec000e00, 0xec000e00, HELIUM},
     {0xec000f00, 0xec000b00, "a double-precision or Helium instruction"},
@@ -56,18 +50,35 @@ static const struct {
     {0xec000000, 0xec000000, "a coprocessor instruction"},
 };
 
+static const char *find_name(const struct named_form *forms, size_t count, uint32_t instruction)
+{
+    for (size_t i = 0; i < count; i++) {
+        if ((instruction & forms[i].mask) == forms[i].bits)
+            return forms[i].name;
+    }
+    return NULL;
+}
+
+bool cortex_is_misrun(const struct cortex *cortex, uint32_t instruction)
+{
+    if (instruction == SECURE_GATEWAY)
+        return !cortex->is_v8;
+    return cortex_size(instruction) == 4 &&
+           (find_name(misrun, ARRAY_LENGTH(misrun), instruction) ||
+            thumb_is_unpredictable(instruction >> 16, instruction & 0xffff));
+}
+
 void cortex_refuse_instruction(struct machine *machine)
 {
     uint32_t instruction = cortex_instruction(machine, machine->pc);
-    for (size_t i = 0; i < ARRAY_LENGTH(missing); i++) {
-        if ((instruction & missing[i].mask) == missing[i].bits) {
-            machine_stop(machine, EMUPROF_STOP_FAULT,
-                         "Unicorn lacks %s (0x%08x); build with -mcpu=cortex-m33 or cortex-m7",
-                         missing[i].name, (unsigned)instruction);
-            return;
-        }
-    }
-    if (instruction >> 8 == 0xde || (instruction & 0xfff0f000) == 0xf7f0a000)
+    const char *name = find_name(misrun, ARRAY_LENGTH(misrun), instruction);
+    if (!name)
+        name = find_name(missing, ARRAY_LENGTH(missing), instruction);
+    if (name)
+        machine_stop(machine, EMUPROF_STOP_FAULT,
+                     "Unicorn lacks %s (0x%08x); build with -mcpu=cortex-m33 or cortex-m7", name,
+                     (unsigned)instruction);
+    else if (instruction >> 8 == 0xde || (instruction & 0xfff0f000) == 0xf7f0a000)
         machine_stop(machine, EMUPROF_STOP_FAULT,
                      "UDF, the instruction that a trap or failed check compiles to");
     else

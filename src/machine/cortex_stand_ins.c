@@ -1,8 +1,7 @@
 /*
  * The Thumb instructions that the machine carries out itself, because Unicorn lacks them or gets
- * them wrong. The screen has Unicorn translate an SVC in the place of each. Like the instruction,
- * an SVC obeys its IT block and moves that on; and the run goes on from the hook that it calls, so
- * the profiler sees an ordinary block that ends there.
+ * them wrong. The screen has Unicorn translate a BKPT in the place of each. The run goes on from
+ * the hook that this calls, so the profiler sees an ordinary block that ends there.
  *
  * An instruction is a word with its first half in the high bits, as the manuals show it.
  */
@@ -13,8 +12,7 @@
 #include "machine/cortex.h"
 
 enum {
-    SVC = 0xdf00,
-    UDF = 0xde00,
+    BKPT = 0xbe00,
     FRAME_POINTER = 7,
     SPECIAL_MSP = 8,
     TRUSTED_AFTER = 1000
@@ -94,7 +92,7 @@ static bool holds(uint32_t condition, uint32_t xpsr)
     bool z = bit(xpsr, 30);
     bool c = bit(xpsr, 29);
     bool v = bit(xpsr, 28);
-    const bool even[] = {z, c, n, v, c && !z, n == v, n == v && !z};
+    const bool even[] = {z, c, n, v, c && !z, n == v, n == v && !z, true};
     return even[condition / 2] != condition % 2;
 }
 
@@ -148,6 +146,23 @@ static void send_event(struct step *step)
 {
     struct cortex *cortex = step->machine->state;
     cortex->has_event = true;
+}
+
+/* VLSTM, before a call to non-secure code. Unicorn would save nothing for VLLDM to load. */
+static void put_floats_aside(struct step *step)
+{
+    struct machine *machine = step->machine;
+    uint32_t address = operand(step, 16);
+    if (!(machine_get(machine, UC_ARM_REG_CONTROL) & CONTROL_SFPA))
+        return;
+    if (!memory_writable(&machine->memory, address, STACKED_FLOATS)) {
+        machine_bad_access(machine, "a write to", address);
+        return;
+    }
+    struct masks masks = cortex_masks(machine);
+    cortex_stack_floats(machine, cortex_system(machine), address, masks);
+    cortex_system(machine)[SYSTEM_CONTROL + BANK_SECURE] &= ~(uint32_t)CONTROL_FPCA;
+    hidden_restore(&machine->hidden, machine->uc);
 }
 
 /*
@@ -225,15 +240,16 @@ struct form {
     stand_in *carry_out; /* NULL keeps an encoding from the forms below it */
 };
 
-static const struct form armv81m[] = {
-    {0xfff00d00, 0xea500d00, NULL}, /* to SP or PC */
-    {0xfff1813f, 0xea50013f, NULL},
+static const struct form armv8m[] = {
+    {0xfff0ffff, 0xec200a00, put_floats_aside},
+    {0xfff00d00, 0xea500d00, NULL}, /* a shift or selection into SP or PC */
+    {0xfff1813f, 0xea50013f, NULL}, /* SQSHLL */
     {0xfff1810f, 0xea50010f, shift_long},
     {0xfff101df, 0xea50010d, shift_long},
-    {0xfff0c00f, 0xea50800d, NULL}, /* the shifts that saturate */
-    {0xfff0c0e0, 0xea5080e0, NULL},
+    {0xfff0c00f, 0xea50800d, NULL}, /* other shifts by a register */
+    {0xfff0c0e0, 0xea5080e0, NULL}, /* a selection with no condition */
     {0xfff0c000, 0xea508000, select_by_condition},
-    {0xfffd0000, 0xf04d0000, NULL},
+    {0xfffd0000, 0xf04d0000, NULL},               /* a loop that counts SP or PC */
     {0xfff0ffff, 0xf040e001, begin_loop},         /* DLS */
     {0xfff0f001, 0xf040c001, begin_or_skip_loop}, /* WLS */
     {0xfffff001, 0xf00fc001, end_loop},           /* LE */
@@ -244,8 +260,8 @@ static const struct form armv81m[] = {
 static const struct form any_core[] = {
     {0xffffffff, 0x0000bf40, send_event},
     {0xffffffff, 0xf3af8004, send_event},
-    {0xffffffff, 0x00004685 | FRAME_POINTER << 3, NULL}, /* it came from SP */
-    {0xfffffdff, 0x00004485 | THUMB_PC << 3, NULL},
+    {0xffffffff, 0x00004685 | FRAME_POINTER << 3, NULL}, /* the frame pointer came from SP */
+    {0xfffffdff, 0x00004485 | THUMB_PC << 3, NULL},      /* from PC */
     {0xfffffd87, 0x00004485, move_or_add_to_sp},
     {0xffff8f30, 0xea4f0d00, compute_sp},
     {0xfff08f30, 0xeb000d00, compute_sp},
@@ -271,8 +287,8 @@ static stand_in *find_stand_in(const struct machine *machine, uint32_t instructi
     const struct cortex *cortex = machine->state;
     stand_in *found = match(any_core, ARRAY_LENGTH(any_core), instruction);
     if (!found && cortex->is_v8)
-        found = match(armv81m, ARRAY_LENGTH(armv81m), instruction);
-    if (!found && (instruction & 0xf8008f00) == 0xf0000d00 &&
+        found = match(armv8m, ARRAY_LENGTH(armv8m), instruction);
+    if (!found && (instruction & 0xf8108f00) == 0xf0000d00 &&
         decode(instruction, 0).stack_delta % 4)
         found = add_constant_to_sp;
     return found;
@@ -286,7 +302,7 @@ bool cortex_screen(struct machine *machine, const uc_tb *block, struct diversion
         stand_in *found = find_stand_in(machine, instruction);
         if (found ? !is_trusted(machine, address, instruction)
                   : cortex_is_misrun(machine->state, instruction)) {
-            *diversion = (struct diversion){address, found ? SVC : UDF};
+            *diversion = (struct diversion){address, BKPT};
             /* Without the Thumb bit, the block is a fault and nothing more. */
             return machine_get(machine, UC_ARM_REG_XPSR) & XPSR_THUMB;
         }
@@ -295,25 +311,37 @@ bool cortex_screen(struct machine *machine, const uc_tb *block, struct diversion
     return false;
 }
 
+/* xPSR holds an IT block's state in two pieces: a condition, then a bit for each that follows. */
+static uint32_t it_state(uint32_t xpsr)
+{
+    return bits(xpsr, 15, 10) << 2 | bits(xpsr, 26, 25);
+}
+
+static void advance_it_block(struct machine *machine, uint32_t it)
+{
+    it = it & 7 ? (it & 0xe0) | (it << 1 & 0x1f) : 0;
+    machine_set(machine, UC_ARM_REG_EPSR, XPSR_THUMB | bits(it, 7, 2) << 10 | bits(it, 1, 0) << 25);
+}
+
 bool cortex_stand_in(struct machine *machine)
 {
     uint32_t pc = machine_get(machine, UC_ARM_REG_PC);
-    struct step step = {machine, pc - 2, cortex_instruction(machine, pc - 2), 0};
-    if (step.instruction >> 8 == SVC >> 8)
+    uint32_t instruction = cortex_instruction(machine, pc);
+    if (cortex_is_breakpoint(instruction))
         return false;
-    step.next = (step.address + cortex_size(step.instruction)) | 1;
-    stand_in *carry_out = find_stand_in(machine, step.instruction);
-    if (carry_out)
-        carry_out(&step);
-    else /* Unicorn drops a translation when its bytes change, but the trap is the shorter */
-        machine_stop(machine, EMUPROF_STOP_FAULT,
-                     "the second half of an instruction was rewritten");
-
-    if (machine->result.stop) {
-        hidden_set_pc(&machine->hidden, machine->uc, UC_ARM_REG_PC, step.address | 1);
-        uc_emu_stop(machine->uc);
-    } else if (step.next != (pc | 1)) {
-        machine_set(machine, UC_ARM_REG_PC, step.next);
+    struct step step = {machine, pc, instruction, (pc + cortex_size(instruction)) | 1};
+    /* BKPT traps whatever the condition of its IT block is. */
+    uint32_t xpsr = machine_get(machine, UC_ARM_REG_XPSR);
+    uint32_t it = it_state(xpsr);
+    if (!it || holds(it >> 4, xpsr)) {
+        stand_in *carry_out = find_stand_in(machine, instruction);
+        if (carry_out)
+            carry_out(&step);
+        if (!carry_out || machine->result.stop)
+            return false;
     }
+    if (it)
+        advance_it_block(machine, it);
+    machine_set(machine, UC_ARM_REG_PC, step.next);
     return true;
 }

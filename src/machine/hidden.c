@@ -34,10 +34,3 @@ void hidden_restore(struct hidden *hidden, uc_engine *uc)
 {
     uc_context_restore(uc, hidden->context);
 }
-
-void hidden_set_pc(struct hidden *hidden, uc_engine *uc, int reg, uint32_t value)
-{
-    hidden_save(hidden, uc);
-    uc_context_reg_write(hidden->context, reg, &value);
-    hidden_restore(hidden, uc);
-}

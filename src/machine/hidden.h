@@ -28,7 +28,4 @@ size_t hidden_find(struct hidden *hidden, uc_engine *uc, int reg);
 uint32_t *hidden_save(struct hidden *hidden, uc_engine *uc);
 void hidden_restore(struct hidden *hidden, uc_engine *uc);
 
-/* From a hook that also stops the run: Unicorn 2.0 forgets the stop after a plain write to PC. */
-void hidden_set_pc(struct hidden *hidden, uc_engine *uc, int reg, uint32_t value);
-
 #endif

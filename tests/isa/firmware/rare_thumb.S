@@ -49,7 +49,7 @@ function Reset_Handler
     msr psp, r0
     mrs r0, control
     sub.w sp, sp, #0x1100
-    addw sp, sp, #0x123
+    addw sp, sp, #0x124
     strd r0, r1, [sp, #-16]!
     vpush {d8-d10}
     vpop {s16-s19}

@@ -24,6 +24,7 @@ int Reset_Handler(service *address)
     __asm__ volatile("mov %0, sp" : "=r"(sp));
     gateway = address;
     __asm__ volatile("svc 0" ::: "memory");
+    __asm__ volatile(".fpu fpv5-sp-d16\n vmov s1, %0" ::"r"(sp));
     if (sp >> 28 != 3 || exc_return != 0xffffffb8)
         return -1;
     return gateway(1, doubled) * 10000 + from_handler;

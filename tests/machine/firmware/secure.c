@@ -26,9 +26,12 @@ int main(void)
     REGISTER(0xE002ED08) = NON_SECURE_TABLE;
     __asm__ volatile("msr msp_ns, %0" ::"r"(table[0]));
     non_secure_function *start = cmse_nsfptr_create((non_secure_function *)table[1]);
-    volatile int kept = 7;
+    /* The library's call puts the floats aside with VLSTM, and the other image uses this one. */
+    int kept = 7;
+    __asm__ volatile(".fpu fpv5-sp-d16\n vmov s1, %0" ::"r"(kept));
     int first = start(GATEWAY);
     int second = start(GATEWAY);
+    __asm__ volatile("vmov %0, s1" : "=r"(kept));
     printf("%d %d %d\n", first, second, kept);
     return 0;
 }
