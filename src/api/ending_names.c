@@ -11,7 +11,7 @@
 static const char usual_names[] =
     "("
     /* Handlers, as CMSIS, vendors' libraries and cortex-m-rt call them. */
-    "(error|(^|[_:]|hard|bus|usage|secure|mem)_?fault|memmanage|fatal|panic|assert)_?handler(_c)?|"
+    "(error|(^|[_:]|hard|bus|usage|secure|mem)_?fault|memmanage|fatal|panic|assert(ion)?)_?handler(_c)?|"
     "(^|_)default_?handler_?|^hardfault_?|"
     /* Assertions. */
     "assert(ion)?_?(fail(ed|ure)?|func|called|post_action|internal)|^_*(aeabi_)?assert|"
@@ -21,7 +21,7 @@ static const char usual_names[] =
     "^(abort|__(stack_)?chk_fail|std::terminate|__cxa_(pure|deleted)_virtual)|"
     /* FreeRTOS, Zephyr, Mbed OS, RTX, ChibiOS and Nordic's SDK. */
     "^(vApplication(StackOverflow|MallocFailed)Hook|prvTaskExitError|arch_system_halt|mbed_error|"
-    "osRtxErrorNotify|chSysHalt|app_error_save_and_stop)"
+    "mbed_halt_system|osRtxErrorNotify|chSysHalt|app_error_save_and_stop)"
     ")($|[.<(]| \\[|::\\{|::h[0-9a-f]{16})";
 
 static bool compile_given(regex_t *pattern, const struct settings *settings, struct error *error)
