@@ -49,10 +49,7 @@ static bool add_call(struct standing *standing, const struct activation *activat
         return call->name != NULL;
 
     struct code_reader reader = reader_of(standing);
-    struct line_query query;
-    bool is_found = locate(standing, known, address, &query, 1);
-    call->location = query.location;
-    return is_found && way_on_find(&call->way, &reader, call->function, address);
+    return way_on_find(&call->way, &reader, call->function, address);
 }
 
 /* A host may stop from inside a hook, and then the core is in a block that has not been counted. */
@@ -77,6 +74,21 @@ bool standing_find(struct standing *standing, const struct follower *follower,
             return false;
         address = open->flags & ACTIVATION_TAIL ? NO_ADDRESS
                                                 : call_before(&reader, open->return_address & ~1U);
+    }
+    return true;
+}
+
+bool standing_locate(struct standing *standing)
+{
+    for (struct open_call *call = standing->calls; call < standing->calls + standing->count;
+         call++) {
+        struct line_query query;
+        if (call->address == NO_ADDRESS)
+            continue;
+        bool is_recursion = call > standing->calls && call[-1].address == call->address;
+        if (!is_recursion && !locate(standing, call->known, call->address, &query, 1))
+            return false;
+        call->location = is_recursion ? call[-1].location : query.location;
     }
     return true;
 }

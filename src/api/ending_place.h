@@ -32,6 +32,9 @@ bool standing_find(struct standing *standing, const struct follower *follower,
                    const struct context *context);
 void standing_free(struct standing *standing);
 
+/* Gives each call its location, which takes reading debug information. False without memory. */
+bool standing_locate(struct standing *standing);
+
 /* Steps outwards from a location to the next inlined function, and gives its name or NULL. */
 const char *standing_next_inlined(const struct standing *standing, uint32_t *location);
 

@@ -297,6 +297,9 @@ static void judge_context(struct inquiry *inquiry, const char *awaited)
     if (!standing->count ||
         !(is_in_progress(&standing->follower->recorder, standing->context) || has_halted(standing)))
         return;
+    inquiry->failed |= !standing_locate(&inquiry->standing);
+    if (inquiry->failed)
+        return;
     bool has_failed = judge_fault(inquiry) || judge_names(inquiry) || judge_handler(inquiry) ||
                       judge_masks(inquiry);
     if (!has_failed && awaited)

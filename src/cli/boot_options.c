@@ -11,6 +11,7 @@
 
 enum {
     DEFAULT_MAX_INSTRUCTIONS = 2000000000,
+    DEFAULT_MAX_PERIODS = 10000000, /* which take about as long as those instructions */
     DEFAULT_SETTLE_PERIODS = 20000
 };
 
@@ -19,7 +20,7 @@ const char boot_options_help[] =
     "  --stop-at SYMBOL|ADDRESS  before this runs\n"
     "  --max-instructions N      after about N; 0 for no limit\n"
     "  --settle N                as idle, if N more timer periods would bring no work\n"
-    "                            (default 20000; 0 never stops so)\n"
+    "                            (default 20000, and longer delays too; 0 never stops so)\n"
     "  --failure REGEX           more functions in which only a failure ends\n"
     "What to profile:\n"
     "  --frame SYMBOL            start a frame at each entry to this function\n"
@@ -55,7 +56,9 @@ bool boot_options_init(struct boot_options *options, int argc, struct error *err
                                                 .ram = options->ram,
                                                 .pins = options->pins,
                                                 .max_instructions = DEFAULT_MAX_INSTRUCTIONS,
+                                                .max_periods = DEFAULT_MAX_PERIODS,
                                                 .settle_periods = DEFAULT_SETTLE_PERIODS,
+                                                .looks_beyond = true,
                                                 .interrupted = &interrupted};
     return (options->paths && options->images && options->ram && options->pins) ||
            error_no_memory(error);
@@ -157,8 +160,10 @@ bool boot_options_take(struct boot_options *options, enum boot_option option, co
         return take_priority_bits(machine, text, error);
     case BOOT_MAX_INSTRUCTIONS:
         options->has_budget = true;
+        machine->max_periods = 0;
         return cli_number("--max-instructions", text, &machine->max_instructions, error);
     case BOOT_SETTLE:
+        machine->looks_beyond = false;
         return cli_number("--settle", text, &machine->settle_periods, error);
     default:
         *texts[option - BOOT_IMAGE] = text;

@@ -206,7 +206,7 @@ struct machine *machine_clone(struct machine *machine)
 {
     struct machine_options options = machine->options;
     options.max_instructions = options.max_ticks = options.max_free_run = 0;
-    options.settle_periods = 0;
+    options.settle_periods = options.max_periods = 0;
     options.is_experiment = false;
     options.print = NULL;
     options.progress = NULL;

@@ -34,7 +34,9 @@ struct machine_options {
     unsigned priority_bits; /* that the NVIC implements; 0 for the architecture's most */
 
     uint64_t max_instructions;
+    uint64_t max_periods;    /* of the timer: firmware that mostly sleeps uses few instructions */
     uint64_t settle_periods; /* how far to look for work before stopping as idle; 0 never stops */
+    bool looks_beyond;       /* those periods too, by moving the firmware's counters on */
 
     /* For runs with a speed-up, in which the clock can stand still. */
     bool is_experiment;

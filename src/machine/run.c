@@ -125,6 +125,10 @@ static uint64_t allowance(struct machine *machine)
     if (options->max_instructions && instructions >= options->max_instructions)
         machine_stop(machine, EMUPROF_STOP_BUDGET, "--max-instructions %llu",
                      (unsigned long long)options->max_instructions);
+    if (options->max_periods && machine->periods >= options->max_periods)
+        machine_stop(machine, EMUPROF_STOP_BUDGET,
+                     "%llu timer periods, the most unless --max-instructions is given",
+                     (unsigned long long)options->max_periods);
     if (options->max_ticks && machine->now >= options->max_ticks)
         machine_stop(machine, EMUPROF_STOP_BUDGET, "it ran far longer than without the speed-up");
     if (options->max_free_run && machine->free_run > options->max_free_run)

@@ -10,8 +10,11 @@
  * 3. Handlers do nothing new. Each thing that they do is a fact: they went from this block to that
  *    one, this word grew by that much, the peripherals got into this state. A tick that only counts
  *    has a handful of facts and repeats them; a carry into seconds adds a few, once. A handler that
- *    computes or copies makes new ones all the time. One that runs a job in some periods, and not
- * in others, shows by going round more or fewer loops.
+ *    computes or copies makes new ones all the time. One that has a job in only some periods goes
+ *    round more loops in those.
+ *
+ * A delay can outlast any look. So when a look has found nothing, the copy leaps ahead in time by
+ * moving on the words that only counted, and sees whether a thread then runs other code.
  */
 #include "machine/scout.h"
 
@@ -20,6 +23,7 @@
 #include "base/array.h"
 #include "base/bounds.h"
 #include "machine/board.h"
+#include "machine/counters.h"
 
 enum {
     SLICE = 1 << 12,          /* instructions in one step */
@@ -27,6 +31,7 @@ enum {
     STACK_PIECE = 64,
     STACK_MARGIN = 256, /* below SP: what a function can use between two blocks */
     SWEEP_GROWTH = 8,
+    LEAPS = 9,       /* each as long as all before it: in all, nearly three hours at 1 kHz */
     ROUND_WAKES = 4, /* the most sleeps in one round: compilers unroll `for (;;) __WFI();` too */
 
     /* Costs, in instructions that would take as long. */
@@ -107,6 +112,8 @@ struct scout {
     uint64_t waits;
     uint64_t round_blocks; /* of the last wait, which is where the next search begins */
     uint64_t next_sweep;   /* in waits */
+    struct counters counters;
+    bool has_new_thread_code;
     struct outlook outlook;
     bool is_lost; /* it no longer does what the real run will, or memory ran out */
 };
@@ -141,6 +148,8 @@ static void on_change(void *user, uint32_t address, uint32_t difference)
     if (map_get(&scout->lore->stacks, address / STACK_PIECE) != MAP_ABSENT)
         return;
     scout->period.changed_words++;
+    if (!scout->outlook.work && !scout->outlook.news)
+        scout->is_lost |= !counters_note(&scout->counters, address, difference);
     add_fact(scout, FACT_WORD, map_pair(address, difference));
 }
 
@@ -269,6 +278,7 @@ static struct visit *find_visit(struct scout *scout, uint32_t address, bool in_h
     uint32_t index = map_get(&scout->visit_index, key);
     if (index == MAP_ABSENT) {
         index = (uint32_t)scout->visit_index.count;
+        scout->has_new_thread_code |= !in_handler;
         if (!ARRAY_RESERVE(scout->visits, scout->visit_capacity, index + 1U) ||
             !ARRAY_RESERVE(scout->visited, scout->visited_capacity, index + 1U) ||
             !map_put(&scout->visit_index, key, index))
@@ -428,6 +438,25 @@ static bool should_go_on(const struct scout *scout, uint64_t allowance)
            (outlook->effort < allowance && now - found <= QUIET_AFTER_A_FIND);
 }
 
+/* Gives a period up to which the real run has to go on, or 0 if no leap brings any work. */
+static uint64_t leap(struct scout *scout)
+{
+    struct machine *machine = scout->machine;
+    uint64_t start = scout->original->periods;
+    uint64_t span = machine->periods - start;
+    scout->has_new_thread_code = false;
+    /* What is noted from here on is no longer the firmware's own doing. */
+    struct counters counters = scout->counters;
+    scout->counters = (struct counters){0};
+    uint64_t times = 1;
+    for (; times < 1U << LEAPS && !scout->is_lost && !scout->has_new_thread_code; times *= 2) {
+        counters_advance(&counters, &machine->memory, times);
+        run_period(scout);
+    }
+    counters_free(&counters);
+    return scout->has_new_thread_code ? start + span * (times / 2) : 0;
+}
+
 static void look(struct scout *scout, uint64_t allowance)
 {
     struct outlook *outlook = &scout->outlook;
@@ -436,10 +465,15 @@ static void look(struct scout *scout, uint64_t allowance)
         try_period(scout);
     while (should_go_on(scout, allowance));
     sweep(scout);
-    outlook->is_clear = !outlook->work && !outlook->news;
-    outlook->is_polling =
-        outlook->is_clear && peripherals_polled(&scout->machine->peripherals,
-                                                scout->period.search.reads, &outlook->polled);
+    if (outlook->work || outlook->news)
+        return;
+    outlook->is_polling = peripherals_polled(&scout->machine->peripherals,
+                                             scout->period.search.reads, &outlook->polled);
+    /* A tickless kernel's periods are as long as its timer allows, so it has been seen far enough.
+     */
+    if (scout->original->options.looks_beyond && !outlook->is_polling && !scout->period.is_tickless)
+        outlook->work = leap(scout);
+    outlook->is_clear = !outlook->work;
 }
 
 struct outlook scout_ahead(struct machine *machine, struct lore *lore, uint64_t allowance)
@@ -460,6 +494,7 @@ struct outlook scout_ahead(struct machine *machine, struct lore *lore, uint64_t 
     free(scout.visits);
     free(scout.visited);
     free(scout.facts);
+    counters_free(&scout.counters);
     return scout.outlook;
 }
 

@@ -62,7 +62,7 @@ static bool read_profile(const struct lab *lab, struct machine *machine, struct 
 static void set_limits(struct lab *lab, const struct machine_result *baseline)
 {
     const struct profile_frames *frames = &lab->whatif->profile.frames;
-    lab->machine.max_instructions = 0;
+    lab->machine.max_instructions = lab->machine.max_periods = 0;
     lab->machine.max_ticks = TICK_ALLOWANCE * baseline->ticks + SLACK;
     lab->machine.max_free_run = baseline->instructions + SLACK;
     lab->expected_stop = baseline->stop;

@@ -1,11 +1,15 @@
 /* Firmware under a timer is stopped as idle when it only ticks, and never before. */
+#include "base/bounds.h"
 #include "ends/firmware/ends.h"
 #include "machine/outcome.h"
+#include "support/random.h"
 
 #define BUDGET "--max-instructions=20000000"
 
+/* As docs/endings.md promises. */
 enum {
-    TAIL = 16 /* periods, as docs/endings.md promises */
+    TAIL = 16,
+    RUN_PER_TAIL = 32
 };
 
 static uint64_t periods_of(const struct outcome *outcome)
@@ -71,20 +75,39 @@ static void a_short_look_ahead_cuts_no_steady_work(void **state)
     }
 }
 
-/* The work is in the period of tick 20, however small it is. */
+/* However much the last work is, and whenever it comes, the tail depends on its period alone. */
 static void the_tail_is_the_same_in_every_build(void **state)
 {
-    for (int number = TICKS_SPINNING; number < TICKS_CASES; number++) {
-        for (int rounds = 0; rounds <= 30; rounds += 30) {
-            char pin[48];
-            snprintf(pin, sizeof pin, "--mmio=%#x=%d", SIZE_REGISTER, rounds);
-            struct outcome outcome = OUTCOME(number, *state, "-q", "--settle=500", BUDGET, pin);
-            outcome_expect(&outcome, PROFILE_STOP_IDLE, "only ticks");
-            if (periods_of(&outcome) != 20 + TAIL)
-                fail_msg("case %d ran %d periods", number, (int)periods_of(&outcome));
-            outcome_free(&outcome);
-        }
+    uint64_t random = 15;
+    for (int round = 0; round < 10; round++) {
+        int number = TICKS_SPINNING + round % (TICKS_CASES - TICKS_SPINNING);
+        unsigned wake = 1 + random_below(&random, round < 5 ? 40 : 3000);
+        char size_pin[48];
+        char wake_pin[48];
+        snprintf(size_pin, sizeof size_pin, "--mmio=%#x=%u", SIZE_REGISTER,
+                 (unsigned)random_below(&random, 40));
+        snprintf(wake_pin, sizeof wake_pin, "--mmio=%#x=%u", WAKE_REGISTER, wake);
+        struct outcome outcome =
+            OUTCOME(number, *state, "-q", "--settle=3000", BUDGET, size_pin, wake_pin);
+        outcome_expect(&outcome, PROFILE_STOP_IDLE, "only ticks");
+        if (periods_of(&outcome) != wake + most_of(TAIL, wake / RUN_PER_TAIL))
+            fail_msg("case %d woke at %u, and ran %d periods", number, wake,
+                     (int)periods_of(&outcome));
+        outcome_free(&outcome);
     }
+}
+
+static void a_delay_past_the_look_ahead_is_waited_out(void **state)
+{
+    for (int number = DELAYS_UNTIL; number <= DELAYS_BY_COUNTDOWN; number++) {
+        struct outcome outcome = OUTCOME(number, *state, "-q", BUDGET);
+        outcome_expect(&outcome, PROFILE_STOP_EXIT, "");
+        assert_int_equal(periods_of(&outcome), ENDS_LONG_DELAY);
+        outcome_free(&outcome);
+    }
+    struct outcome outcome = OUTCOME(DELAYS_UNTIL, *state, "-q", "--settle=500");
+    outcome_expect(&outcome, PROFILE_STOP_IDLE, "for the next 500 timer periods");
+    outcome_free(&outcome);
 }
 
 #define ON(test, build)                                                                            \
@@ -100,6 +123,8 @@ int main(void)
         ON_EVERY_BUILD(the_tail_is_the_same_in_every_build),
         ON(a_short_look_ahead_cuts_no_steady_work, m4),
         ON(a_short_look_ahead_cuts_no_steady_work, rv32),
+        ON(a_delay_past_the_look_ahead_is_waited_out, m4),
+        ON(a_delay_past_the_look_ahead_is_waited_out, rv32),
     };
     void *scratch = NULL;
     scratch_enter(&scratch);

@@ -21,21 +21,27 @@ enum progress_case {
     PROGRESS_JOBS_IN_THE_HANDLER,
     PROGRESS_CASES,
 
-    /* Each works for SIZE_REGISTER rounds in period 20, and then only ticks in its own way. */
+    /* Each works for SIZE_REGISTER rounds after tick WAKE_REGISTER, and then only ticks. */
     TICKS_SPINNING = PROGRESS_CASES,
     TICKS_ASLEEP,
     TICKS_ASLEEP_MASKED,
     TICKS_POLLING_THROUGH_CALLS,
     TICKS_HEAVILY,
-    TICKS_CASES
+    TICKS_CASES,
+
+    /* Each calls `afterwards` after ENDS_LONG_DELAY periods, and exits. */
+    DELAYS_UNTIL = TICKS_CASES,
+    DELAYS_BY_COUNTDOWN
 };
 
 #define SIZE_REGISTER 0x40000004
+#define WAKE_REGISTER 0x40000008
 
 enum {
     ENDS_PERIOD = 2000,
     ENDS_STEPS = 300, /* of the cases that go on in periods */
-    ENDS_JOBS = 12
+    ENDS_JOBS = 12,
+    ENDS_LONG_DELAY = 50000
 };
 
 enum park_case {

@@ -13,7 +13,7 @@
 #define MASKED_SLEEP CSR("csrci mstatus, 8\n wfi\n csrsi mstatus, 8")
 #endif
 
-static volatile uint32_t sink, flags[16], steps;
+static volatile uint32_t sink, flags[16], steps, countdown;
 static volatile int number;
 static char text[] = "12345 and more", buffer[64];
 static volatile uint32_t far_away[5000];
@@ -45,6 +45,8 @@ static void on_tick(void)
         work(5);
         step();
     }
+    if (countdown)
+        countdown--;
     if (number == TICKS_HEAVILY)
         work(80);
 }
@@ -128,10 +130,18 @@ int main(void)
 {
     int which = number = WORD(CASE_REGISTER);
     timer_start(ENDS_PERIOD);
+    if (which >= DELAYS_UNTIL) {
+        countdown = which == DELAYS_BY_COUNTDOWN ? ENDS_LONG_DELAY : 0;
+        while (countdown)
+            __asm__ volatile("wfi");
+        sleep_until(ENDS_LONG_DELAY);
+        afterwards();
+        return 0;
+    }
     if (which < PROGRESS_CASES) {
         make_progress(which);
     } else {
-        sleep_until(20);
+        sleep_until(WORD(WAKE_REGISTER));
         work(WORD(SIZE_REGISTER));
     }
     afterwards();
