@@ -117,11 +117,10 @@ bool emuprof_reached_markers(const emuprof *prof)
 {
     if (!prof->capture.follower_count)
         return true;
-    for (const emuprof *core = prof->first; core; core = core->next) {
-        if (!has_reached_own_markers(core))
-            return false;
-    }
-    return !unreached_stop(prof->first);
+    bool has_reached = !unreached_stop(prof->first);
+    for (const emuprof *core = prof->first; core && has_reached; core = core->next)
+        has_reached = has_reached_own_markers(core);
+    return has_reached;
 }
 
 /* A failure on any core matters most, and next the stop address, which ends the run for all. */

@@ -48,7 +48,8 @@ struct inquiry {
 /* Takes the detail, from malloc. Gives true, for a rule to return. */
 static bool conclude(struct inquiry *inquiry, emuprof_stop reason, char *detail)
 {
-    *inquiry->verdict = (struct verdict){reason, detail};
+    inquiry->verdict->reason = reason;
+    inquiry->verdict->detail = detail;
     inquiry->failed |= !detail;
     return true;
 }
