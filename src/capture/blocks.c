@@ -45,9 +45,10 @@ static void forget_edges(struct blocks *blocks, struct block *block)
 }
 
 bool blocks_init(struct blocks *blocks, uc_engine *uc, const struct isa *isa,
-                 struct recorder *recorder)
+                 struct recorder *recorder, struct loops *loops)
 {
-    *blocks = (struct blocks){.uc = uc, .isa = isa, .recorder = recorder, .fence = NO_ADDRESS};
+    *blocks = (struct blocks){
+        .uc = uc, .isa = isa, .recorder = recorder, .loops = loops, .fence = NO_ADDRESS};
     struct block *none = &blocks->none;
     none->key = NO_KEY;
     forget_edges(blocks, none);
@@ -89,17 +90,16 @@ static struct block *allocate(struct blocks *blocks)
     return block;
 }
 
-static uint8_t spin_length(const struct blocks *blocks, const struct block *block)
+static struct loop *loop_closed_by(const struct blocks *blocks, const struct block *block)
 {
     const struct instruction *exit = &block->shape.exit;
-    uint8_t bytes[SHAPE_LONGEST_SPIN + ISA_LONGEST_INSTRUCTION] = {0};
-    struct code loop = blocks_code(blocks, bytes, exit->target, block->end - exit->target);
-    bool loops =
-        exit->flow == FLOW_JUMP && exit->target <= block->shape.last &&
-        loop.size <= SHAPE_LONGEST_SPIN &&
-        functions_holds(&blocks->recorder->functions, block->place.function, exit->target) &&
-        uc_mem_read(blocks->uc, loop.address, bytes, loop.size) == UC_ERR_OK;
-    return loops ? (uint8_t)shape_spin_length(&loop) : 0;
+    struct recorder *recorder = blocks->recorder;
+    if (exit->flow != FLOW_JUMP || exit->target > block->shape.last || recorder->wall_time ||
+        !functions_holds(&recorder->functions, block->place.function, exit->target))
+        return NULL;
+    struct loop *loop = loops_find(blocks->loops, block->shape.last, exit->target);
+    recorder->failed |= !loop;
+    return loop;
 }
 
 static uint32_t discount(const struct blocks *blocks, const struct code *code)
@@ -199,7 +199,7 @@ static struct block *make(struct blocks *blocks, const struct code *code, uint8_
                             .bytes = memcpy(bytes, code->bytes, code->size),
                             .index = block->index};
     forget_edges(blocks, block);
-    block->spin = spin_length(blocks, block);
+    block->loop = loop_closed_by(blocks, block);
     block->is_plain = is_plain(block);
     if (key == NO_KEY)
         set_aside(blocks, block);

@@ -4,6 +4,7 @@
 
 #include <unicorn/unicorn.h>
 
+#include "capture/loops.h"
 #include "capture/speed_ups.h"
 #include "isa/shape.h"
 #include "record/recorder.h"
@@ -41,18 +42,18 @@ struct block {
     bool may_fall : 1;
     bool is_halt : 1;  /* a part of a block that needs no more than counting when a run ends */
     bool is_known : 1; /* the code capture has followed its exit, and that ends no IT block */
+    bool is_plain : 1; /* counting it takes nothing but additions, and perhaps SP after a return */
+    bool dropped : 1;
+    uint8_t guards;
 
     /* All above fills one cache line, and is all that most edges need. */
     struct block *halt; /* the part that had run when a run last ended in it; that has another */
+    struct loop *loop;  /* that it closes with a jump back, or NULL */
     uint32_t end;
     struct recent_call made;  /* by its direct branch */
     struct recent_call taken; /* to it, by an indirect one */
     struct place place;
     struct shape shape;
-    uint8_t guards;
-    bool dropped;
-    bool is_plain;     /* counting it takes nothing but additions, and perhaps SP after a return */
-    uint8_t spin;      /* instructions in a pass of the spin loop that it closes, or 0 */
     uint32_t discount; /* in hundredths of a tick */
     uint32_t index;
     uint8_t *bytes;
@@ -68,6 +69,7 @@ struct blocks {
     uc_engine *uc;
     const struct isa *isa;
     struct recorder *recorder;
+    struct loops *loops;
     uint32_t fence; /* blocks that run to a branch end before this address */
 
     struct block **chunks;
@@ -123,7 +125,7 @@ static inline struct code block_code(const struct blocks *blocks, const struct b
 }
 
 bool blocks_init(struct blocks *blocks, uc_engine *uc, const struct isa *isa,
-                 struct recorder *recorder);
+                 struct recorder *recorder, struct loops *loops);
 void blocks_free(struct blocks *blocks);
 
 /* Gives NULL if it is not in the cache. */
@@ -141,6 +143,12 @@ static inline struct block *blocks_get(struct blocks *blocks, uint32_t address, 
     return block && block->key == block_key(address, size, guards)
                ? block
                : blocks_find(blocks, address, size, guards);
+}
+
+/* Whether the block's exit may close a pass of a wait. */
+static inline bool block_may_wait(const struct block *block)
+{
+    return block->loop && !block->loop->counts;
 }
 
 /* Gives it the slot for its address, which another has. */

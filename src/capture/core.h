@@ -52,6 +52,9 @@ struct core {
     bool (*is_trap)(uint32_t number); /* an instruction raises it, rather than a device */
     void (*name_exception)(uint32_t number, char *name, size_t size);
 
+    /* Whether the architecture keeps this address for devices; NULL if it keeps none. */
+    bool (*is_device)(uint32_t address);
+
     /* Which of these mask registers are set. */
     uint8_t (*masks)(uc_engine *uc, uint8_t asked);
 

@@ -107,6 +107,11 @@ static void name_exception(uint32_t number, char *name, size_t size)
         snprintf(name, size, "Exception %u", (unsigned)number);
 }
 
+static bool is_device(uint32_t address)
+{
+    return address >> 29 == 2 || address >= 0xa0000000U; /* from 0x40000000, and the top */
+}
+
 static uint8_t masks(uc_engine *uc, uint8_t asked)
 {
     uint8_t set = 0;
@@ -141,7 +146,7 @@ static int numbered_register(unsigned number)
     .isa = &isa_thumb, .image_isa = IMAGE_THUMB, .pc = UC_ARM_REG_PC, .sp = UC_ARM_REG_SP,         \
     .pc_flag = 1, .page_size = 1024, .stacks_frames = true, .lowest_special_return = FNC_RETURN,   \
     .lowest_exception_return = LOWEST_EXC_RETURN, .look = look, .read_frame = read_frame,          \
-    .cause = cause, .is_trap = is_trap, .name_exception = name_exception,                          \
+    .cause = cause, .is_device = is_device, .is_trap = is_trap, .name_exception = name_exception,  \
     .numbered_register = numbered_register
 
 const struct core core_cortex_m = {THUMB_CORE, .masks = masks};

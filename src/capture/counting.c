@@ -72,6 +72,8 @@ static void count(struct follower *follower, struct block *block, uint32_t sp_af
     } else {
         recorder->uncounted += block->count;
     }
+    if (loops_are_tracing(&follower->loops, recorder))
+        loops_trace_block(follower, block);
     recorder->discount += block->discount;
     follow_stack(follower, block, sp_after);
     if (shape->sets_upper_sp || follower->at.completes_sp)
@@ -163,8 +165,8 @@ static void follow_exit(struct follower *follower, const struct block *block, ui
     struct place to = follower_place(follower, address);
     if (!is_taken(block, to)) /* a fall into the next function is followed when that runs */
         return;
-    if (block->spin)
-        record_spin(&follower->recorder, block->shape.last, block->spin);
+    if (block_may_wait(block) && follower->recorder.counting)
+        loop_jump_back(follower, &follower->recorder, block->loop);
     record_branch(&follower->recorder,
                   &(struct branch){.flow = exit->flow,
                                    .to = to,
@@ -181,8 +183,11 @@ void follower_finish_block(struct follower *follower, struct block *block, uint3
         count(follower, block, sp);
     else
         block = count_in_pieces(follower, block, sp);
-    if (block)
-        follow_exit(follower, block, to);
+    if (!block)
+        return;
+    if (block->shape.exit.flow != FLOW_NEXT)
+        follower->recorder.trail += to;
+    follow_exit(follower, block, to);
 }
 
 static bool breaks_at(const struct block *block, uint32_t address)

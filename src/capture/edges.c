@@ -11,7 +11,7 @@ static block_exit *direct_exit(const struct follower *follower, const struct blo
 {
     enum flow flow = last->shape.exit.flow;
     if (next->place.function == last->place.function && flow != FLOW_CALL)
-        return flow == FLOW_JUMP ? exit_by_spinning : exit_without_branch;
+        return flow == FLOW_JUMP ? exit_by_looping : exit_without_branch;
     const struct function *function = &follower->recorder.functions.items[next->place.function];
     bool shares_code = flow == FLOW_JUMP && function->kind == PROFILE_FUNCTION_SYMBOL;
     if (!(next->place.is_entry || shares_code) || (function->roles & ~ROLE_HANDLER) ||
@@ -45,7 +45,7 @@ static void learn_within_function(const struct follower *follower, struct block 
     uint32_t address = next->place.address;
     bool stays = next->place.function == last->place.function;
     bool falls = address == last->end && (exit->conditional || exit->flow == FLOW_BARRIER);
-    bool jumps = exit->flow == FLOW_JUMP && !last->spin;
+    bool jumps = exit->flow == FLOW_JUMP && !block_may_wait(last);
     bool calls_itself_locally = exit->flow == FLOW_CALL && !next->place.is_entry;
     if (last->shape.stack != STACK_BY_CONSTANT) {
         last->exit = exit_by_return_with_new_sp;

@@ -30,15 +30,16 @@ void exit_by_jump(struct block *last, uint64_t key, struct follower *follower)
 void exit_without_branch(struct block *last, uint64_t key, struct follower *follower)
 {
     if (try_target(follower, last, key))
-        follower_add_straight(follower, last->count, 0);
+        passed_no_branch(follower, last);
     else
         exit_otherwise(last, key, follower);
 }
 
-void exit_by_spinning(struct block *last, uint64_t key, struct follower *follower)
+/* Once the loop is known to count, the general path makes this an edge like any other. */
+void exit_by_looping(struct block *last, uint64_t key, struct follower *follower)
 {
-    if (try_target(follower, last, key))
-        record_spin(&follower->recorder, last->shape.last, last->spin);
+    if (LIKELY(!last->loop->counts) && try_target(follower, last, key))
+        loop_jump_back(follower, &follower->recorder, last->loop);
     else
         exit_otherwise(last, key, follower);
 }
@@ -199,7 +200,7 @@ void exit_in_next_function(struct block *last, uint64_t key, struct follower *fo
         rest->key == block_key(head->end, last->end - head->end, 0) &&
         may_tail_call(follower, head, rest, &head->made)) {
         tail_call(follower, head, rest, &head->made);
-        follower_add_straight(follower, head->count, 0);
+        passed_no_branch(follower, head);
         if (!pass_quietly(rest, key, follower))
             rest->exit(rest, key, follower);
     } else {

@@ -26,7 +26,7 @@ struct follower *follower_new(uc_engine *uc, const struct core *core,
     follower->stop_address = follower->end_address = NO_ADDRESS;
     follower->nested_end = follower->replay = follower->caller_address = NO_ADDRESS;
     if (!recorder_init(&follower->recorder, firmware, most_nodes) ||
-        !blocks_init(&follower->blocks, uc, core->isa, &follower->recorder)) {
+        !blocks_init(&follower->blocks, uc, core->isa, &follower->recorder, &follower->loops)) {
         follower_free(follower);
         return NULL;
     }
@@ -44,6 +44,7 @@ void follower_free(struct follower *follower)
 {
     if (follower) {
         blocks_free(&follower->blocks);
+        loops_free(&follower->loops);
         recorder_free(&follower->recorder);
         map_free(&follower->counted_rests);
     }
@@ -82,6 +83,7 @@ void follower_set_limit(struct follower *follower)
     uint64_t room = least(budget_left(follower), recorder_until_edge(recorder));
     if (!recorder->counting || recorder->failed || follower->budget.at_barrier || at->redirected ||
         at->resets || at->has_announcement || at->completes_sp || follower_rests(follower) ||
+        loops_are_tracing(&follower->loops, recorder) ||
         recorder->top->function != at->block->place.function)
         room = 0;
     if (follower->by_instruction)

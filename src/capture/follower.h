@@ -91,6 +91,7 @@ struct follower {
     _Atomic uint64_t limit; /* the hook leaves everything to follower_step once `now` gets here */
     struct recorder recorder;
     struct blocks blocks;
+    struct loops loops;
 
     uc_engine *uc;
     const struct core *core;
@@ -159,7 +160,7 @@ void follower_note_caller(struct follower *follower, uint32_t address, const voi
 
 block_exit exit_by_jump, exit_by_call, exit_by_tail_call, exit_by_return,
     exit_by_return_with_new_sp, exit_by_indirect_call, exit_by_indirect_call_or_move,
-    exit_by_indirect_jump, exit_without_branch, exit_by_spinning, exit_in_next_function,
+    exit_by_indirect_jump, exit_without_branch, exit_by_looping, exit_in_next_function,
     exit_from_rest;
 
 /* ---- edges.c ---- */
@@ -175,11 +176,17 @@ void follower_step(struct follower *follower, uint32_t address, uint32_t size);
 /* After anything that the hook's quick paths depend on has changed. */
 void follower_set_limit(struct follower *follower);
 
+/* The next edge goes by follower_step. */
+static inline void follower_leave_quick_paths(struct follower *follower)
+{
+    atomic_store_explicit(&follower->limit, 0, memory_order_relaxed);
+}
+
 /* The host has said something that the next hook must look at. */
 static inline void follower_expect_surprise(struct follower *follower)
 {
     follower->at.open_size = 0;
-    atomic_store_explicit(&follower->limit, 0, memory_order_relaxed);
+    follower_leave_quick_paths(follower);
 }
 
 /* Inside a run, as of the last branch or barrier. */

@@ -23,6 +23,7 @@ ALWAYS_INLINE bool has_room(const struct follower *follower, const struct block 
 ALWAYS_INLINE void pass(struct follower *follower, struct block *last, struct block *next)
 {
     follower->recorder.now += last->count;
+    follower->recorder.trail += (uint32_t)next->key;
     follower->at.block = next;
     last->runs++;
 }
@@ -31,6 +32,16 @@ ALWAYS_INLINE void advance(struct follower *follower, struct block *last, struct
 {
     follower->at.sp += (uint32_t)last->stack_delta;
     pass(follower, last, next);
+}
+
+/*
+ * The block that was just passed ended in no branch. Such ends depend on pages and on where runs
+ * stop, so they must leave no mark on the trail.
+ */
+ALWAYS_INLINE void passed_no_branch(struct follower *follower, const struct block *passed)
+{
+    follower->recorder.trail -= (uint32_t)follower->at.block->key;
+    follower_add_straight(follower, passed->count, 0);
 }
 
 /* Gives the successor, now begun, if that changes neither the chain nor SP; otherwise NULL. */

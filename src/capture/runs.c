@@ -319,7 +319,7 @@ ALWAYS_INLINE bool halt_quickly(struct follower *follower, uc_err result)
         if (!part || !has_room(follower, part))
             return false;
         advance(follower, part, none);
-        follower_add_straight(follower, part->count, 0);
+        passed_no_branch(follower, part);
         at->resumption = part->following;
         at->part = part;
     }

@@ -73,6 +73,7 @@ enum operation {
 /*
  * Where an instruction's values come from and go to. A register that is not there, that is always
  * 0 or that is PC is ISA_NO_REGISTER. What decides a branch, or what an IT guards, is in `reads`.
+ * An IT's `offset` has a bit for each slot with the opposite condition, the first lowest.
  */
 struct operands {
     uint8_t operation;

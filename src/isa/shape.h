@@ -23,8 +23,8 @@ struct stack_steps {
 };
 
 struct shape {
-    uint32_t count;
-    uint32_t size;
+    uint16_t count;
+    uint16_t size;
     uint32_t last;           /* the address of its last instruction */
     uint32_t last_certain;   /* and of the last whose condition cannot fail */
     struct instruction exit; /* the last instruction, made conditional if it is guarded */
@@ -41,14 +41,6 @@ struct shape {
  * Its first `guards` instructions are conditional.
  */
 struct shape shape_of(const struct code *code, uint8_t guards, bool to_branch);
-
-/*
- * The code ends with a branch back to its start. If the loop makes no progress by itself, so that
- * only an interrupt or a device can end it, gives the instructions in one pass; otherwise 0.
- */
-uint32_t shape_spin_length(const struct code *loop);
-
-#define SHAPE_LONGEST_SPIN 64 /* bytes */
 
 static inline struct operands code_operands(const struct code *code, uint32_t offset)
 {

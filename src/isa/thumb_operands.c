@@ -143,6 +143,14 @@ static struct operands hint(uint32_t number)
     return (struct operands){.operation = sleeps ? OPERATION_SLEEPS : OPERATION_COMPUTES};
 }
 
+static struct operands guards(uint32_t half)
+{
+    struct operands operands = tests(bits(half, 7, 4));
+    for (unsigned slot = 1; slot < 4U - (unsigned)__builtin_ctz(half); slot++)
+        operands.offset |= (int32_t)((bit(half, 4 - slot) ^ bit(half, 4)) << slot);
+    return operands;
+}
+
 static struct operands narrow_miscellaneous(uint32_t half)
 {
     bool pops = bit(half, 11);
@@ -156,7 +164,7 @@ static struct operands narrow_miscellaneous(uint32_t half)
     if ((half & 0xf500) == 0xb100) /* CBZ, CBNZ */
         return operands_computing(0, set_of(bits(half, 2, 0)));
     if (half >= 0xbf00)
-        return bits(half, 3, 0) ? tests(bits(half, 7, 4)) : hint(bits(half, 7, 4));
+        return bits(half, 3, 0) ? guards(half) : hint(bits(half, 7, 4));
     return (half & 0xffe0) == 0xb660 ? operands_computing(0, 0) : UNKNOWN; /* CPS */
 }
 

@@ -34,7 +34,7 @@ struct call_node_extra {
     /* The part of `calls` and `total` that tells nothing of a call's cost. */
     uint64_t partial_calls;
     uint64_t partial_total;
-    uint64_t spun; /* its own instructions in spin loops */
+    uint64_t waited; /* its own instructions in waits */
 };
 
 struct call_tree {

@@ -44,6 +44,7 @@ ALWAYS_INLINE void leave(struct recorder *recorder)
     recorder->idle = recorder_idle(recorder);
     context->depth = recorder_depth(recorder);
     context->clock = recorder_clock(recorder);
+    context->trail = recorder->trail;
 }
 
 void context_switch(struct recorder *recorder, struct context *context)
@@ -56,6 +57,7 @@ void context_switch(struct recorder *recorder, struct context *context)
     recorder->top = &context->activations[context->depth];
     recorder->top_limit = &context->activations[context->capacity - 1];
     recorder->skew = recorder->now - context->clock;
+    recorder->trail = context->trail;
     recorder->turn_start = recorder->now;
     recorder->turn_idle = context_idle(recorder, context);
     stack_use_switch(recorder);

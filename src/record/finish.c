@@ -102,9 +102,10 @@ static bool add_nodes(struct finishing *finishing, struct finishing_core *core)
         uint32_t index = node_of(finishing, core, i);
         if (index == PROFILE_NONE)
             continue;
-        uint64_t spun = recorder->wall_time ? 0 : least_of(recorder->tree.extras[i].spun, self[i]);
+        uint64_t waited =
+            recorder->wall_time ? 0 : least_of(recorder->tree.extras[i].waited, self[i]);
         struct profile_node weights = {
-            .self = self[i], .idle = core->idle_nodes[i] ? self[i] : spun, .calls = node->calls};
+            .self = self[i], .idle = core->idle_nodes[i] ? self[i] : waited, .calls = node->calls};
         tree_add(&finishing->tree, index, &weights);
     }
     bool fine = self != NULL;
@@ -258,6 +259,7 @@ static bool prepare(struct finishing *finishing, const struct recorded_core *rec
     profile->core_count = profile->cores ? finishing->core_count : 0;
     profile->unit = recorded[0].recorder->wall_time ? PROFILE_MICROSECONDS : PROFILE_INSTRUCTIONS;
     profile->stop.node = PROFILE_NONE;
+    profile->idle_rule = PROFILE_IDLE_RULE;
     return finishing->images && profile->images && profile->contexts && profile->cores;
 }
 

@@ -27,7 +27,7 @@ static bool add_span(struct flight *flight, const struct turn *turn)
     uint64_t origin = flight->record.frame.start - flight->record.lead_in;
     flight->reached = turn->at;
     flight->last = (struct timeline_span){
-        .end = turn->at - origin, .node = turn->left, .idle = turn->called == TURN_SPUN};
+        .end = turn->at - origin, .node = turn->left, .idle = turn->called & TURN_IDLE};
     return timeline_add(&flight->timeline, flight->last);
 }
 
@@ -55,12 +55,12 @@ bool flight_add(struct flight *flight, const struct turn *turns, size_t count)
             if (!(share = share_of(flight, turn->left)))
                 return false;
             share->self += turn->at - flight->reached;
-            share->idle += turn->called == TURN_SPUN ? turn->at - flight->reached : 0;
+            share->idle += turn->called & TURN_IDLE ? turn->at - flight->reached : 0;
             if (!add_span(flight, turn))
                 return false;
         }
-        if (turn->called && turn->called != TURN_SPUN) {
-            if (!(share = share_of(flight, turn->called)))
+        if (turn->called & ~TURN_IDLE) {
+            if (!(share = share_of(flight, turn->called & ~TURN_IDLE)))
                 return false;
             share->calls++;
         }

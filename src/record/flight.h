@@ -5,8 +5,8 @@
 #include "base/map.h"
 #include "record/timeline.h"
 
-/* In turn.called: the time that ends here was spent spinning. */
-#define TURN_SPUN UINT32_MAX
+/* A bit of turn.called: the time that ends here was spent in a wait. */
+#define TURN_IDLE (1U << 31)
 
 struct turn {
     uint64_t at;

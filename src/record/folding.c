@@ -105,8 +105,32 @@ void folding_credit(struct recorder *recorder, const struct context *context,
         caller->self -= cost;
         caller->idle -= idle;
     } else {
-        recorder->tree.extras[activation->node].spun += idle;
+        recorder->tree.extras[activation->node].waited += idle;
     }
+}
+
+void folding_credit_wait(struct recorder *recorder, uint32_t last_node, uint32_t function,
+                         uint64_t instructions)
+{
+    uint32_t index = fold_of(recorder, function);
+    if (index == MAP_ABSENT)
+        return;
+    recorder->folds[index].figures.idle += instructions;
+    if (recorder->top->flags &
+        ACTIVATION_FOLDED) { /* which will take all of the wait for its own */
+        recorder->folds[recorder->top->fold].figures.idle -= instructions;
+        return;
+    }
+    uint32_t node = fold_node_under(recorder, last_node);
+    if (recorder_check(recorder, node != NO_NODE))
+        recorder->tree.extras[node].waited += instructions;
+}
+
+void folding_credit_wait_below(struct recorder *recorder, uint32_t function, uint64_t instructions)
+{
+    uint32_t index = fold_of(recorder, function);
+    if (index != MAP_ABSENT)
+        recorder->folds[index].figures.total_idle += instructions;
 }
 
 void folding_reveal_caller(struct recorder *recorder, uint32_t function)

@@ -26,7 +26,7 @@ bool frames_track(struct recorder *recorder)
     if (frames->tracked)
         return true;
     frames->histograms = calloc(FRAME_MEASURES, sizeof *frames->histograms);
-    frames->log = malloc(LOG_TURNS * sizeof *frames->log);
+    frames->log = malloc((LOG_TURNS + 1) * sizeof *frames->log); /* with room to split a turn */
     if (!recorder_check(recorder, frames->histograms && frames->log))
         return false;
     frames->tracked = true;
@@ -77,18 +77,52 @@ static void log_turn(struct recorder *recorder, uint64_t at, uint32_t called)
         frames_empty_log(recorder);
 }
 
-void frames_log_spin(struct recorder *recorder, uint64_t length)
+static bool is_in_running_context(const struct recorder *recorder, uint32_t node)
 {
+    while (node != NO_NODE && node != recorder->context->activations[0].node)
+        node = call_node_parent(&recorder->tree.nodes[node]);
+    return node != NO_NODE;
+}
+
+/* Gives the first turn that ends after `time`, having split one that spans it. */
+static struct turn *turn_after(struct recorder *recorder, uint64_t time)
+{
+    struct frames *frames = &recorder->frames;
+    struct turn *turn = recorder->next_turn - 1;
+    while (turn > frames->log + 1 && turn[-1].at > time)
+        turn--;
+    if (turn[-1].at >= time)
+        return turn;
+    memmove(turn + 1, turn, (size_t)(recorder->next_turn++ - turn) * sizeof *turn);
+    *turn = (struct turn){.at = time, .left = turn->left};
+    frames->first_turn += turn < frames->log + frames->first_turn;
+    return turn + 1;
+}
+
+void frames_log_wait(struct recorder *recorder, uint64_t began, bool was_preempted,
+                     uint64_t instructions)
+{
+    struct frames *frames = &recorder->frames;
     struct turn *last = recorder->next_turn - 1;
-    uint64_t start = recorder->now - length;
-    if (last->called == TURN_SPUN && last->at == start &&
-        logged(recorder) > recorder->frames.first_turn) {
+    if (last->called == TURN_IDLE && last->at == began && last->left == recorder->top->node &&
+        logged(recorder) > frames->first_turn) {
         last->at = recorder->now;
         return;
     }
-    if (start > last->at)
-        log_turn(recorder, start, NO_NODE);
-    log_turn(recorder, recorder->now, TURN_SPUN);
+
+    *recorder->next_turn++ = (struct turn){.at = recorder->now, .left = recorder->top->node};
+    uint64_t in_frame = 0;
+    for (struct turn *turn = turn_after(recorder, began); turn < recorder->next_turn; turn++) {
+        if (was_preempted && !is_in_running_context(recorder, turn->left))
+            continue;
+        turn->called |= TURN_IDLE;
+        in_frame += turn >= frames->log + frames->first_turn ? turn->at - turn[-1].at : 0;
+    }
+    struct profile_frame *frame = &frames->current.record.frame;
+    if (frames->open && began < frame->start && in_frame < instructions)
+        frame->idle += instructions - in_frame; /* the count that its own will be taken from */
+    if (recorder->next_turn > recorder->last_turn)
+        frames_empty_log(recorder);
 }
 
 void frames_start(struct recorder *recorder)

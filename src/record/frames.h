@@ -64,8 +64,12 @@ void frames_interrupt(struct recorder *recorder);
 
 void frames_empty_log(struct recorder *recorder);
 
-/* The last `length` instructions were a spin loop's. */
-void frames_log_spin(struct recorder *recorder, uint64_t length);
+/*
+ * The running context has only waited since `began`, for so many instructions that were not known
+ * to be idle. If it `was_preempted`, other contexts ran meanwhile.
+ */
+void frames_log_wait(struct recorder *recorder, uint64_t began, bool was_preempted,
+                     uint64_t instructions);
 
 /* Fills in all but the markers and the core, with the recorder's nodes and contexts. */
 bool frames_export(const struct frames *frames, struct profile_frames *exported);

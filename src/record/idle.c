@@ -1,39 +1,108 @@
-/* Telling idle from work: idle functions, spin loops and sleep. */
+/*
+ * Telling idle from work: waits, and sleep. A pass is known to be a wait only once it has ended, so
+ * what has been recorded of it is marked as idle afterwards.
+ */
 #include "record/internal.h"
 
-static void mark_spin(struct recorder *recorder, uint64_t length)
+bool wait_shares_add(struct wait_shares *shares, const struct activation *own,
+                     const struct activation *top, uint32_t instructions)
 {
-    uint32_t node = recorder->top->node;
-    if (recorder->next_turn)
-        frames_log_spin(recorder, length);
-    if (recorder->wall_time || recorder->now <= recorder->timeline.point)
+    if (!shares->count) {
+        shares->items[shares->count++] = (struct wait_share){.function = own->function};
+        shares->length = 0;
+    }
+    uint32_t index = 0;
+    for (const struct activation *call = own + 1; call <= top; call++) {
+        uint32_t caller = index++;
+        while (index < shares->count && (shares->items[index].caller != caller ||
+                                         shares->items[index].function != call->function))
+            index++;
+        if (index == WAIT_MOST_SHARES)
+            return false;
+        if (index == shares->count)
+            shares->items[shares->count++] = (struct wait_share){call->function, caller, 0};
+    }
+    shares->items[index].instructions += instructions;
+    shares->length += instructions;
+    return true;
+}
+
+/* Gives the instructions that were not idle already, as those of an idle function are. */
+static uint64_t credit_calls(struct recorder *recorder, const struct wait_shares *shares,
+                             uint64_t passes)
+{
+    struct {
+        uint32_t node; /* the last on its chain that is not folded */
+        bool is_folded;
+        bool is_idle;
+    } places[WAIT_MOST_SHARES];
+    places[0].node = recorder->top->node;
+    places[0].is_folded = recorder->top->flags & ACTIVATION_FOLDED;
+    places[0].is_idle = false;
+    uint64_t credited = shares->items[0].instructions * passes;
+    if (!places[0].is_folded) /* a folded call finds its idle from the context's when it ends */
+        recorder->tree.extras[places[0].node].waited += credited;
+
+    for (uint32_t i = 1; i < shares->count; i++) {
+        const struct wait_share *share = &shares->items[i];
+        places[i] = places[share->caller];
+        places[i].is_idle |= recorder_function(recorder, share->function)->roles & ROLE_IDLE;
+        if (places[i].is_idle)
+            continue;
+        uint64_t instructions = share->instructions * passes;
+        credited += instructions;
+        uint32_t node = places[i].is_folded
+                            ? NO_NODE
+                            : call_tree_find(&recorder->tree, places[i].node, share->function);
+        places[i].is_folded = node == NO_NODE;
+        if (places[i].is_folded) {
+            folding_credit_wait(recorder, places[i].node, share->function, instructions);
+            for (uint32_t open = i; open && places[open].is_folded;
+                 open = shares->items[open].caller)
+                folding_credit_wait_below(recorder, shares->items[open].function, instructions);
+        } else {
+            places[i].node = node;
+            recorder->tree.extras[node].waited += instructions;
+        }
+    }
+    return credited;
+}
+
+static void mark_timeline(struct recorder *recorder, uint64_t began)
+{
+    struct timeline *timeline = &recorder->timeline;
+    bool has_samples = timeline->count && timeline->spans[timeline->count - 1].end > began;
+    if (recorder->now > timeline->point) {
+        uint32_t node = recorder->top->node;
+        mark_span(recorder, (struct timeline_span){.end = began, .node = node});
+        mark_span(recorder,
+                  (struct timeline_span){.end = recorder->now, .node = node, .idle = true});
+    } else if (!has_samples) {
         return;
-    struct timeline_span before = {.end = recorder->now - length, .node = node};
-    struct timeline_span spin = {.end = recorder->now, .node = node, .idle = true};
-    mark_span(recorder, before);
-    mark_span(recorder, spin);
+    }
+    if (has_samples)
+        recorder_check(recorder, timeline_mark_idle(timeline, recorder->context->index, began));
     recorder_set_next_mark(recorder);
 }
 
-/* One pass proves nothing: it may be a shared tail. The second makes both idle. */
-void record_spin(struct recorder *recorder, uint32_t address, uint32_t length)
+bool record_wait(struct recorder *recorder, const struct wait_shares *shares, uint64_t passes,
+                 uint64_t began)
 {
     struct context *context = recorder->context;
     uint64_t clock = recorder_clock(recorder);
-    bool again = context->spin_address == address && clock - context->spin_clock == length;
-    uint64_t spun = context->spinning ? length : 2 * (uint64_t)length;
-    context->spin_address = address;
-    context->spin_clock = clock;
-    context->spinning = again;
-    if (!again || context->idle_depth)
-        return;
+    uint64_t length = passes * shares->length;
+    if (clock - length < context->waited_until)
+        return false;
+    context->waited_until = clock;
+    if (context->idle_depth)
+        return true;
 
-    if (spun > clock - recorder->top->entered) /* the first pass began in mid-loop */
-        spun = length;
-    context->idle += spun;
-    if (!(recorder->top->flags & ACTIVATION_FOLDED))
-        recorder->tree.extras[recorder->top->node].spun += spun;
-    mark_spin(recorder, spun);
+    uint64_t credited = credit_calls(recorder, shares, passes);
+    context->idle += credited;
+    if (recorder->next_turn)
+        frames_log_wait(recorder, began, recorder->now - began > length, credited);
+    mark_timeline(recorder, began);
+    return true;
 }
 
 void record_sleep(struct recorder *recorder, uint64_t ticks)

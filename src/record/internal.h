@@ -115,6 +115,14 @@ bool folding_enter(struct recorder *recorder, struct activation *activation);
 void folding_credit(struct recorder *recorder, const struct context *context,
                     const struct activation *activation, int sign);
 
+/*
+ * A wait of the top activation's made a folded call, below `last_node`, that has ended: so many
+ * instructions were idle in that function itself, or in it and its callees.
+ */
+void folding_credit_wait(struct recorder *recorder, uint32_t last_node, uint32_t function,
+                         uint64_t instructions);
+void folding_credit_wait_below(struct recorder *recorder, uint32_t function, uint64_t instructions);
+
 /* Before the running context's tree gets `function` above its root. */
 void folding_reveal_caller(struct recorder *recorder, uint32_t function);
 

@@ -6,30 +6,36 @@
 #include "base/array.h"
 #include "image/demangle.h"
 
-static const struct idle_loop {
+struct known_name {
     const char *symbol;
     const char *beside; /* for a name that other code might use: a symbol of the same kernel */
-} idle_loops[] = {
+};
+
+/* These call none of the application's code, so all that they run is idle. */
+static const struct known_name waits[] = {
+    {"__tx_ts_wait", NULL},             /* ThreadX */
+    {"_tx_thread_schedule_loop", NULL}, /* ThreadX on RISC-V */
+    {"arch_cpu_idle", NULL},            /* Zephyr */
+    {"up_idle", NULL},                  /* NuttX */
+    {"HAL_Delay", NULL},                /* STM32 HAL */
+    {"LL_mDelay", NULL},                /* STM32 LL */
+    {"z_impl_k_busy_wait", NULL},       /* Zephyr */
+};
+
+/* These call the application's hooks, so each pass is judged by what it does. */
+static const struct known_name idle_tasks[] = {
     {"prvIdleTask", NULL},                        /* FreeRTOS */
     {"prvPassiveIdleTask", NULL},                 /* FreeRTOS */
-    {"__tx_ts_wait", NULL},                       /* ThreadX */
-    {"_tx_thread_schedule_loop", NULL},           /* ThreadX on RISC-V */
     {"idle", "z_thread_entry"},                   /* Zephyr */
-    {"arch_cpu_idle", NULL},                      /* Zephyr */
     {"osRtxIdleThread", NULL},                    /* RTX5 */
     {"os_idle_demon", NULL},                      /* RTX4 */
     {"OS_TaskIdle", NULL},                        /* uC/OS-II */
     {"OS_IdleTask", NULL},                        /* uC/OS-III */
     {"OS_Idle", NULL},                            /* embOS */
-    {"__idle_thread", NULL},                      /* ChibiOS */
+    {"_idle_thread", NULL},                       /* ChibiOS 19 and 20 */
+    {"__idle_thread", NULL},                      /* ChibiOS 21 */
     {"rt_thread_idle_entry", NULL},               /* RT-Thread 4 */
     {"idle_thread_entry", "rt_thread_idle_init"}, /* RT-Thread 5 */
-    {"up_idle", NULL},                            /* NuttX */
-
-    /* These wait for a timer, in loops that are not plain spins. */
-    {"HAL_Delay", NULL},          /* STM32 HAL */
-    {"LL_mDelay", NULL},          /* STM32 LL */
-    {"z_impl_k_busy_wait", NULL}, /* Zephyr */
 };
 
 /* Compilers add suffixes such as .lto_priv.0. */
@@ -49,15 +55,27 @@ bool kernel_matches_idle_pattern(const struct firmware *firmware, const char *sy
     return matches;
 }
 
-bool kernel_is_idle(const struct firmware *firmware, const struct image *image, const char *symbol)
+static bool is_among(const struct known_name *names, size_t count, const struct image *image,
+                     const char *symbol)
 {
-    for (size_t i = 0; i < ARRAY_LENGTH(idle_loops); i++) {
+    for (const struct known_name *name = names; name < names + count; name++) {
         uint32_t address;
-        if (is_named(symbol, idle_loops[i].symbol) &&
-            (!idle_loops[i].beside || image_symbol(image, idle_loops[i].beside, &address)))
+        if (is_named(symbol, name->symbol) &&
+            (!name->beside || image_symbol(image, name->beside, &address)))
             return true;
     }
-    return firmware->has_idle && kernel_matches_idle_pattern(firmware, symbol);
+    return false;
+}
+
+bool kernel_is_idle(const struct firmware *firmware, const struct image *image, const char *symbol)
+{
+    return is_among(waits, ARRAY_LENGTH(waits), image, symbol) ||
+           (firmware->has_idle && kernel_matches_idle_pattern(firmware, symbol));
+}
+
+bool kernel_is_idle_task(const struct image *image, const char *symbol)
+{
+    return is_among(idle_tasks, ARRAY_LENGTH(idle_tasks), image, symbol);
 }
 
 bool kernel_starts_thread(const char *symbol)

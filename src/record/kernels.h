@@ -7,6 +7,9 @@
 /* A kernel's idle loop, or a function that the user's pattern matches. */
 bool kernel_is_idle(const struct firmware *firmware, const struct image *image, const char *symbol);
 
+/* Whether it is a kernel's idle task, whose loop waits even if it counts its passes. */
+bool kernel_is_idle_task(const struct image *image, const char *symbol);
+
 bool kernel_matches_idle_pattern(const struct firmware *firmware, const char *symbol);
 
 bool kernel_starts_thread(const char *symbol);

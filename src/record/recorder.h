@@ -12,6 +12,7 @@
 #include "record/call_tree.h"
 #include "record/frames.h"
 #include "record/functions.h"
+#include "record/idle.h"
 #include "record/timeline.h"
 
 /* No instruction is at an odd address. */
@@ -62,8 +63,9 @@ struct context {
 
     struct activation *activations; /* [0] is the base */
     size_t capacity;
-    uint32_t depth; /* these two are kept in the recorder while it runs */
+    uint32_t depth; /* these three are kept in the recorder while it runs */
     uint64_t clock;
+    uint32_t trail;
 
     bool suspended;
     uint32_t resume_address;
@@ -72,11 +74,9 @@ struct context {
     struct stack_move move;   /* that was pending when the exception came */
     struct context *starter;  /* the thread that began this one with a call, or NULL */
 
-    uint32_t idle_depth; /* of the ACTIVATION_IDLE, or 0 */
-    uint64_t idle;       /* without what that activation has run */
-    uint32_t spin_address;
-    uint64_t spin_clock;
-    bool spinning;
+    uint32_t idle_depth;   /* of the ACTIVATION_IDLE, or 0 */
+    uint64_t idle;         /* without what that activation has run */
+    uint64_t waited_until; /* on its clock: where the last wait ended */
 
     uint32_t first_sp;
     uint32_t stack_top; /* of the stack that it is on now */
@@ -119,8 +119,9 @@ struct window_edge {
 typedef char *thread_namer(void *user, uint32_t sp);
 
 struct recorder {
-    uint64_t now;       /* instructions counted */
-    uint64_t skew;      /* now, less the running context's clock */
+    uint64_t now;   /* instructions counted */
+    uint32_t trail; /* the running context's sum of the addresses that came after its branches */
+    uint64_t skew;  /* now, less the running context's clock */
     uint64_t next_mark; /* from then on, the timeline or the frame log wants a change of chain */
     struct activation *top;
     struct activation *top_limit; /* the last that there is room for */
@@ -271,8 +272,12 @@ void record_stack_switch(struct recorder *recorder, uint32_t from, uint32_t to);
 /* SP went below stack_floor. */
 void record_stack_low(struct recorder *recorder, uint32_t sp);
 
-/* The branch at `address` closed a pass of a spin loop. */
-void record_spin(struct recorder *recorder, uint32_t address, uint32_t length);
+/*
+ * The running context has done nothing but so many passes of a wait since `now` was `began`. Gives
+ * false, and changes nothing, if another loop's wait lies in that time.
+ */
+bool record_wait(struct recorder *recorder, const struct wait_shares *shares, uint64_t passes,
+                 uint64_t began);
 
 void record_sleep(struct recorder *recorder, uint64_t ticks);
 

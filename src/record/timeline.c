@@ -1,6 +1,7 @@
 #include "record/timeline.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/array.h"
 #include "base/hints.h"
@@ -70,8 +71,14 @@ static void halve_resolution(struct timeline *timeline)
     timeline->point = point_of(reached, shift);
 }
 
-static NEVER_INLINE void thin_out(struct timeline *timeline, size_t store)
+static size_t store_of(const struct timeline *timeline)
 {
+    return timeline->store ? timeline->store : TIMELINE_STORE;
+}
+
+static NEVER_INLINE void thin_out(struct timeline *timeline)
+{
+    size_t store = store_of(timeline);
     do
         halve_resolution(timeline);
     while (timeline->count > store - store / 4);
@@ -104,10 +111,41 @@ bool timeline_add(struct timeline *timeline, struct timeline_span span)
         return true;
     }
     timeline->spans[timeline->count++] = span;
+    if (timeline->count == store_of(timeline))
+        thin_out(timeline);
+    return true;
+}
 
-    size_t store = timeline->store ? timeline->store : TIMELINE_STORE;
-    if (timeline->count == store)
-        thin_out(timeline, store);
+bool timeline_mark_idle(struct timeline *timeline, uint32_t context, uint64_t since)
+{
+    if (!ARRAY_RESERVE(timeline->spans, timeline->capacity, timeline->count + 1))
+        return false;
+    struct timeline_span *spans = timeline->spans;
+    uint64_t edge = cell_after(since, timeline->shift) << timeline->shift;
+    size_t first = timeline->count;
+    while (first && spans[first - 1].end > edge)
+        first--;
+    if (first == timeline->count)
+        return true;
+    if ((first ? spans[first - 1].end : 0) < edge && spans[first].context == context &&
+        !spans[first].idle) {
+        memmove(&spans[first + 1], &spans[first], (timeline->count++ - first) * sizeof *spans);
+        spans[first++].end = edge;
+        spans[first].new_below = NO_NODE;
+    }
+
+    size_t kept = first;
+    for (size_t i = first; i < timeline->count; i++) {
+        struct timeline_span span = spans[i];
+        span.idle |= span.context == context;
+        if (kept && span.new_below == NO_NODE && chain_of(&spans[kept - 1]) == chain_of(&span))
+            spans[kept - 1].end = span.end;
+        else
+            spans[kept++] = span;
+    }
+    timeline->count = kept;
+    if (timeline->count == store_of(timeline))
+        thin_out(timeline);
     return true;
 }
 

@@ -50,6 +50,9 @@ struct timeline_lane *timeline_lane(struct timeline *timeline, uint32_t context)
  */
 bool timeline_add(struct timeline *timeline, struct timeline_span span);
 
+/* What it shows of a context from this time on was idle. Gives false without memory. */
+bool timeline_mark_idle(struct timeline *timeline, uint32_t context, uint64_t since);
+
 /*
  * Copies it out, closed by `last`, with the recorder's nodes. Given the `tree` of those, a sampled
  * timeline marks its returns, so every span must have said what is new. Gives false without memory.

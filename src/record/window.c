@@ -72,6 +72,9 @@ void window_enter_function(struct recorder *recorder, uint8_t roles)
         frames_end(recorder, roles & ROLE_FRAME_END);
     if (roles & (recorder->window_open ? ROLE_WINDOW_TO : ROLE_WINDOW_FROM))
         cross_edge(recorder);
-    if (roles & ROLE_FRAME_START)
+    if (roles & ROLE_FRAME_START) {
+        /* A pass that starts a frame is the work being measured, so it goes a way of its own. */
+        recorder->trail += (uint32_t)recorder->frames.next_number;
         frames_start(recorder);
+    }
 }

@@ -176,7 +176,7 @@ static bool on_invalid(uc_engine *uc, struct host *host)
 {
     (void)uc;
     fire(host, INVALID);
-    host_set_pc(host, host_pc(host) + 2);
+    host_set_pc(host, host_pc(host) + 4);
     return true;
 }
 

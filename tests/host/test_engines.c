@@ -76,10 +76,9 @@ static void guest_that_a_count_corrupts_is_reported(void **way)
                         host_register(host, UC_ARM_REG_R1) == PASSES / 2;
         struct outcome outcome = outcome_of(host->prof);
         bool is_reported = outcome.profile.doubts[PROFILE_DOUBT_STOP_IN_IT].events;
-        if (!is_reported &&
-            !(is_right && outcome.total == 1 + 8 * PASSES + PASSES / 2 && !outcome.doubts))
-            fail_msg("a count of %zu went wrong unreported: %d %d %d", count, is_right,
-                     (int)outcome.total, (int)outcome.doubts);
+        if (!is_right && !is_reported)
+            fail_msg("a count of %zu corrupted the guest, unreported", count);
+        assert_true(outcome.doubts || outcome.total == 1 + 8 * PASSES + PASSES / 2);
         assert_true(!is_reported || unicorn_version() < 0x020100);
         corrupted += !is_right;
         outcome_free(&outcome);

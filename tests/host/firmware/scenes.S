@@ -196,7 +196,7 @@ function every_hook /* 1 + 10 a pass, for r4 passes, with a cell at r5 and devic
     str r1, [r5]
     ldr r3, [r7]
     svc 0
-    yield
+    .inst.w 0xea518102 /* csel, which Unicorn lacks */
     bl leaf
     subs r4, #1
     bne every_hook

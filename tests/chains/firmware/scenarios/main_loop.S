@@ -1,13 +1,13 @@
 /*
  * A main loop that polls two flags is idle while it skips their work: passes of 5 instructions,
- * three before the work and three after, and the polling of the pass that works.
+ * two between the first jump back and the pass that works, and three after it.
  *
  * at top: pass 3
  * at top: raise 15
  * at top: pass 4
  * at top: raise 16
  * [boot]
- *   Reset_Handler 37 idle 35
+ *   Reset_Handler 37 idle 25
  *     work 2
  * [SysTick]
  *   SysTick_Handler 2

@@ -1,5 +1,5 @@
 /*
- * A loop that only an interrupt can end is idle. Its last pass, which leaves, is not.
+ * A loop that only an interrupt can end is idle, from its first jump back to its last.
  *
  * at poll: pass 5
  * at poll: raise 15
@@ -8,8 +8,8 @@
  * at sleeps: raise 16
  * [boot]
  *   Reset_Handler 2
- *     wait_for_flag 20 idle 15
- *     wait_for_ever 6 idle 6
+ *     wait_for_flag 20 idle 12
+ *     wait_for_ever 6 idle 4
  * [SysTick]
  *   SysTick_Handler 2
  * [IRQ 0]

@@ -1,13 +1,13 @@
 /*
- * FreeRTOS keeps a task's name in its control block, and its idle task is idle.
+ * FreeRTOS keeps a task's name in its control block.
  *
  * with only mark
  * [blink]
  *   task
  *     mark
  * [IDLE]
- *   prvIdleTask idle 5
- *     mark idle 1
+ *   prvIdleTask
+ *     mark
  * [Tmr Svc]
  *   task
  *     mark

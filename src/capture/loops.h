@@ -1,0 +1,115 @@
+/*
+ * Finds the passes of loops that only wait.
+ *
+ * A loop is known by a jump back, and a pass runs from one such jump to the next in the same call.
+ * The way that a pass went is known by its length and by the recorder's trail, so telling one way
+ * from another costs next to nothing.
+ *
+ * A way that repeats is traced once, instruction by instruction on the general path, and judged
+ * (isa/pass.h). Most loops turn out to count, and from then on their jump is like any other. A way
+ * that waits is idle each time that it is gone, once it has been gone twice in a row.
+ *
+ * Nothing here depends on where blocks or runs end, so every capture finds the same waits.
+ */
+#ifndef EMUPROF_CAPTURE_LOOPS_H
+#define EMUPROF_CAPTURE_LOOPS_H
+
+#include "base/hints.h"
+#include "isa/pass.h"
+#include "record/recorder.h"
+
+struct block;
+struct follower;
+struct wait;
+
+struct loop {
+    /* At the last jump back. */
+    uint64_t clock;
+    uint64_t now;
+    uint32_t trail;
+    uint32_t node;
+    uint32_t sp;
+
+    uint32_t repeats; /* how many passes before the last went its way too */
+    uint64_t way;
+    uint64_t since;  /* when the first of those began */
+    uint32_t traces; /* so far; the next needs as many repeats, which bounds their cost */
+    bool needs_care; /* it is being traced, or has a way that may wait */
+    bool counts;
+
+    uint32_t address;  /* of the jump */
+    struct wait *wait; /* for the last way, or NULL */
+    uint32_t waits;
+    uint32_t calm;     /* of the repeats, the last so many were not interrupted */
+    uint32_t credited; /* and the first so many are settled, as idle or not */
+    uint64_t watched;  /* a digest of the watched places at the last jump */
+    size_t watch_count;
+    struct pass_watch watches[2 * PASS_MOST_WATCHES];
+};
+
+/* The pass that is being traced. */
+struct trace {
+    struct loop *loop; /* NULL if there is none */
+    const struct context *context;
+    uint32_t depth;
+    uint32_t longest;
+    struct pass_step *steps;
+    size_t step_count;
+    struct wait_shares shares;
+};
+
+struct loops {
+    struct loop **items;
+    size_t count;
+    size_t capacity;
+    struct map by_jump;
+
+    struct wait **waits;
+    size_t wait_count;
+    size_t wait_capacity;
+    struct map by_way; /* every way that has been judged */
+
+    struct trace trace;
+};
+
+/* The loop that a jump back closes. Gives NULL without memory. */
+struct loop *loops_find(struct loops *loops, uint32_t address, uint32_t target);
+void loops_free(struct loops *loops);
+
+static inline bool loops_are_tracing(const struct loops *loops, const struct recorder *recorder)
+{
+    return loops->trace.loop && loops->trace.context == recorder->context;
+}
+
+/* While they are: the block has just been counted. */
+void loops_trace_block(struct follower *follower, const struct block *block);
+
+/* The rest of loop_jump_back. `way` is 0 if no pass has ended. */
+void loop_judge_pass(struct follower *follower, struct loop *loop, uint64_t way, uint64_t began);
+
+/* The core has just taken the loop's jump. */
+ALWAYS_INLINE void loop_jump_back(struct follower *follower, const struct recorder *recorder,
+                                  struct loop *loop)
+{
+    const struct activation *top = recorder->top;
+    uint64_t clock = recorder_clock(recorder);
+    uint64_t length = clock - loop->clock;
+    bool is_same_call = top->node == loop->node && top->sp == loop->sp &&
+                        top->entered < loop->clock && length <= UINT32_MAX;
+    uint64_t way = is_same_call ? length << 32 | (recorder->trail - loop->trail) : 0;
+    uint64_t began = loop->now;
+    loop->clock = clock;
+    loop->now = recorder->now;
+    loop->trail = recorder->trail;
+    loop->node = top->node;
+    loop->sp = top->sp;
+
+    bool is_again = way == loop->way && way;
+    loop->repeats = is_again ? loop->repeats + 1 : 0;
+    loop->since = is_again ? loop->since : began;
+    loop->way = way;
+    if (UNLIKELY(loop->repeats == loop->traces) || UNLIKELY(loop->needs_care))
+        loop_judge_pass(follower, loop, way, began);
+}
+
+#endif

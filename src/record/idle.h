@@ -1,0 +1,29 @@
+/* How the instructions of one pass of a wait divide among the calls that it makes. */
+#ifndef EMUPROF_RECORD_IDLE_H
+#define EMUPROF_RECORD_IDLE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+    WAIT_MOST_SHARES = 64
+};
+
+struct activation;
+
+/* A tree. Its first share is the loop's own function, and a caller comes before its callees. */
+struct wait_shares {
+    uint32_t count;
+    uint32_t length; /* of the pass */
+    struct wait_share {
+        uint32_t function;
+        uint32_t caller;
+        uint32_t instructions;
+    } items[WAIT_MOST_SHARES];
+};
+
+/* So many ran in `top`, which is the loop's own activation or above it. False if it is full. */
+bool wait_shares_add(struct wait_shares *shares, const struct activation *own,
+                     const struct activation *top, uint32_t instructions);
+
+#endif
