@@ -92,6 +92,7 @@ void capture_catch_up(struct capture *capture)
             follower_count_to_pc(capture->followers[i]);
         else
             follower_catch_up(capture->followers[i]);
+        follower_set_limit(capture->followers[i]);
     }
     if (capture->kind == CAPTURE_CHECK && !capture->followers[0]->runs)
         check_at_rest(capture);

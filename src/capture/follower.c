@@ -138,7 +138,8 @@ static void stop(struct follower *follower)
 static void run_out(struct follower *follower)
 {
     follower->ran_out = true;
-    follower->budget = (struct budget){.deadline = NO_DEADLINE};
+    follower->budget =
+        (struct budget){.deadline = NO_DEADLINE, .begun = recorder_ran(&follower->recorder)};
     stop(follower);
 }
 

@@ -151,7 +151,7 @@ static void begin_trace(struct follower *follower, struct loop *loop, uint32_t l
 {
     struct trace *trace = &follower->loops.trace;
     struct recorder *recorder = &follower->recorder;
-    end_trace(&follower->loops); /* that of a context which has been preempted */
+    end_trace(&follower->loops); /* an outer loop's, or a preempted one's: it gets another turn */
     if (!trace->steps && !(trace->steps = array_new(LONGEST_PASS, sizeof *trace->steps))) {
         recorder->failed = true;
         return;
@@ -161,7 +161,7 @@ static void begin_trace(struct follower *follower, struct loop *loop, uint32_t l
     trace->depth = (uint32_t)(recorder->top - recorder->context->activations);
     trace->longest = longest;
     trace->step_count = trace->shares.count = 0;
-    loop->traces++;
+    loop->repeats_to_trace += 1 + loop->repeats_to_trace / 4;
     loop->needs_care = true;
     follower_leave_quick_paths(follower);
 }
@@ -287,8 +287,7 @@ void loop_judge_pass(struct follower *follower, struct loop *loop, uint64_t way,
         note_change(follower, loop);
     else if (loop->wait)
         credit(recorder, loop, began);
-    else if (loop->repeats == loop->traces && !loop->counts && length <= LONGEST_PASS &&
-             !loops_are_tracing(loops, recorder) &&
+    else if (loop->repeats == loop->repeats_to_trace && !loop->counts && length <= LONGEST_PASS &&
              map_get(&loops->by_way, key_of(loop)) == MAP_ABSENT)
         begin_trace(follower, loop, way ? length : LONGEST_FIRST_PASS);
 }

@@ -32,9 +32,9 @@ struct loop {
 
     uint32_t repeats; /* how many passes before the last went its way too */
     uint64_t way;
-    uint64_t since;  /* when the first of those began */
-    uint32_t traces; /* so far; the next needs as many repeats, which bounds their cost */
-    bool needs_care; /* it is being traced, or has a way that may wait */
+    uint64_t since;            /* when the first of those began */
+    uint32_t repeats_to_trace; /* it grows with each trace, which bounds their cost */
+    bool needs_care;           /* it is being traced, or has a way that may wait */
     bool counts;
 
     uint32_t address;  /* of the jump */
@@ -108,7 +108,7 @@ ALWAYS_INLINE void loop_jump_back(struct follower *follower, const struct record
     loop->repeats = is_again ? loop->repeats + 1 : 0;
     loop->since = is_again ? loop->since : began;
     loop->way = way;
-    if (UNLIKELY(loop->repeats == loop->traces) || UNLIKELY(loop->needs_care))
+    if (UNLIKELY(loop->repeats == loop->repeats_to_trace) || UNLIKELY(loop->needs_care))
         loop_judge_pass(follower, loop, way, began);
 }
 

@@ -13,7 +13,7 @@ emuprof_test(host_habits test_habits.c board.c log.c LIBRARIES emuprof_host_test
   FIRMWARE host_habits_O2 host_habits_Os host_nonsecure)
 
 emuprof_firmware(host_scenes SOURCES firmware/scenes.S ${EMUPROF_VECTORS} BARE)
-foreach(test runs stops changes settings cores wall engines)
+foreach(test runs stops changes settings cores wall calls engines)
   emuprof_test(host_${test} test_${test}.c LIBRARIES emuprof_host_tests
     FIRMWARE host_scenes host_nonsecure host_elsewhere)
 endforeach()
