@@ -131,6 +131,13 @@ static bool read_budget(struct request *request, struct error *error)
             budget_read(&job->options.budget, request->budget, error));
 }
 
+static void say_plain(const char *sentence)
+{
+    char *plain = account_plain(sentence);
+    cli_say("%s", plain ? plain : "a comparison did not pass");
+    free(plain);
+}
+
 /* A log must say why the step failed, also when the result went to a file. */
 static void tell_log(const struct diff_job *job)
 {
@@ -142,9 +149,7 @@ static void tell_log(const struct diff_job *job)
         struct error line;
         error_set(&line, "%s%s%s", named ? account->name : "", named ? ": " : "",
                   account->headline);
-        char *plain = account_plain(line.message);
-        cli_say("%s", plain ? plain : "a comparison did not pass");
-        free(plain);
+        say_plain(line.message);
     }
 }
 
@@ -161,6 +166,8 @@ static int carry_out(struct request *request)
     if (!reason_is_all && !cli_write(job->output, diff_job_write, job, &error))
         return cli_fail(&error);
     tell_log(job);
+    for (size_t i = 0; reason_is_all && i < job->accounts->caveats.count; i++)
+        say_plain(job->accounts->caveats.items[i]);
     return statuses[account_worst(job->accounts, job->count)];
 }
 

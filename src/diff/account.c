@@ -137,30 +137,58 @@ static void say_broken(struct account *account, const struct diff *diff,
                     number_grouped(count - account->broken.count).text);
 }
 
+static bool is_among(const struct sentences *sentences, const char *sentence)
+{
+    for (size_t i = 0; i < sentences->count; i++) {
+        if (strcmp(sentences->items[i], sentence) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* What holds of both profiles is said once. A profile that could not be read has no contexts. */
 static void say_caveats(struct account *account, const struct diff *diff)
 {
     static const char *const sides[] = {"Base: ", "New: "};
+    struct sentences caveats[SIDES] = {{0}};
     for (int side = 0; side < SIDES; side++) {
-        struct sentences doubts = {0};
-        account->failed |= !words_doubts(&doubts, &diff->profile[side]);
-        account->inexact |= doubts.count > 0;
-        for (size_t i = 0; i < doubts.count; i++)
-            quote(account, &account->caveats, sides[side], doubts.items[i]);
-        sentences_free(&doubts);
+        const struct profile *profile = &diff->profile[side];
+        account->failed |= profile->context_count && !words_caveats(&caveats[side], profile);
     }
-    struct sentences scope = {0};
-    account->failed |= !words_scope(&scope, &diff->profile[NEW]);
-    for (size_t i = 0; i < scope.count; i++)
-        quote(account, &account->caveats, "", scope.items[i]);
-    sentences_free(&scope);
+    for (int side = 0; side < SIDES; side++) {
+        for (size_t i = 0; i < caveats[side].count; i++) {
+            bool in_both = is_among(&caveats[!side], caveats[side].items[i]);
+            if (!in_both || side == BASE)
+                quote(account, &account->caveats, in_both ? "Both runs: " : sides[side],
+                      caveats[side].items[i]);
+        }
+    }
+    sentences_free(&caveats[BASE]);
+    sentences_free(&caveats[NEW]);
+}
 
+/* Where the figures differ from the reports', and why. */
+static void say_what_is_compared(struct account *account, const struct diff *diff)
+{
+    const struct polls *polls = diff->polls;
     if (diff->cut && diff->has_frames)
         account_say(account, &account->caveats,
                     "The runs were cut off, so only what ran inside frames is compared.");
-    else if (diff->profile[NEW].stop.reason == PROFILE_STOP_NONE)
-        account_say(account, &account->caveats,
-                    "The host gave no reason for ending either run, so both are taken to have "
-                    "done the same work; emuprof_set_stop gives one.");
+    if (!diff->cut && (polls[BASE].instructions || polls[NEW].instructions))
+        account_say(
+            account, &account->caveats,
+            "Left out as waiting: %s instructions in loops that only poll and count, most "
+            "of them in %s.",
+            phrase_step((uint64_t[]){polls[BASE].instructions, polls[NEW].instructions}).text,
+            phrase_name(polls[polls[NEW].instructions ? NEW : BASE].name).text);
+    for (const struct timer_runs *timer = diff->timers; timer < diff->timers + diff->timer_count;
+         timer++)
+        account_say(
+            account, &account->caveats,
+            "The new run waited %s, so the base is adjusted by %s run%s of %s (%s instructions)%s.",
+            timer->runs > 0 ? "longer" : "less", phrase_change(timer->runs).text,
+            number_plural(sides_size(timer->runs)), phrase_context(timer->name).text,
+            phrase_change(timer->instructions).text, diff->cut ? " in each frame" : "");
 }
 
 bool account_make(struct account *account, const struct diff *diff,
@@ -177,8 +205,10 @@ bool account_make(struct account *account, const struct diff *diff,
         say_broken(account, diff, options);
         account_say_causes(account, diff);
         account_fill_grids(account, diff, options);
-        say_caveats(account, diff);
     }
+    say_caveats(account, diff);
+    if (diff->compared)
+        say_what_is_compared(account, diff);
     return account->name && !strstr(account->name, NAME_LOST) && account->headline &&
            !account->failed;
 }
@@ -221,7 +251,7 @@ bool account_summary(const struct account *account, struct sentences *summary)
 
 bool account_has_more(const struct account *account)
 {
-    return account->compared && (account->verdict != VERDICT_PASS || account->inexact);
+    return account->caveats.count || (account->compared && account->verdict != VERDICT_PASS);
 }
 
 enum verdict account_worst(const struct account *accounts, size_t count)

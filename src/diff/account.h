@@ -30,7 +30,6 @@ struct grid {
 struct account {
     enum verdict verdict;
     bool compared;
-    bool inexact;
     char *name;
     char *headline;
     struct sentences broken; /* limits */

@@ -32,24 +32,14 @@ static struct phrase inlined_chain(const struct changes *changes, uint32_t last)
     return chain;
 }
 
-static struct phrase in_own_code(const struct changes *changes)
+static struct phrase place_of_cause(const struct changes *changes)
 {
     const struct cause *cause = &changes->cause;
-    const struct changed_function *function = &changes->functions[cause->function];
-    struct phrase where = phrase_name(function->label);
+    struct phrase name = phrase_name(changes->functions[cause->function].label);
     if (cause->inlined != PROFILE_NONE)
-        where = phrase("%s, mostly in its inlined %s", where.text,
-                       inlined_chain(changes, cause->inlined).text);
-    return phrase("%s: %s%s", where.text, phrase_why(changes, function).text,
-                  function->moved ? "" : evidence_on(function->calls, function->self).text);
-}
-
-static struct phrase in_calls(const struct changes *changes)
-{
-    const struct cause *cause = &changes->cause;
-    return phrase("%s%s: %s%s", phrase_name(changes->functions[cause->function].label).text,
-                  cause->with_callees ? " and what it calls" : "", phrase_why_cause(changes).text,
-                  evidence_on(cause->calls, cause->total).text);
+        return phrase("%s, mostly in its inlined %s", name.text,
+                      inlined_chain(changes, cause->inlined).text);
+    return phrase("%s%s", name.text, cause->with_callees ? " and what it calls" : "");
 }
 
 static void say_cause(struct account *account, const struct changes *changes)
@@ -58,9 +48,15 @@ static void say_cause(struct account *account, const struct changes *changes)
     if (cause->function == PROFILE_NONE)
         return;
     bool most = sides_size(cause->change) > sides_size(sides_change(changes->busy)) / 2;
-    account_say(account, &account->causes, "%s: %s in %s", most ? "Cause" : "Largest part",
-                phrase_change(cause->change).text,
-                (cause->by_calls ? in_calls : in_own_code)(changes).text);
+    const struct changed_function *function = &changes->functions[cause->function];
+    struct phrase evidence = {""};
+    if (cause->by_calls)
+        evidence = evidence_on(cause->calls, cause->total);
+    else if (!function->moved)
+        evidence = evidence_on(function->calls, function->self);
+    account_say(account, &account->causes, "%s: %s in %s: %s%s", most ? "Cause" : "Largest part",
+                phrase_change(cause->change).text, place_of_cause(changes).text,
+                phrase_why_cause(changes).text, evidence.text);
     if (changes->path != PROFILE_NONE)
         account_say(account, &account->causes, "Path: %s under %s",
                     phrase_change(changes->path_change).text,
@@ -88,16 +84,13 @@ static void say_estimate(struct account *account, const struct diff *diff)
     diff_frame_figures(&diff->frames[BASE], &diff->frames[NEW], MEASURE_BUSY, FIGURE_MEAN, sums);
     int way = sides_sign(sides_change(sums));
     const struct changes *estimate = &diff->estimate;
-    for (size_t i = 0; i < estimate->ranked_count; i++) {
-        const struct changed_function *function = &estimate->functions[estimate->ranked[i]];
-        if (sides_sign(function->blame) != way)
-            continue;
-        account_say(account, &account->causes, "Over all frames: about %s%s a frame in %s",
-                    way > 0 ? "+" : "-",
-                    number_mean(sides_size(function->blame), diff->profile[NEW].frames.count).text,
-                    phrase_name(function->label).text);
+    const struct cause *cause = &estimate->cause;
+    if (sides_sign(cause->change) != way)
         return;
-    }
+    account_say(account, &account->causes, "Over all frames: about %s%s a frame in %s: %s",
+                way > 0 ? "+" : "-",
+                number_mean(sides_size(cause->change), diff->profile[NEW].frames.count).text,
+                place_of_cause(estimate).text, phrase_why_cause(estimate).text);
 }
 
 /* Callers grow by as much as their callee, so the cheapest of equals is the innermost. */

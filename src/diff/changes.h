@@ -76,7 +76,8 @@ struct cause {
     bool by_calls;
     bool with_callees; /* they have a part in `change` */
     uint32_t caller;   /* PROFILE_NONE for the first function of a context */
-    uint32_t through;  /* made those calls in the base, and is now inlined in the caller */
+    uint32_t
+        through; /* makes those calls in one build, and is inlined in the caller in the other */
     uint64_t calls[SIDES];
     uint64_t total[SIDES];
 };
@@ -96,6 +97,7 @@ struct changes {
 
     uint32_t *ranked; /* the functions that changed, the most to blame first */
     size_t ranked_count;
+    uint32_t stop[SIDES]; /* the node where each run ended, or PROFILE_NONE */
     struct cause cause;
     uint32_t path;       /* the deepest node that carries most of the change, or PROFILE_NONE */
     int64_t path_change; /* its net_total */
@@ -113,6 +115,9 @@ void changes_free(struct changes *changes);
 
 /* The function's name in the new profile, or failing that in the base. */
 const char *changes_name(const struct changed_function *function);
+
+/* The function that makes a node's calls, or the one that it is inlined in on either side. */
+uint32_t changes_caller_at(const struct changes *changes, uint32_t node);
 
 /* The steps of changes_find, in order. */
 bool changes_unite(struct changes *changes);

@@ -1,5 +1,4 @@
 /* Refuses runs whose comparison could pass by accident. */
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,6 +6,17 @@
 #include "diff/stem.h"
 #include "profile/numbers.h"
 #include "profile/words.h"
+
+static bool check_reached(struct diff *diff, int side)
+{
+    struct sentences unreached = {0};
+    bool ok = words_unreached(&unreached, &diff->profile[side]) || error_no_memory(&diff->reason);
+    if (ok && unreached.count)
+        ok = error_set(&diff->reason, "%s did not measure what it was meant to. %.*s",
+                       diff->path[side], (int)strlen(unreached.items[0]) - 1, unreached.items[0]);
+    sentences_free(&unreached);
+    return ok;
+}
 
 static bool check_run(struct diff *diff, int side)
 {
@@ -24,6 +34,8 @@ static bool check_run(struct diff *diff, int side)
         free(why);
         return false;
     }
+    if (!check_reached(diff, side))
+        return false;
 
     for (size_t i = 0; i < profile->node_count; i++) {
         const struct profile_node *node = &profile->nodes[i];
@@ -117,8 +129,11 @@ static bool check_stop_place(struct diff *diff)
     if (!place[BASE] || !place[NEW] || same_stem(place[BASE], place[NEW]) ||
         stops_where_inlined(new, place[BASE]) || stops_where_inlined(base, place[NEW]))
         return true;
-    return error_set(&diff->reason, "the runs stopped in different places: %s in %s, %s in %s",
-                     diff->path[BASE], place[BASE], diff->path[NEW], place[NEW]);
+    return error_set(&diff->reason,
+                     "the runs stopped in different places: %s in %s, %s in %s. If neither has "
+                     "failed, end both at one place with %s",
+                     diff->path[BASE], place[BASE], diff->path[NEW], place[NEW],
+                     diff_setting(diff, SETTING_STOP));
 }
 
 static bool check_stops(struct diff *diff)
@@ -127,12 +142,11 @@ static bool check_stops(struct diff *diff)
     const struct profile *new = &diff->profile[NEW];
     enum profile_stop_reason reason = base->stop.reason;
     if (reason != new->stop.reason)
-        return error_set(
-            &diff->reason, "the runs stopped for different reasons: in %s %s, and in %s %s",
-            diff->path[BASE], words_stop(reason), diff->path[NEW], words_stop(new->stop.reason));
-    if (base->window_closed != new->window_closed)
-        return error_set(&diff->reason, "%s stopped before the end of its window",
-                         diff->path[base->window_closed ? NEW : BASE]);
+        return error_set(&diff->reason,
+                         "the runs stopped for different reasons: in %s %s, and in %s %s. If "
+                         "neither has failed, end both at one place with %s",
+                         diff->path[BASE], words_stop(reason), diff->path[NEW],
+                         words_stop(new->stop.reason), diff_setting(diff, SETTING_STOP));
     diff->cut = new->window_closed ? strstr(window_of(new), "..instruction:") != NULL
                                    : reason == PROFILE_STOP_BUDGET;
     return new->window_closed ||
@@ -143,55 +157,6 @@ static bool check_stops(struct diff *diff)
 bool diff_check_runs(struct diff *diff)
 {
     return check_run(diff, BASE) && check_run(diff, NEW) && check_extent(diff) && check_stops(diff);
-}
-
-/* What the base spent on calls that the new run did not make. */
-static uint64_t cost_of_lost_calls(const struct changes *changes)
-{
-    double cost = 0;
-    for (size_t i = 0; i < changes->function_count; i++) {
-        const struct changed_function *function = &changes->functions[i];
-        int64_t lost = -sides_change(function->calls);
-        if (lost > 0 && !function->moved)
-            cost += (double)function->self[BASE] * (double)lost / (double)function->calls[BASE];
-    }
-    return (uint64_t)llround(cost);
-}
-
-/* Firmware that waits for ever half way through its work looks idle as well. */
-static bool check_idle_stop(struct diff *diff)
-{
-    uint64_t lost = diff->ticks[NEW] < diff->ticks[BASE] ? cost_of_lost_calls(&diff->run) : 0;
-    if (!lost)
-        return true;
-    diff->unearned += lost;
-    error_set(&diff->unearned_because,
-              "%s went idle after %s ticks, and %s after %s. The shorter run lacks calls "
-              "that cost the other %s instructions, so it may have done less work; end both "
-              "at one place with --stop-at or RA8_EMU_STOP_PC",
-              diff->path[BASE], number_grouped(diff->ticks[BASE]).text, diff->path[NEW],
-              number_grouped(diff->ticks[NEW]).text, number_grouped(lost).text);
-    if (lost <= diff->run.busy[BASE] / 100 || sides_change(diff->run.busy) >= 0)
-        return true;
-    diff->reason = diff->unearned_because;
-    return false;
-}
-
-/* A wait that counts as idle in the new run only, by --idle or by how it compiles, hides growth. */
-static void note_newly_idle(struct diff *diff)
-{
-    const struct changes *run = &diff->run;
-    for (size_t rank = run->ranked_count; rank--;) {
-        uint32_t i = run->ranked[rank];
-        uint64_t idle = run->totals[NEW].functions[i].idle;
-        if (!idle || run->totals[BASE].functions[i].idle || run->functions[i].blame >= 0)
-            continue;
-        diff->unearned += sides_size(run->functions[i].blame);
-        error_set(&diff->unearned_because,
-                  "%s counts as idle in %s but not in %s, which hides growth elsewhere; give both "
-                  "runs the same --idle pattern for it",
-                  run->functions[i].label, diff->path[NEW], diff->path[BASE]);
-    }
 }
 
 bool diff_check_changes(struct diff *diff)
@@ -207,6 +172,5 @@ bool diff_check_changes(struct diff *diff)
     enum profile_stop_reason reason = diff->profile[NEW].stop.reason;
     if (reason == PROFILE_STOP_NONE && !sides_change(diff->ticks) && !sides_change(run->busy))
         diff->cut = run->ranked_count && run->functions[run->ranked[0]].blame;
-    note_newly_idle(diff);
-    return reason != PROFILE_STOP_IDLE || check_idle_stop(diff);
+    return true;
 }

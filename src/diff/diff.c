@@ -42,7 +42,7 @@ static bool find_changes(struct diff *diff, struct diff_options *options)
                              "of firmware built with -g",
                              diff->path[side]);
     }
-    if (!filter_both(diff, options))
+    if (!diff_leave_waits_out(diff) || !filter_both(diff, options))
         return false;
     if (!changes_find(&diff->run, &diff->profile[BASE], &diff->profile[NEW]))
         return error_no_memory(&diff->reason);
@@ -53,8 +53,8 @@ static void explain_doubt(struct diff *diff, const struct check *check)
 {
     uint64_t figure = check->figure[NEW];
     uint64_t margin = figure > check->ceiling ? figure - check->ceiling : check->ceiling - figure;
-    if (figure <= check->ceiling && margin >= check->doubt) {
-        diff->reason = diff->unearned_because;
+    if (check->unsure) {
+        diff->reason = *check->unsure;
         return;
     }
     error_set(&diff->reason,
@@ -76,16 +76,44 @@ static void give_verdict(struct diff *diff)
         if (check->verdict != VERDICT_PASS)
             diff->verdict = check->verdict;
     }
+    if (diff->may_have_hung && diff->verdict == VERDICT_PASS)
+        diff->verdict = VERDICT_CANNOT;
+}
+
+/* Older runs also stopped as idle by another rule, so this may be behind any refusal. */
+static void advise_recording_again(struct diff *diff)
+{
+    struct error reason = diff->reason;
+    int older = diff->profile[BASE].idle_rule < diff->profile[NEW].idle_rule ? BASE : NEW;
+    error_set(&diff->reason,
+              "%.700s. %s was recorded by an earlier emuprof, which told idle from work by another "
+              "rule, so it needs recording again",
+              reason.message, diff->path[older]);
+}
+
+const char *diff_setting(const struct diff *diff, enum setting setting)
+{
+    static const char *const names[][2] = {
+        [SETTING_STOP] = {"RA8_EMU_STOP_PC", "--stop-at"},
+        [SETTING_IDLE] = {"RA8_EMU_PROFILE_IDLE", "--idle"},
+        [SETTING_FRAME] = {"RA8_EMU_PROFILE_FRAME", "--frame"},
+        [SETTING_FRAME_END] = {"RA8_EMU_PROFILE_FRAME_END", "--frame-end"},
+        [SETTING_DEADLINE] = {"RA8_EMU_PROFILE_DEADLINE", "--deadline"},
+    };
+    return names[setting][diff->profile[NEW].from_run];
 }
 
 void diff_profiles(struct diff *diff, struct diff_options *options)
 {
     diff->verdict = VERDICT_CANNOT;
     diff->compared = diff_check_runs(diff) && find_changes(diff, options) &&
-                     diff_check_changes(diff) && diff_compare_frames(diff) &&
-                     diff_apply_rules(diff, options) && diff_explain_frames(diff);
+                     diff_check_changes(diff) && diff_find_swings(diff) &&
+                     diff_compare_frames(diff) && diff_apply_rules(diff, options) &&
+                     diff_explain_frames(diff);
     if (diff->compared)
         give_verdict(diff);
+    if (diff->verdict == VERDICT_CANNOT && diff_rules_differ(diff))
+        advise_recording_again(diff);
 }
 
 void diff_files(struct diff *diff, struct diff_options *options)
@@ -175,9 +203,13 @@ void diff_free(struct diff *diff)
     free(diff->scaled_base.functions);
     for (int side = 0; side < SIDES; side++) {
         profile_free(&diff->profile[side]);
+        map_free(&diff->polls[side].suspects);
         free(diff->flight_view[side].nodes);
         free(diff->flight_view[side].functions);
     }
+    free(diff->swings.context);
+    free(diff->swings.self);
+    free(diff->swings.total);
     free(diff->checks);
     *diff = (struct diff){0};
 }

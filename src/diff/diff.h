@@ -4,6 +4,7 @@
 
 #include "diff/budget.h"
 #include "diff/changes.h"
+#include "diff/waits.h"
 #include "profile/filter.h"
 
 /* From best to worst. */
@@ -50,6 +51,24 @@ struct diff_options {
     bool inlines;
 };
 
+/* The part of a figure's change that may be no change in cost: see swings.c. */
+struct swing {
+    uint64_t rise;
+    uint64_t fall;
+    uint64_t bulk; /* of the base's figure, what may be waiting, and so earns no percentage */
+};
+
+struct swings {
+    struct swing run;
+    struct swing *context; /* these parallel the contexts and functions of the run's changes */
+    struct swing *self;
+    struct swing *total;
+    struct error rise_because;
+    struct error fall_because;
+    struct swing frame; /* of the busy instructions in one */
+    struct error frames_because;
+};
+
 /* One rule, applied to one thing that it matched. */
 struct check {
     const struct rule *rule;
@@ -58,7 +77,9 @@ struct check {
     uint64_t per;
     uint64_t ceiling;
     uint64_t doubt; /* by how much the margin may be wrong */
-    uint32_t node;  /* the chain in the new profile that reached the figure, or PROFILE_NONE */
+    struct swing swing;
+    const struct error *unsure; /* why the swing leaves it without a verdict, or NULL */
+    uint32_t node; /* the chain in the new profile that reached the figure, or PROFILE_NONE */
     enum verdict verdict;
 };
 
@@ -77,9 +98,11 @@ struct diff {
     uint64_t frames_axis;  /* the instructions on the core that has the new run's frames */
     struct changes run;
 
-    /* A fall in busy instructions that may be no saving, so no run may pass by it. */
-    uint64_t unearned;
-    struct error unearned_because;
+    struct polls polls[SIDES];
+    struct timer_runs timers[MOST_TIMERS];
+    size_t timer_count;
+    struct swings swings;
+    bool may_have_hung; /* the new run cannot pass, and `reason` says why */
 
     bool has_frames;
     struct profile_frames frames[SIDES]; /* figures only; of cut runs, over the frames in both */
@@ -117,9 +140,28 @@ const struct changes *diff_shown(const struct diff *diff);
 /* The check of the overall figure, or NULL if there is none. */
 const struct check *diff_gate(const struct diff *diff);
 
+/* Whether the profiles are from versions of emuprof that tell idle from work differently. */
+static inline bool diff_rules_differ(const struct diff *diff)
+{
+    return diff->profile[BASE].idle_rule != diff->profile[NEW].idle_rule;
+}
+
+enum setting {
+    SETTING_STOP,
+    SETTING_IDLE,
+    SETTING_FRAME,
+    SETTING_FRAME_END,
+    SETTING_DEADLINE
+};
+
+/* For advice: the option of `emuprof run`, or the variable if a host recorded the new run. */
+const char *diff_setting(const struct diff *diff, enum setting setting);
+
 /* The steps of diff_profiles, in order. Each gives false with the reason. */
 bool diff_check_runs(struct diff *diff);
+bool diff_leave_waits_out(struct diff *diff);
 bool diff_check_changes(struct diff *diff);
+bool diff_find_swings(struct diff *diff);
 bool diff_compare_frames(struct diff *diff);
 bool diff_apply_rules(struct diff *diff, struct diff_options *options);
 bool diff_explain_frames(struct diff *diff);

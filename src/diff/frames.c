@@ -82,6 +82,18 @@ static bool check_still_running(struct diff *diff)
                      number_grouped(base->count).text, number_grouped(length - end).text);
 }
 
+static void add_to_each_frame(struct profile_frames *frames, int64_t instructions)
+{
+    struct profile_spread *busy = &frames->busy;
+    int64_t part =
+        instructions < 0 ? sides_overlap(instructions, -(int64_t)busy->least) : instructions;
+    uint64_t *const figures[] = {&busy->least, &busy->median, &busy->percentile_99,
+                                 &busy->slowest_mean, &busy->most};
+    for (size_t i = 0; i < ARRAY_LENGTH(figures); i++)
+        *figures[i] += (uint64_t)part;
+    busy->sum += (uint64_t)part * frames->count;
+}
+
 bool diff_compare_frames(struct diff *diff)
 {
     const struct profile_frames *base = &diff->profile[BASE].frames;
@@ -91,7 +103,11 @@ bool diff_compare_frames(struct diff *diff)
         return true;
     diff->frames[BASE] = *base;
     diff->frames[NEW] = *new;
-    return !diff->cut || (check_still_running(diff) && keep_common_frames(diff));
+    if (diff->cut && !(check_still_running(diff) && keep_common_frames(diff)))
+        return false;
+    for (size_t i = 0; diff->cut && i < diff->timer_count; i++)
+        add_to_each_frame(&diff->frames[BASE], diff->timers[i].instructions);
+    return true;
 }
 
 /* A profile with no weights yet. It owns only its nodes and its array of functions. */

@@ -182,23 +182,32 @@ static json_t *summary_of(const struct account *account)
     return list;
 }
 
+static json_t *caveats_of(const struct account *account)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < account->caveats.count; i++)
+        list = with_item(list, taken_text(account_plain(account->caveats.items[i])));
+    return list;
+}
+
 static json_t *figures_of(const struct diff *diff)
 {
     const uint64_t inexact[SIDES] = {totals_doubt_bound(&diff->profile[BASE]),
                                      totals_doubt_bound(&diff->profile[NEW])};
-    return json_pack("{s:s,s:b,s:o,s:o,s:o,s:o}", "stop",
-                     words_stop_reasons[diff->profile[NEW].stop.reason], "cut", diff->cut, "ticks",
-                     pair(diff->ticks), "inexact", pair(inexact), "limits", limits_of(diff),
-                     "frames", frames_of(diff));
+    return json_pack(
+        "{s:s,s:b,s:o,s:o,s:o,s:o,s:o}", "stop", words_stop_reasons[diff->profile[NEW].stop.reason],
+        "cut", diff->cut, "ticks", pair(diff->ticks), "inexact", pair(inexact), "polled",
+        pair((uint64_t[]){diff->polls[BASE].instructions, diff->polls[NEW].instructions}), "limits",
+        limits_of(diff), "frames", frames_of(diff));
 }
 
 json_t *diff_json(const struct diff *diff, const struct account *account, bool inlines)
 {
     json_t *object = json_pack(
-        "{s:i,s:s,s:o,s:o,s:o,s:o,s:o}", "version", 1, "verdict", verdict_key(diff->verdict),
+        "{s:i,s:s,s:o,s:o,s:o,s:o,s:o,s:o}", "version", 1, "verdict", verdict_key(diff->verdict),
         "reason", any_text(diff->verdict == VERDICT_CANNOT ? diff->reason.message : NULL), "name",
         any_text(diff->name), "base", any_text(diff->path[BASE]), "new", any_text(diff->path[NEW]),
-        "summary", summary_of(account));
+        "summary", summary_of(account), "caveats", caveats_of(account));
     if (diff->compared &&
         (json_object_update_new(object, figures_of(diff)) ||
          (!diff->cut && json_object_update_new(object, changes_of(&diff->run, inlines))))) {

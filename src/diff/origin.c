@@ -21,8 +21,8 @@ struct place {
     uint64_t base_total;
     int64_t net;
     int64_t net_total;
-    uint32_t lead; /* the node whose calls changed most */
-    uint32_t gave; /* a node whose calls have passed to another, or PROFILE_NONE */
+    uint32_t lead;    /* the node whose calls changed most */
+    uint32_t through; /* an inlined function that made some of them, or PROFILE_NONE */
     double
         growth; /* of its calls: 1 if they doubled, -1 if they ceased, infinite if they are new */
     double volume;
@@ -55,7 +55,7 @@ static void gather_places(struct search *search)
     for (uint32_t i = 0; i < search->changes->node_count; i++) {
         struct place *place = &search->places[nodes[i].place];
         if (nodes[i].place == i)
-            *place = (struct place){.lead = i, .gave = PROFILE_NONE};
+            *place = (struct place){.lead = i, .through = PROFILE_NONE};
         for (int side = 0; side < SIDES; side++)
             place->calls[side] += nodes[i].calls[side];
         place->base_self += nodes[i].self[BASE];
@@ -63,8 +63,9 @@ static void gather_places(struct search *search)
         place->net += nodes[i].net;
         if (sides_size(nodes[i].net_calls) > sides_size(nodes[place->lead].net_calls))
             place->lead = i;
-        if (sides_change(nodes[i].calls) < nodes[i].net_calls)
-            place->gave = i;
+        if (nodes[i].parent != PROFILE_NONE &&
+            changes_caller_at(search->changes, i) != nodes[nodes[i].parent].function)
+            place->through = nodes[nodes[i].parent].function;
     }
 }
 
@@ -96,36 +97,19 @@ static void find_growth(struct search *search)
     }
 }
 
-static uint32_t caller_at(const struct changes *changes, uint32_t node)
-{
-    return changes->nodes[changes->nodes[node].parent].function;
-}
-
-/* The function that made these calls in the base, if it has been inlined in `caller` since. */
-static uint32_t inlined_caller(const struct changes *changes, const struct place *place,
-                               uint32_t caller)
-{
-    uint32_t before = place->gave == PROFILE_NONE ? PROFILE_NONE : caller_at(changes, place->gave);
-    if (before == PROFILE_NONE || before == caller || caller == PROFILE_NONE)
-        return PROFILE_NONE;
-    const struct changed_function *function = &changes->functions[before];
-    return function->name[NEW] || changes->functions[caller].name[BASE] ? before : PROFILE_NONE;
-}
-
 static bool charge_call(struct search *search, const struct place *place, double volume)
 {
     const struct changes *changes = search->changes;
     uint32_t function = changes->nodes[place->lead].function;
-    uint32_t caller = caller_at(changes, place->lead);
+    uint32_t caller = changes_caller_at(changes, place->lead);
     uint32_t index = map_get(&search->by_pair, map_pair(caller, function));
     if (index == MAP_ABSENT) {
         index = (uint32_t)search->call_count++;
-        search->calls[index].cause =
-            (struct cause){.function = function,
-                           .inlined = PROFILE_NONE,
-                           .by_calls = true,
-                           .caller = caller,
-                           .through = inlined_caller(changes, place, caller)};
+        search->calls[index].cause = (struct cause){.function = function,
+                                                    .inlined = PROFILE_NONE,
+                                                    .by_calls = true,
+                                                    .caller = caller,
+                                                    .through = place->through};
         if (!map_put(&search->by_pair, map_pair(caller, function), index))
             return false;
     }

@@ -2,11 +2,11 @@
 #include "diff/changes.h"
 
 /* Below a function that is called more often, all is consequence. */
-static bool is_where_calls_changed(const struct changes *changes, const struct changed_node *node)
+static bool is_where_calls_changed(const struct changes *changes, uint32_t node)
 {
     const struct cause *cause = &changes->cause;
-    return cause->by_calls && node->function == cause->function &&
-           changes->nodes[node->parent].function == cause->caller;
+    return cause->by_calls && changes->nodes[node].function == cause->function &&
+           changes_caller_at(changes, node) == cause->caller;
 }
 
 void changes_find_path(struct changes *changes)
@@ -25,7 +25,7 @@ void changes_find_path(struct changes *changes)
         greatest = carried > greatest ? carried : greatest;
         changes->path = best;
         changes->path_change = nodes[best].net_total;
-        if (is_where_calls_changed(changes, &nodes[best]))
+        if (is_where_calls_changed(changes, best))
             return;
         first = best + 1;
         end = shape[best].end;

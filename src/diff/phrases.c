@@ -175,12 +175,16 @@ struct phrase phrase_why_cause(const struct changes *changes)
 {
     const struct cause *cause = &changes->cause;
     const struct changed_function *function = &changes->functions[cause->function];
-    if (!cause->by_calls || !function->name[NEW])
+    if (!cause->by_calls)
         return phrase_why(changes, function);
     struct phrase by = by_whom(changes, cause->caller);
-    if (cause->through != PROFILE_NONE)
-        by = phrase("%s, with %s inlined in it", by.text,
-                    phrase_name(changes->functions[cause->through].label).text);
+    if (cause->through != PROFILE_NONE) {
+        const struct changed_function *through = &changes->functions[cause->through];
+        by = phrase("%s, with %s %sinlined in it", by.text, phrase_name(through->label).text,
+                    sides_change(through->calls) > 0 ? "no longer " : "");
+    }
+    if (!function->name[NEW])
+        return phrase("removed%s%s", *by.text ? "; was called" : "", by.text);
     if (!function->name[BASE])
         return phrase("added%s%s", *by.text ? "; called" : "", by.text);
     if (!cause->calls[BASE] || !cause->calls[NEW])

@@ -36,6 +36,23 @@ static uint64_t doubt_about(const struct diff *diff, const struct rule *rule)
     return doubt;
 }
 
+static uint64_t less(uint64_t figure, uint64_t part)
+{
+    return figure > part ? figure - part : 0;
+}
+
+/* Whether a relative limit's verdict would be the other one at the far end of the swing. */
+static bool swings_across(const struct check *check, uint64_t base)
+{
+    const struct swing *swing = &check->swing;
+    uint64_t figure = check->figure[NEW];
+    if (figure > check->ceiling)
+        return less(figure, swing->rise) <= check->ceiling + check->doubt;
+    uint64_t work = less(base, swing->bulk);
+    uint64_t allowed = limit_ceiling(check->rule->limit, work, check->per) - work;
+    return less(figure + swing->fall + check->doubt, base) > allowed;
+}
+
 /* `base` is what a relative limit starts from. */
 static bool judge(struct trial *trial, struct check check, uint64_t base)
 {
@@ -47,14 +64,18 @@ static bool judge(struct trial *trial, struct check check, uint64_t base)
     check.doubt = doubt_about(trial->diff, rule);
 
     uint64_t figure = check.figure[NEW];
-    uint64_t unearned = rule->subject == SUBJECT_RUN && rule->figure == FIGURE_TOTAL &&
-                                rule->limit.kind != LIMIT_AT_MOST
-                            ? trial->diff->unearned
-                            : 0;
     if (figure > check.ceiling)
         check.verdict = figure - check.ceiling > check.doubt ? VERDICT_FAIL : VERDICT_CANNOT;
-    else if (check.ceiling - figure < check.doubt + unearned)
+    else if (check.ceiling - figure < check.doubt)
         check.verdict = VERDICT_CANNOT;
+    if (check.verdict != VERDICT_CANNOT && rule->limit.kind != LIMIT_AT_MOST &&
+        swings_across(&check, base)) {
+        const struct swings *swings = &trial->diff->swings;
+        check.unsure =
+            check.verdict == VERDICT_FAIL ? &swings->rise_because : &swings->fall_because;
+        check.unsure = rule->subject == SUBJECT_FRAME ? &swings->frames_because : check.unsure;
+        check.verdict = VERDICT_CANNOT;
+    }
     if (check.verdict != VERDICT_PASS)
         return keep(trial->diff, &check);
 
@@ -62,6 +83,16 @@ static bool judge(struct trial *trial, struct check check, uint64_t base)
     if (!tightest->rule || check.ceiling - figure < tightest->ceiling - tightest->figure[NEW])
         trial->tightest = check;
     return true;
+}
+
+/* A call costs an instruction at least, so the total's swing covers calls that may not be added. */
+static struct swing swing_of(enum figure figure, struct swing self, struct swing total)
+{
+    if (figure == FIGURE_CALLS)
+        return (struct swing){.rise = total.rise};
+    if (figure == FIGURE_SELF)
+        return self;
+    return figure == FIGURE_TOTAL ? total : (struct swing){0};
 }
 
 /* Cost that only moved into a function is not growth, and cost that left it makes no room. */
@@ -106,7 +137,10 @@ static bool try_functions(struct trial *trial, struct function_total *const sums
         const struct changed_function *function = &run->functions[i];
         if (!sums[NEW][i].total && !sums[NEW][i].calls)
             continue;
-        struct check check = {.name = function->label, .node = PROFILE_NONE};
+        struct check check = {.name = function->label,
+                              .node = PROFILE_NONE,
+                              .swing = swing_of(rule->figure, trial->diff->swings.self[i],
+                                                trial->diff->swings.total[i])};
         for (int side = 0; side < SIDES; side++)
             check.figure[side] = figure_of_function(function, &sums[side][i], side, rule->figure);
 
@@ -171,7 +205,9 @@ static uint64_t figure_of_context(const struct diff *diff, const struct changed_
 static struct check check_of_context(const struct trial *trial, size_t index)
 {
     const struct changed_context *context = &trial->diff->run.contexts[index];
-    struct check check = {.name = context->name};
+    struct swing swing = trial->diff->swings.context[index];
+    struct check check = {.name = context->name,
+                          .swing = swing_of(trial->rule->figure, swing, swing)};
     for (int side = 0; side < SIDES; side++)
         check.figure[side] =
             figure_of_context(trial->diff, context, side, trial->rule->figure, &check.node);
@@ -198,7 +234,9 @@ static bool try_contexts(struct trial *trial)
 static bool try_run(struct trial *trial)
 {
     const struct changes *run = &trial->diff->run;
-    struct check whole = {.node = PROFILE_NONE};
+    struct swing swing = trial->diff->swings.run;
+    struct check whole = {.node = PROFILE_NONE,
+                          .swing = swing_of(trial->rule->figure, swing, swing)};
     for (size_t i = 0; i < run->context_count; i++) {
         struct check part = check_of_context(trial, i);
         if (part.figure[NEW] > whole.figure[NEW])
@@ -222,28 +260,35 @@ static bool try_frames(struct trial *trial)
     check.per = diff_frame_figures(absolute ? &diff->profile[BASE].frames : &diff->frames[BASE],
                                    absolute ? &diff->profile[NEW].frames : &diff->frames[NEW],
                                    rule->measure, rule->figure, check.figure);
+    if (rule->measure == MEASURE_BUSY && rule->figure != FIGURE_LATE) {
+        const struct swing *swing = &diff->swings.frame;
+        check.swing = (struct swing){swing->rise * check.per, swing->fall * check.per,
+                                     swing->bulk * check.per};
+    }
     return judge(trial, check, check.figure[BASE]);
 }
 
-/* Gives what a rule on frames lacks, or NULL. */
-static const char *lack_of_frames(const struct diff *diff, const struct rule *rule)
+/* Gives false, with what a rule on frames lacks. */
+static bool check_frames(const struct diff *diff, const struct rule *rule, struct error *lack)
 {
     const struct profile_frames *base = &diff->profile[BASE].frames;
     const struct profile_frames *new = &diff->profile[NEW].frames;
     bool relative = rule->limit.kind != LIMIT_AT_MOST;
+    const char *marker = diff_setting(diff, SETTING_FRAME);
     if (!new->tracked)
-        return "the new run has no frames; run it with --frame SYMBOL";
+        return error_set(lack, "the new run has no frames; mark them with %s", marker);
     if (!new->count)
-        return "the new run finished no frame";
+        return error_set(lack, "the new run finished no frame; let it run longer");
     if (relative && !base->count)
-        return "the base has no frames; run it with --frame SYMBOL";
+        return error_set(lack, "the base has no frames; mark them with %s", marker);
     if (relative && !diff->has_frames)
-        return "the runs have different frame markers";
+        return error_set(lack, "the runs have different frame markers; give both the same");
     if (rule->figure == FIGURE_LATE && !new->deadline)
-        return "the new run has no deadline; run it with --deadline TICKS";
+        return error_set(lack, "the new run has no deadline; set one with %s",
+                         diff_setting(diff, SETTING_DEADLINE));
     if (rule->figure == FIGURE_LATE && relative && base->deadline != new->deadline)
-        return "the runs have different deadlines";
-    return NULL;
+        return error_set(lack, "the runs have different deadlines; give both the same");
+    return true;
 }
 
 static const char *how_cut(const struct diff *diff)
@@ -255,19 +300,21 @@ static const char *how_cut(const struct diff *diff)
 
 static bool check_applicable(struct diff *diff, const struct rule *rule, const char *path)
 {
-    const char *lack = rule->subject == SUBJECT_FRAME ? lack_of_frames(diff, rule) : NULL;
-    if (lack && rule->line)
-        return error_set(&diff->reason, "%s:%zu: %s", path, rule->line, lack);
-    if (lack)
+    const char *stop = diff_setting(diff, SETTING_STOP);
+    struct error lack;
+    bool lacks = rule->subject == SUBJECT_FRAME && !check_frames(diff, rule, &lack);
+    if (lacks && rule->line)
+        return error_set(&diff->reason, "%s:%zu: %s", path, rule->line, lack.message);
+    if (lacks)
         return error_set(&diff->reason,
-                         "%s, so only their frames can be compared, and %s, or end both runs with "
-                         "--stop-at SYMBOL",
-                         how_cut(diff), lack);
+                         "%s, so only their frames can be compared, and %s, or end both runs at "
+                         "one place with %s",
+                         how_cut(diff), lack.message, stop);
     if (diff->cut && rule->figure <= FIGURE_CALLS)
         return error_set(&diff->reason,
                          "%s:%zu: a limit on %s needs the whole run, and %s; limit frames instead, "
-                         "or end both runs with --stop-at SYMBOL",
-                         path, rule->line, budget_figures[rule->figure], how_cut(diff));
+                         "or end both runs at one place with %s",
+                         path, rule->line, budget_figures[rule->figure], how_cut(diff), stop);
     return true;
 }
 

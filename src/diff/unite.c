@@ -155,6 +155,9 @@ static bool weigh(struct changes *changes, int side, const uint32_t *planted, co
             sum->calls += node->calls;
     }
 
+    uint32_t stop = profile->stop.node;
+    changes->stop[side] = stop == PROFILE_NONE ? PROFILE_NONE : place[planted[stop]];
+
     united->folds = array_new(profile->fold_count, sizeof *united->folds);
     for (size_t i = 0; united->folds && i < profile->fold_count; i++) {
         struct profile_fold fold = profile->folds[i];

@@ -7,6 +7,7 @@
 #include "profile/encode.h"
 #include "profile/file.h"
 #include "profile/names.h"
+#include "profile/polls.h"
 #include "profile/tree.h"
 #include "profile/words.h"
 
@@ -117,7 +118,9 @@ static bool order_functions(struct baseline *baseline, const struct profile *pro
         entries[i] = (struct entry){tidy_id(names_shorten(function->name)), function->name,
                                     profile_path(profile, function->file, ""), i};
     }
-    if (!put_in_order(&baseline->functions, entries, count))
+    struct polled *polled =
+        put_in_order(&baseline->functions, entries, count) ? polls_find(profile) : NULL;
+    if (!polled)
         return false;
 
     for (size_t i = 0; i < count; i++) {
@@ -128,8 +131,10 @@ static bool order_functions(struct baseline *baseline, const struct profile *pro
             function.address = 0;
         function.line = 0;
         function.cost.most_at = 0;
+        function.polled = polled[i].sure;
         baseline->view.functions[baseline->functions.new_index[i]] = function;
     }
+    free(polled);
     return true;
 }
 

@@ -216,11 +216,15 @@ bool merge_add(struct merge *merge, struct profile *part, struct error *error)
 {
     if (!merge->parts++) {
         merge->sum.unit = part->unit;
+        merge->sum.idle_rule = part->idle_rule;
+        merge->sum.from_run = part->from_run;
         merge->sum.window = take(&part->window);
         merge->sum.filter = take(&part->filter);
     } else if (!check_alike(&merge->sum, part, error)) {
         return false;
     }
+    if (part->idle_rule < merge->sum.idle_rule)
+        merge->sum.idle_rule = part->idle_rule;
     merge->sum.window_closed =
         part->window_closed && (merge->parts == 1 || merge->sum.window_closed);
     merge->sum.merged_runs += part->merged_runs ? part->merged_runs : 1;

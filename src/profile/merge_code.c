@@ -75,6 +75,7 @@ static bool add_functions(struct merge *merge, struct profile *part, const struc
         struct profile_function *function = &part->functions[i];
         if (maps->functions[i] != PROFILE_NONE) {
             profile_add_cost(&sum->functions[maps->functions[i]].cost, &function->cost);
+            sum->functions[maps->functions[i]].polled += function->polled;
             continue;
         }
         size_t index = sum->function_count;

@@ -1,7 +1,7 @@
 add_library(emuprof_comparison STATIC comparison.c)
 target_link_libraries(emuprof_comparison PUBLIC emuprof_sketch emuprof_support)
 
-foreach(name blame budget gate merge properties rules stem)
+foreach(name blame budget gate merge properties rules stem waits)
   emuprof_test(diff_${name} test_${name}.c LIBRARIES emuprof_comparison)
 endforeach()
 emuprof_test(diff_command test_command.c COMMAND LIBRARIES emuprof_comparison)
@@ -37,6 +37,17 @@ diff_build(slower_handler ${ticking} HANDLER=10 CONTROL=500 FLUSH=300)
 diff_build(slower_control ${ticking} HANDLER=3 CONTROL=560 FLUSH=300)
 diff_build(slower_flush ${ticking} HANDLER=3 CONTROL=500 FLUSH=400)
 emuprof_test(diff_firmware test_firmware.c COMMAND FIRMWARE ${builds})
+
+set(builds)
+foreach(cpu m0 m4)
+  foreach(compiler gcc clang)
+    foreach(level O0 O2)
+      diff_build(loops_${cpu}_${compiler}_${level} SOURCES firmware/loops.c
+        CPU ${cpu} COMPILER ${compiler} OPTIMIZE ${level})
+    endforeach()
+  endforeach()
+endforeach()
+emuprof_test(diff_polls test_polls.c COMMAND FIRMWARE ${builds})
 
 find_program(ACTIONLINT actionlint)
 emuprof_test(diff_docs test_docs.c COMMAND FIRMWARE diff_app diff_longer_loop)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "diff/comparison.h"
+#include "profile/file.h"
 
 #define M "[boot];main"
 #define BEFORE M " 1000\n" M ";send;crc 1000 calls=100"
@@ -39,6 +40,37 @@ static void the_status_is_the_verdict(void **state)
     expect(RUN_EMUPROF("diff", "a.json", "b.json", "--exclude", "crc"), 0, "Filtered", "");
     expect(RUN_EMUPROF("diff", "a.json", "b.json", "-o", "out.txt"), 1, "", "slower by 500");
     expect(RUN_EMUPROF("diff", "--help"), 0, "--budget", "");
+}
+
+static void save_with_note(const char *path, enum profile_stop_reason reason)
+{
+    struct profile profile;
+    struct error error;
+    sketch_profile(&profile, BEFORE);
+    profile.stop.reason = reason;
+    assert_true(profile_add_note(&profile, strdup("A poll was let through.")));
+    FILE *out = fopen(path, "w");
+    require(out && profile_write(&profile, out, &error) && !fclose(out), "cannot write %s", path);
+    profile_free(&profile);
+}
+
+static void a_note_on_either_side_reaches_each_format(void **state)
+{
+    (void)state;
+    save_with_note("noted.json", PROFILE_STOP_EXIT);
+    save_with_note("faulted.json", PROFILE_STOP_FAULT);
+    for (const char *const *format = ARGUMENTS("text", "markdown", "json"); *format; format++) {
+        expect(RUN_EMUPROF("diff", "noted.json", "a.json", "-f", *format), 0,
+               "Base: A poll was let", "");
+        expect(RUN_EMUPROF("diff", "a.json", "noted.json", "-f", *format), 0, "New: A poll was let",
+               "");
+
+        /* In one log, the reason for a refusal has a line of its own. */
+        struct command command = RUN("sh", "-c", "echo; \"$0\" diff a.json faulted.json -f $1 2>&1",
+                                     EMUPROF_COMMAND, *format);
+        assert_contains(command.out, "New: A poll was let");
+        expect(command, 2, "\nemuprof: faulted.json is not a finished run", "");
+    }
 }
 
 static void mistakes_get_one_line(void **state)
@@ -182,6 +214,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(the_status_is_the_verdict),
         TEST(mistakes_get_one_line),
+        TEST(a_note_on_either_side_reaches_each_format),
         TEST(json_has_the_figures),
         TEST(names_stay_text),
         TEST(markdown_fits_in_a_comment),

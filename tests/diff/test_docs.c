@@ -30,6 +30,31 @@ static void the_workflow_passes_actionlint(void **state)
     command_free(&command);
 }
 
+/* The step that comments, run against a `gh` that logs its arguments and lists these comments. */
+static char *comment_with(const char *own_comments)
+{
+    save_example("yaml", "workflow.yml");
+    file_write_text("diff.md", "the result\n");
+    file_write_text("own", own_comments);
+    file_write_text("gh", "#!/bin/sh\ncase \"$*\" in *--jq*) cat own ;; *) echo \"$*\" ;; esac\n");
+    return OUTPUT_OF(
+        "sh", "-c",
+        "chmod +x gh; sed -n '/> comment.md/,/^ *fi$/p' workflow.yml > step; "
+        "PATH=\"$PWD:$PATH\" ISSUES=issues NUMBER=7 MARKER=mark sh -e step; cat comment.md");
+}
+
+static void the_workflow_edits_its_own_comment_or_makes_one(void **state)
+{
+    (void)state;
+    char *log = comment_with("");
+    assert_string_equal(
+        log, "api --silent issues/7/comments --field body=@comment.md\nmark\nthe result\n");
+    free(log);
+    log = comment_with("123\n456\n");
+    assert_contains(log, "--method PATCH issues/comments/123 --field");
+    free(log);
+}
+
 static void the_budget_reads(void **state)
 {
     (void)state;
@@ -78,6 +103,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_workflow_passes_actionlint),
+        cmocka_unit_test(the_workflow_edits_its_own_comment_or_makes_one),
         cmocka_unit_test(the_budget_reads),
         cmocka_unit_test(the_script_gates_a_repository),
     };

@@ -151,7 +151,7 @@ static void endless_firmware(void **state)
     (void)state;
     PROFILE_BOTH(FIRMWARE("diff_ticking"), FIRMWARE("diff_slower_control"),
                  "--max-instructions=80000");
-    expect(DIFF("--format=text"), 2, "--frame");
+    expect(DIFF("--format=text"), 2, "has no frames");
     PROFILE_BOTH(FIRMWARE("diff_ticking"), FIRMWARE("diff_slower_control"),
                  "--max-instructions=80000", "--frame=step");
     expect(DIFF("--format=text"), 1, "by 60 busy instructions a frame");

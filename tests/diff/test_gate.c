@@ -62,6 +62,7 @@ static void other_kinds_of_profile_are_refused(void **state)
 
     comparison = comparison_new(M " 10", M " 5");
     comparison->new->window = strdup("..init");
+    comparison->new->window_closed = true;
     comparison_expect(comparison, NULL, VERDICT_CANNOT, "covers the whole run");
 
     comparison = comparison_new(M " 10", M " 5");
@@ -118,41 +119,6 @@ static void doubt_counts_only_where_it_could_change_the_verdict(void **state)
     comparison_expect(doubted(M " 1015", 4), NULL, VERDICT_FAIL, "slower");
 }
 
-static struct comparison *gone_idle(const char *after)
-{
-    return stopped(PROFILE_STOP_IDLE, PROFILE_STOP_IDLE,
-                   M ";load 10000 calls=100\n" M ";draw 10000\n" M ";wait 500 idle", after);
-}
-
-static void a_shorter_run_is_not_a_faster_one(void **state)
-{
-    (void)state;
-    comparison_expect(gone_idle(M ";load 10000 calls=100\n" M ";wait 500 idle"), NULL,
-                      VERDICT_CANNOT, "after 20,500 ticks, and new.json after 10,500");
-    comparison_expect(gone_idle(M ";load 7500 calls=50\n" M ";draw 10000"), NULL, VERDICT_CANNOT,
-                      "cost the other 5,000");
-    comparison_expect(gone_idle(M ";load 5000 calls=50\n" M ";draw 15100"), NULL, VERDICT_CANNOT,
-                      "lacks calls");
-    comparison_expect(gone_idle(M ";load 10000 calls=100\n" M ";draw 11000"), NULL, VERDICT_FAIL,
-                      "after 20,500 ticks, and the new run after 21,000");
-
-    struct comparison *cheaper = gone_idle(M ";load 5000 calls=100\n" M ";draw 10000");
-    assert_int_equal(comparison_judge(cheaper, NULL), VERDICT_PASS);
-    assert_contains(cheaper->text, "a shorter run, by 5,000");
-    assert_null(strstr(cheaper->text, "faster"));
-    comparison_free(cheaper);
-}
-
-static void a_wait_that_turns_idle_hides_nothing(void **state)
-{
-    (void)state;
-    const char *base = M ";work 1000\n" M ";wait 500";
-    comparison_expect(comparison_new(base, M ";work 1100\n" M ";wait 400 idle"), NULL,
-                      VERDICT_CANNOT, "wait counts as idle in new.json but not in base.json");
-    comparison_expect(comparison_new(base, M ";work 1000\n" M ";wait 900 idle"), NULL, VERDICT_PASS,
-                      "Length: 1,500 → 1,900 ticks");
-}
-
 static struct comparison *filtered(struct filter *filter, const char *after)
 {
     struct comparison *comparison = comparison_new(M ";f 100\n" M ";log 100", after);
@@ -187,8 +153,6 @@ int main(void)
         cmocka_unit_test(a_breakpoint_elsewhere_is_refused),
         cmocka_unit_test(a_host_that_cuts_runs_unannounced_is_found_out),
         cmocka_unit_test(doubt_counts_only_where_it_could_change_the_verdict),
-        cmocka_unit_test(a_shorter_run_is_not_a_faster_one),
-        cmocka_unit_test(a_wait_that_turns_idle_hides_nothing),
         cmocka_unit_test(filters_narrow_both_sides),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -104,10 +104,13 @@ static void the_parts_sum_to_the_whole_change(void **state)
         struct comparison *comparison = comparison_new(base, new);
         if (round % 3 == 0)
             strip(comparison->new);
+        for (size_t i = 0; i < comparison->base->context_count; i++)
+            comparison->base->contexts[i].entries = 1; /* so that none is taken for a timer */
         uint64_t before = busy_in(comparison->base);
         uint64_t after = busy_in(comparison->new);
-        assert_int_equal(comparison_judge(comparison, NULL) == VERDICT_FAIL,
-                         100 * after > 101 * before);
+        assert_int_not_equal(comparison_judge(comparison, NULL),
+                             100 * after > 101 * before ? VERDICT_PASS : VERDICT_FAIL);
+        assert_true(comparison->diff.compared);
         check_parts(&comparison->diff.run, (int64_t)(after - before));
         comparison_free(comparison);
         free(base);

@@ -144,6 +144,7 @@ static void only_frames_that_both_runs_reached_are_compared(void **state)
 
     struct comparison *comparison = endless(EVEN, EVEN);
     comparison->new->frames.end_marker = strdup("half_way");
+    comparison->new->frames.ended_by_marker = comparison->new->frames.count;
     comparison_expect(comparison, NULL, VERDICT_CANNOT, "different frame markers");
 }
 

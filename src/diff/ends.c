@@ -1,0 +1,248 @@
+/*
+ * An exit says that the firmware did all its work. Going idle does not, since firmware that hangs
+ * half way looks idle too, and nor does a host that just stops. Then the evidence is in the calls.
+ *
+ * A call that was made as often in both runs, and always returned, is *finished* work: whatever
+ * changed inside it, the firmware chose. So is all that a thread did on its way to a function where
+ * both runs end. Any other change may only show that one run got further.
+ */
+#include "diff/ends.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "profile/chain.h"
+#include "profile/numbers.h"
+
+/* Of each function, on each side. */
+struct call_record {
+    struct profile_call_cost ended[SIDES];
+};
+
+struct ending {
+    struct diff *diff;
+    const struct changed_node *nodes;
+    struct call_record *records;
+    uint32_t rest[SIDES]; /* a node, or PROFILE_NONE if it is not known */
+};
+
+static bool has_no_reason(const struct diff *diff)
+{
+    return diff->profile[NEW].stop.reason == PROFILE_STOP_NONE;
+}
+
+/* A piece such as f.part.0 is no call of f. */
+static void gather_records(struct ending *ending)
+{
+    const struct changes *run = &ending->diff->run;
+    for (int side = 0; side < SIDES; side++) {
+        const struct routines *routines = &run->routines[side];
+        for (size_t i = 0; i < run->profile[side]->function_count; i++) {
+            if (!routines->is_piece[i] || routines->items[routines->of_function[i]].only_pieces)
+                profile_add_cost(&ending->records[run->of_function[side][i]].ended[side],
+                                 &run->profile[side]->functions[i].cost);
+        }
+    }
+}
+
+static bool is_in_handler(const struct changes *run, uint32_t node, int side)
+{
+    uint32_t context = run->contexts[run->nodes[node].context].index[side];
+    return context != PROFILE_NONE &&
+           run->profile[side]->contexts[context].kind == PROFILE_CONTEXT_EXCEPTION;
+}
+
+/* The stop may have caught a resting loop in one of its calls, which was no longer than others. */
+static bool is_passing_call(const struct ending *ending, uint32_t node, int side)
+{
+    uint32_t function = ending->nodes[node].function;
+    const struct profile_call_cost *ended = &ending->records[function].ended[side];
+    return ended->calls &&
+           ending->diff->run.totals[side].functions[function].total <= ended->sum + ended->most;
+}
+
+static uint32_t rest_of(const struct ending *ending, int side)
+{
+    uint32_t node = ending->diff->run.stop[side];
+    while (node != PROFILE_NONE && ending->nodes[node].parent != PROFILE_NONE &&
+           is_passing_call(ending, node, side))
+        node = ending->nodes[node].parent;
+    return node == PROFILE_NONE || ending->nodes[node].parent == PROFILE_NONE ? PROFILE_NONE : node;
+}
+
+/* A function that is inlined or renamed on one side stands for its caller. */
+static uint32_t place_of(const struct ending *ending, uint32_t node)
+{
+    return ending->nodes[node].dissolved ? ending->nodes[node].above : ending->nodes[node].place;
+}
+
+static bool is_inlined_in(const struct changes *run, uint32_t guest, uint32_t host, int side)
+{
+    const char *name = changes_name(&run->functions[run->nodes[guest].function]);
+    size_t i = (size_t)run->functions[run->nodes[host].function].inlined + 1;
+    for (; i < run->inline_count && run->inlines[i].depth; i++) {
+        if (run->inlines[i].total[side] && strcmp(run->inlines[i].name, name) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* A function that only waits has no cost that could show where it went, or what it became. */
+static bool rest_alike(const struct ending *ending)
+{
+    const struct changes *run = &ending->diff->run;
+    const struct changed_node *nodes = ending->nodes;
+    const uint32_t *rest = ending->rest;
+    for (int side = 0; side < SIDES; side++) {
+        if (nodes[rest[side]].above == nodes[rest[!side]].place &&
+            is_inlined_in(run, rest[side], rest[!side], !side))
+            return true;
+    }
+    return nodes[rest[BASE]].place == nodes[rest[NEW]].place ||
+           place_of(ending, rest[BASE]) == place_of(ending, rest[NEW]);
+}
+
+static bool refuse_places(const struct ending *ending)
+{
+    struct diff *diff = ending->diff;
+    char *chain[SIDES];
+    for (int side = 0; side < SIDES; side++)
+        chain[side] = chain_text(&diff->run.united[NEW], diff->run.labels, ending->rest[side]);
+    if (chain[BASE] && chain[NEW])
+        error_set(&diff->reason,
+                  "the runs came to rest in different places: %s in %.300s, and %s in %.300s. If "
+                  "neither has hung, end both at one place with %s",
+                  diff->path[BASE], chain[BASE], diff->path[NEW], chain[NEW],
+                  diff_setting(diff, SETTING_STOP));
+    else
+        error_no_memory(&diff->reason);
+    free(chain[BASE]);
+    free(chain[NEW]);
+    return false;
+}
+
+/* A host may stop a run anywhere, but code that only one run reached, and never left, is an end. */
+static bool check_places(const struct ending *ending)
+{
+    const uint32_t *rest = ending->rest;
+    if (rest[BASE] == PROFILE_NONE || rest[NEW] == PROFILE_NONE || rest_alike(ending))
+        return true;
+    const struct changed_node *last = &ending->nodes[rest[NEW]];
+    return (has_no_reason(ending->diff) && (last->calls[BASE] || last->dissolved)) ||
+           refuse_places(ending);
+}
+
+static bool always_returned(const struct ending *ending, uint32_t node, int side)
+{
+    uint32_t function = ending->nodes[node].function;
+    return ending->records[function].ended[side].calls >=
+           ending->diff->run.functions[function].calls[side];
+}
+
+/* A handler or a part of the resting loop goes on being called, however far the firmware got. */
+static bool is_finished_call(const struct ending *ending, uint32_t index)
+{
+    const struct changes *run = &ending->diff->run;
+    const struct changed_node *node = &ending->nodes[index];
+    bool is_handler =
+        is_in_handler(run, index, NEW) && ending->nodes[node->parent].parent == PROFILE_NONE;
+    return !node->net_calls && (node->calls[NEW] || node->place != index) &&
+           !(is_handler && ending->diff->timer_count) && always_returned(ending, index, BASE) &&
+           always_returned(ending, index, NEW);
+}
+
+/* The node where both runs end after the same calls down to it, or PROFILE_NONE. */
+static uint32_t common_end(const struct ending *ending)
+{
+    uint32_t end = ending->rest[NEW];
+    if (end == PROFILE_NONE || end != ending->rest[BASE])
+        return PROFILE_NONE;
+    for (uint32_t node = end; node != PROFILE_NONE; node = ending->nodes[node].parent) {
+        if (sides_change(ending->nodes[node].calls))
+            return PROFILE_NONE;
+    }
+    return end;
+}
+
+static void mark_unfinished(const struct ending *ending, bool *unfinished)
+{
+    const struct changes *run = &ending->diff->run;
+    const struct node_total *shape = run->totals[NEW].nodes;
+    uint32_t end = common_end(ending);
+    for (uint32_t i = 0; i < run->node_count; i++) {
+        const struct changed_node *node = &ending->nodes[i];
+        unfinished[i] = node->parent == PROFILE_NONE ||
+                        (unfinished[node->parent] && !is_finished_call(ending, i));
+    }
+
+    /* A call that is missing altogether may have been skipped for another way to that end. */
+    for (uint32_t i = 0; end != PROFILE_NONE && i < run->node_count;) {
+        const struct changed_node *node = &ending->nodes[i];
+        bool skip = i == end || node->context != ending->nodes[end].context ||
+                    (!node->calls[NEW] && node->net_calls && !node->dissolved);
+        unfinished[i] &= skip;
+        i = skip ? shape[i].end : i + 1;
+    }
+}
+
+void ends_explain(const struct diff *diff, const char *function, struct error *why)
+{
+    struct number ticks[SIDES] = {number_grouped(diff->ticks[BASE]),
+                                  number_grouped(diff->ticks[NEW])};
+    if (has_no_reason(diff))
+        error_set(why,
+                  "the host gave no reason for ending %s after %s ticks, or %s after %s, so the "
+                  "change in %s may only show that one run got further; have it call "
+                  "emuprof_set_stop, or end both at one place with %s",
+                  diff->path[BASE], ticks[BASE].text, diff->path[NEW], ticks[NEW].text, function,
+                  diff_setting(diff, SETTING_STOP));
+    else
+        error_set(why,
+                  "%s went idle after %s ticks, and %s after %s, having run less of %s, so it may "
+                  "have hung before the end of its work; end both at one place with %s",
+                  diff->path[BASE], ticks[BASE].text, diff->path[NEW], ticks[NEW].text, function,
+                  diff_setting(diff, SETTING_STOP));
+}
+
+/* A run that lacks this much may fail, but it may not pass. */
+static void note_if_much_shorter(struct diff *diff, const bool *unfinished)
+{
+    const struct changes *run = &diff->run;
+    uint64_t lost = 0;
+    const struct changed_node *most = NULL;
+    for (size_t i = 0; i < run->node_count; i++) {
+        const struct changed_node *node = &run->nodes[i];
+        if (!unfinished[i] || node->net >= 0 || node->function == PROFILE_NONE)
+            continue;
+        lost += sides_size(node->net);
+        most = !most || node->net < most->net ? node : most;
+    }
+    diff->may_have_hung = most && lost > run->busy[BASE] / 100;
+    if (diff->may_have_hung)
+        ends_explain(diff, run->functions[most->function].label, &diff->reason);
+}
+
+bool ends_compare(struct diff *diff, bool **unfinished)
+{
+    const struct profile *new = &diff->profile[NEW];
+    if (diff->cut || new->window_closed ||
+        (new->stop.reason != PROFILE_STOP_IDLE && !has_no_reason(diff)))
+        return true;
+    struct ending ending = {
+        diff, diff->run.nodes, array_new(diff->run.function_count, sizeof *ending.records), {0}};
+    *unfinished = array_new(diff->run.node_count, sizeof **unfinished);
+    bool ok = ending.records && *unfinished;
+    if (!ok) {
+        error_no_memory(&diff->reason);
+    } else {
+        gather_records(&ending);
+        for (int side = 0; side < SIDES; side++)
+            ending.rest[side] = rest_of(&ending, side);
+        mark_unfinished(&ending, *unfinished);
+        note_if_much_shorter(diff, *unfinished);
+        ok = check_places(&ending);
+    }
+    free(ending.records);
+    return ok;
+}

@@ -1,0 +1,301 @@
+/*
+ * Finds the parts of a change that may be no change in cost. Each kind of evidence below picks some
+ * nodes, and their net changes add up to a *swing*: how far a figure would move if those parts were
+ * untrue. A limit that holds at one end of its swing and not at the other gets no verdict.
+ */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "diff/diff.h"
+#include "diff/ends.h"
+#include "profile/numbers.h"
+
+enum {
+    CANCELS_WITHIN = 16 /* parts of a change that differ by under 1/16 cancel too well for chance */
+};
+
+/* Why a node's change is in doubt. The first that applies counts. */
+enum doubt {
+    DOUBT_OTHER_RULE,
+    DOUBT_UNFINISHED,
+    DOUBT_NEWLY_IDLE,
+    DOUBT_NEWLY_BUSY,
+    DOUBT_MAY_WAIT,
+    DOUBT_CANCELS,
+    DOUBT_TIMER,
+    DOUBTS
+};
+
+struct function_facts {
+    uint64_t size[SIDES];
+    bool may_wait;
+};
+
+struct inquiry {
+    struct diff *diff;
+    struct function_facts *functions;
+    bool *unfinished; /* of each node, from ends.h; NULL if the runs ended by themselves */
+    bool cancels;
+    double
+        more_frames; /* of runs that were cut off: the new one's frames over the base's, less 1 */
+    struct swing *swings; /* of each node */
+    struct {
+        uint64_t amount;
+        uint32_t node;
+        enum doubt doubt;
+    } greatest[2]; /* a fall, and a rise */
+};
+
+static void gather_facts(struct inquiry *inquiry)
+{
+    const struct diff *diff = inquiry->diff;
+    for (int side = 0; side < SIDES; side++) {
+        for (size_t i = 0; i < diff->profile[side].function_count; i++) {
+            const struct profile_function *function = &diff->profile[side].functions[i];
+            struct function_facts *facts = &inquiry->functions[diff->run.of_function[side][i]];
+            facts->size[side] += function->size;
+            facts->may_wait |=
+                diff->profile[side].site_count &&
+                map_get(&diff->polls[side].suspects, polls_key(function)) != MAP_ABSENT;
+        }
+    }
+}
+
+/* Runs that were cut off are compared over as many frames. */
+static int64_t change_at(const struct inquiry *inquiry, const struct changed_node *node)
+{
+    return node->net - (int64_t)fmin(inquiry->more_frames * (double)node->self[BASE], 0x1p60);
+}
+
+static bool fell_with_the_same_code(const struct inquiry *inquiry, const struct changed_node *node)
+{
+    return node->net < 0 && node->function != PROFILE_NONE &&
+           !sides_change(inquiry->functions[node->function].size);
+}
+
+/* Whatever fills the time that work leaves, however it is written, shrinks as the work grows. */
+static bool falls_cancel_growth(const struct inquiry *inquiry)
+{
+    const struct diff *diff = inquiry->diff;
+    bool has_timer = false;
+    for (size_t i = 0; i < diff->profile[NEW].context_count; i++)
+        has_timer |= diff->profile[NEW].contexts[i].kind == PROFILE_CONTEXT_EXCEPTION;
+    uint64_t fall = 0;
+    for (size_t i = 0; i < diff->run.node_count; i++) {
+        const struct changed_node *node = &diff->run.nodes[i];
+        fall += fell_with_the_same_code(inquiry, node) ? sides_size(node->net) : 0;
+    }
+    return has_timer && fabs(inquiry->more_frames) * CANCELS_WITHIN < 1 &&
+           sides_size(sides_change(diff->run.busy)) < fall / CANCELS_WITHIN;
+}
+
+static enum doubt doubt_about(const struct inquiry *inquiry, uint32_t index)
+{
+    const struct diff *diff = inquiry->diff;
+    const struct changed_node *node = &diff->run.nodes[index];
+    const uint64_t idle[SIDES] = {diff->run.totals[BASE].functions[node->function].idle,
+                                  diff->run.totals[NEW].functions[node->function].idle};
+    if (diff_rules_differ(diff) && (idle[BASE] || idle[NEW]))
+        return DOUBT_OTHER_RULE;
+    if (inquiry->unfinished && inquiry->unfinished[index] &&
+        (node->net < 0 || diff->profile[NEW].stop.reason == PROFILE_STOP_NONE))
+        return DOUBT_UNFINISHED;
+    if (node->net < 0 && idle[NEW] && !idle[BASE])
+        return DOUBT_NEWLY_IDLE;
+
+    /* Work that has outgrown the time that it had leaves no idle either, but it lengthens the run.
+     */
+    if (node->net > 0 && idle[BASE] && !idle[NEW] &&
+        sides_change(diff->ticks) < node->net / CANCELS_WITHIN &&
+        (uint64_t)node->net > idle[BASE] / 2)
+        return DOUBT_NEWLY_BUSY;
+    if (inquiry->functions[node->function].may_wait)
+        return DOUBT_MAY_WAIT;
+    return inquiry->cancels && fell_with_the_same_code(inquiry, node) ? DOUBT_CANCELS : DOUBTS;
+}
+
+static void note_swing(struct inquiry *inquiry, uint32_t node, enum doubt doubt, bool rise,
+                       uint64_t amount)
+{
+    *(rise ? &inquiry->swings[node].rise : &inquiry->swings[node].fall) += amount;
+    if (amount > inquiry->greatest[rise].amount) {
+        inquiry->greatest[rise].amount = amount;
+        inquiry->greatest[rise].node = node;
+        inquiry->greatest[rise].doubt = doubt;
+    }
+}
+
+static void question_node(struct inquiry *inquiry, uint32_t index)
+{
+    const struct changed_node *node = &inquiry->diff->run.nodes[index];
+    int64_t change = change_at(inquiry, node);
+    enum doubt doubt =
+        change && node->function != PROFILE_NONE ? doubt_about(inquiry, index) : DOUBTS;
+    if (doubt == DOUBTS)
+        return;
+    uint64_t amount = sides_size(change);
+    if (doubt == DOUBT_MAY_WAIT || doubt == DOUBT_CANCELS)
+        inquiry->swings[index].bulk = node->self[BASE];
+    else if (change < 0 && doubt != DOUBT_UNFINISHED)
+        inquiry->swings[index].bulk = amount;
+
+    /* If the base took a wait here for work, nothing says how much real work lay beside it. */
+    if (doubt == DOUBT_OTHER_RULE && change < 0 && amount > node->self[NEW] / 100)
+        amount += node->self[NEW];
+    note_swing(inquiry, index, doubt, change > 0, amount);
+}
+
+static void question_timers(struct inquiry *inquiry)
+{
+    const struct diff *diff = inquiry->diff;
+    for (const struct timer_runs *timer = diff->timers;
+         !diff->cut && timer < diff->timers + diff->timer_count; timer++) {
+        for (size_t i = 0; i < diff->run.context_count; i++) {
+            const struct changed_context *context = &diff->run.contexts[i];
+            if (strcmp(context->name, timer->name) != 0)
+                continue;
+            int64_t left = sides_overlap(sides_change(context->busy), timer->unsure);
+            note_swing(inquiry, context->root, DOUBT_TIMER, left > 0, sides_size(left));
+        }
+    }
+}
+
+static void explain(const struct inquiry *inquiry, bool rise, struct error *why)
+{
+    const struct diff *diff = inquiry->diff;
+    const struct changed_node *node = &diff->run.nodes[inquiry->greatest[rise].node];
+    const char *name = node->function == PROFILE_NONE ? diff->run.contexts[node->context].name
+                                                      : diff->run.functions[node->function].label;
+    struct number amount = number_grouped(sides_size(change_at(inquiry, node)));
+    const char *idle = diff_setting(diff, SETTING_IDLE);
+    switch (inquiry->greatest[rise].doubt) {
+    case DOUBT_OTHER_RULE:
+        error_set(why, "the verdict turns on how much of %s is idle", name);
+        break;
+    case DOUBT_UNFINISHED:
+        ends_explain(diff, name, why);
+        break;
+    case DOUBT_NEWLY_IDLE:
+    case DOUBT_NEWLY_BUSY:
+        error_set(why,
+                  "%s counts as idle in %s but not in %s, which %s; if it waits, name it in %s "
+                  "for both runs",
+                  name, diff->path[!rise], diff->path[rise],
+                  rise ? "may be all of the growth" : "hides growth elsewhere", idle);
+        break;
+    case DOUBT_TIMER:
+        error_set(why,
+                  "the runs waited for different lengths of time, and the verdict turns on what "
+                  "[%s] did meanwhile; end both at one place with %s, or compare frames",
+                  name, diff_setting(diff, SETTING_STOP));
+        break;
+    default:
+        error_set(why,
+                  "%s ran %s %s instructions, %s, so it may only be filling time; if so, name it "
+                  "in %s for both runs, and if not, limit the other functions in a budget",
+                  name, amount.text, rise ? "more" : "fewer",
+                  inquiry->greatest[rise].doubt == DOUBT_CANCELS
+                      ? "which cancels the growth elsewhere"
+                      : "in a loop that only an interrupt or a device ends",
+                  idle);
+    }
+}
+
+static void add_swing(struct swing *sum, const struct swing *part)
+{
+    sum->rise += part->rise;
+    sum->fall += part->fall;
+    sum->bulk += part->bulk;
+}
+
+static void sum_up(struct inquiry *inquiry)
+{
+    const struct changes *run = &inquiry->diff->run;
+    struct swings *swings = &inquiry->diff->swings;
+    for (size_t i = 0; i < run->node_count; i++) {
+        if (run->nodes[i].function != PROFILE_NONE)
+            add_swing(&swings->self[run->nodes[i].function], &inquiry->swings[i]);
+    }
+    for (size_t i = run->node_count; i--;) {
+        const struct changed_node *node = &run->nodes[i];
+        if (node->parent == PROFILE_NONE) {
+            swings->context[node->context] = inquiry->swings[i];
+            add_swing(&swings->run, &inquiry->swings[i]);
+            continue;
+        }
+        add_swing(&inquiry->swings[node->parent], &inquiry->swings[i]);
+        if (run->totals[NEW].nodes[i].outermost)
+            add_swing(&swings->total[node->function], &inquiry->swings[i]);
+    }
+}
+
+/* Frames are measured as the run goes, so their polls cannot be taken out of them afterwards. */
+static void question_frames(struct diff *diff)
+{
+    struct swings *swings = &diff->swings;
+    uint64_t count = diff->profile[NEW].frames.count;
+    const uint64_t polled[SIDES] = {diff->polls[BASE].per_frame, diff->polls[NEW].per_frame};
+    if (!count)
+        return;
+    struct swing own = {.bulk = polled[BASE]};
+    *(sides_change(polled) > 0 ? &own.rise : &own.fall) = sides_size(sides_change(polled));
+    for (size_t i = 0; diff->cut && i < diff->timer_count; i++)
+        *(diff->timers[i].unsure > 0 ? &own.rise : &own.fall) += sides_size(diff->timers[i].unsure);
+    swings->frame = (struct swing){swings->run.rise / count, swings->run.fall / count,
+                                   swings->run.bulk / count};
+
+    if (own.rise + own.fall < swings->frame.rise + swings->frame.fall)
+        swings->frames_because =
+            swings->run.rise > swings->run.fall ? swings->rise_because : swings->fall_because;
+    else if (polled[BASE] || polled[NEW])
+        error_set(&swings->frames_because,
+                  "the frames hold a wait in %.300s that counts as busy, and the verdict turns on "
+                  "it; name it in %s for both runs, or end frames before it with %s",
+                  diff->polls[polled[NEW] ? NEW : BASE].name, diff_setting(diff, SETTING_IDLE),
+                  diff_setting(diff, SETTING_FRAME_END));
+    else
+        error_set(&swings->frames_because,
+                  "the frames wait for different lengths of time, and the verdict turns on what "
+                  "handlers did meanwhile; end frames before the wait with %s",
+                  diff_setting(diff, SETTING_FRAME_END));
+    add_swing(&swings->frame, &own);
+}
+
+bool diff_find_swings(struct diff *diff)
+{
+    const struct changes *run = &diff->run;
+    struct swings *swings = &diff->swings;
+    struct inquiry inquiry = {.diff = diff,
+                              .functions =
+                                  array_new(run->function_count, sizeof *inquiry.functions),
+                              .swings = array_new(run->node_count, sizeof *inquiry.swings)};
+    swings->self = array_new(run->function_count, sizeof *swings->self);
+    swings->total = array_new(run->function_count, sizeof *swings->total);
+    swings->context = array_new(run->context_count, sizeof *swings->context);
+    bool ok =
+        (inquiry.functions && inquiry.swings && swings->self && swings->total && swings->context) ||
+        error_no_memory(&diff->reason);
+    ok = ok && ends_compare(diff, &inquiry.unfinished);
+    if (ok) {
+        const struct profile_frames *base = &diff->profile[BASE].frames;
+        if (diff->cut && base->count)
+            inquiry.more_frames = (double)diff->profile[NEW].frames.count / (double)base->count - 1;
+        gather_facts(&inquiry);
+        inquiry.cancels = falls_cancel_growth(&inquiry);
+        for (uint32_t i = 0; i < run->node_count; i++)
+            question_node(&inquiry, i);
+        question_timers(&inquiry);
+        for (int rise = 0; rise <= 1; rise++) {
+            if (inquiry.greatest[rise].amount)
+                explain(&inquiry, rise, rise ? &swings->rise_because : &swings->fall_because);
+        }
+        sum_up(&inquiry);
+        question_frames(diff);
+    }
+    free(inquiry.functions);
+    free(inquiry.swings);
+    free(inquiry.unfinished);
+    return ok;
+}
