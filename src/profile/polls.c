@@ -36,7 +36,7 @@ struct vertex {
     bool in_a_pass;
     uint32_t unsolved_in; /* edges that lead here */
     uint64_t solved_in;   /* the flow of the others */
-    struct pass_frame frame;
+    struct poll_frame frame;
 };
 
 struct finder {
@@ -44,7 +44,7 @@ struct finder {
     const struct isa *isa;
     struct vertex *vertices;
     struct map by_address;
-    struct pass pass;
+    struct poll_pass pass;
     struct polled *polled;
     uint64_t *still; /* of each function, its instructions in loops that change nothing */
 };
@@ -137,7 +137,7 @@ static void link_site(struct finder *finder, uint32_t index, const struct instru
 
 /* Sites come by address, so an early return may lie before a loop. Its pops are passed over. */
 static void follow_frame(const struct finder *finder, const struct profile_site *site,
-                         struct pass_frame *frame)
+                         struct poll_frame *frame)
 {
     struct operands operands = operands_of(finder, site);
     int32_t delta = decode(finder, site).stack_delta;
@@ -146,7 +146,7 @@ static void follow_frame(const struct finder *finder, const struct profile_site 
     } else if (operands.operation == OPERATION_SUMS &&
                operands.base == finder->isa->stack_pointer) {
         if (!frame->pointers && operands.index == ISA_NO_REGISTER)
-            *frame = (struct pass_frame){0, operands.data[0], (uint32_t)operands.offset};
+            *frame = (struct poll_frame){0, operands.data[0], (uint32_t)operands.offset};
         else if (!frame->pointers || frame->first == operands.data[0])
             frame->first = ISA_NO_REGISTER;
         frame->pointers |= isa_set_of(operands.data[0]);
@@ -160,7 +160,7 @@ static void link_sites(struct finder *finder)
 {
     const struct profile_site *sites = finder->profile->sites;
     uint8_t guards = 0;
-    struct pass_frame frame;
+    struct poll_frame frame;
     for (uint32_t i = 0; i < finder->profile->site_count; i++) {
         struct instruction instruction = decode(finder, &sites[i]);
         instruction.conditional |= guards > 0;
@@ -168,7 +168,7 @@ static void link_sites(struct finder *finder)
         link_site(finder, i, &instruction);
 
         if (!i || sites[i].function != sites[i - 1].function)
-            frame = (struct pass_frame){.first = ISA_NO_REGISTER};
+            frame = (struct poll_frame){.first = ISA_NO_REGISTER};
         finder->vertices[i].frame = frame;
         follow_frame(finder, &sites[i], &frame);
     }
@@ -201,7 +201,7 @@ struct walk {
 /* Only the core knows where an indirect call goes, unless the linker left RV32's two-part call. */
 static uint32_t callee_of(const struct finder *finder, const struct instruction *call)
 {
-    const struct pass *pass = &finder->pass;
+    const struct poll_pass *pass = &finder->pass;
     const struct profile_site *site = pass->steps[pass->length - 1].site;
     if (call->flow == FLOW_CALL)
         return site_at(finder, site, call->target);
@@ -222,7 +222,7 @@ static uint32_t take_step(struct finder *finder, struct walk *walk, uint32_t ind
     struct instruction instruction = decode(finder, site);
     enum way way = vertex->flow[WAY_OFF] > vertex->flow[WAY_ON] ? WAY_OFF : WAY_ON;
     uint32_t other = vertex->to[!way];
-    finder->pass.steps[finder->pass.length++] = (struct pass_step){
+    finder->pass.steps[finder->pass.length++] = (struct poll_step){
         .site = site,
         .operands = operands_of(finder, site),
         .guards = instruction.guards,
@@ -255,7 +255,7 @@ static uint64_t trace_pass(struct finder *finder, uint32_t head)
     finder->pass.frame = finder->vertices[head].frame;
     uint32_t at = head;
     do {
-        if (at == PROFILE_NONE || finder->pass.length == PASS_LONGEST)
+        if (at == PROFILE_NONE || finder->pass.length == POLL_LONGEST)
             return 0;
         at = take_step(finder, &walk, at);
     } while (at != head || walk.depth);
@@ -266,13 +266,13 @@ static uint64_t trace_pass(struct finder *finder, uint32_t head)
 static void try_loop(struct finder *finder, uint32_t head)
 {
     uint64_t passes = trace_pass(finder, head);
-    enum pass_kind kind = passes ? pass_judge(&finder->pass) : PASS_WORKS;
-    for (size_t i = 0; kind != PASS_WORKS && i < finder->pass.length; i++) {
+    enum poll_kind kind = passes ? poll_judge(&finder->pass) : POLL_WORKS;
+    for (size_t i = 0; kind != POLL_WORKS && i < finder->pass.length; i++) {
         const struct profile_site *site = finder->pass.steps[i].site;
         finder->vertices[site - finder->profile->sites].in_a_pass = true;
-        finder->polled[site->function].suspect |= kind == PASS_MAY_WAIT;
-        finder->polled[site->function].sure += kind == PASS_ONLY_COUNTS ? passes : 0;
-        finder->still[site->function] += kind == PASS_IS_STILL ? passes : 0;
+        finder->polled[site->function].suspect |= kind == POLL_MAY_WAIT;
+        finder->polled[site->function].sure += kind == POLL_ONLY_COUNTS ? passes : 0;
+        finder->still[site->function] += kind == POLL_IS_STILL ? passes : 0;
     }
 }
 

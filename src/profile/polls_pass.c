@@ -40,7 +40,7 @@ struct test {
 };
 
 struct state {
-    const struct pass *pass;
+    const struct poll_pass *pass;
     struct value registers[ISA_REGISTERS];
     struct cell cells[MOST_CELLS];
     size_t cell_count;
@@ -132,7 +132,7 @@ static struct value sum_of(const struct state *state, const struct operands *ope
     return sum;
 }
 
-static bool transfer(struct state *state, const struct pass_step *step)
+static bool transfer(struct state *state, const struct poll_step *step)
 {
     const struct operands *operands = &step->operands;
     struct value address = sum_of(state, operands);
@@ -158,7 +158,7 @@ static bool transfer(struct state *state, const struct pass_step *step)
     return true;
 }
 
-static void compute(struct state *state, const struct pass_step *step)
+static void compute(struct state *state, const struct poll_step *step)
 {
     const struct operands *operands = &step->operands;
     uint64_t others = operands->writes;
@@ -177,7 +177,7 @@ static void compute(struct state *state, const struct pass_step *step)
         set_register(state, (uint8_t)__builtin_ctzll(others), result);
 }
 
-static bool run_step(struct state *state, const struct pass_step *step)
+static bool run_step(struct state *state, const struct poll_step *step)
 {
     enum operation operation = step->operands.operation;
     if (step->decides && !step->taken) /* a conditional return that is skipped pops nothing */
@@ -188,7 +188,7 @@ static bool run_step(struct state *state, const struct pass_step *step)
     return operation != OPERATION_UNKNOWN;
 }
 
-static bool advance(struct state *state, const struct pass_step *step, uint64_t *tested)
+static bool advance(struct state *state, const struct poll_step *step, uint64_t *tested)
 {
     *tested = state->guards_left ? state->guard : mix_of(state, 0, step->operands.reads);
     state->may_skip = state->guards_left && !step->decides;
@@ -204,7 +204,7 @@ static bool advance(struct state *state, const struct pass_step *step, uint64_t 
  */
 static size_t follow_short_cut(const struct state *from, size_t index, uint64_t *tested)
 {
-    const struct pass *pass = from->pass;
+    const struct poll_pass *pass = from->pass;
     size_t at = index + 1;
     while (at < pass->length && pass->steps[at].site != pass->steps[index].other_way)
         at++;
@@ -219,7 +219,7 @@ static size_t follow_short_cut(const struct state *from, size_t index, uint64_t 
 static bool run_round(struct state *state, struct test *tests)
 {
     for (size_t i = 0; i < state->pass->length; i++) {
-        const struct pass_step *step = &state->pass->steps[i];
+        const struct poll_step *step = &state->pass->steps[i];
         tests[i] = (struct test){0};
         if (!advance(state, step, &tests[i].value))
             return false;
@@ -283,10 +283,10 @@ static void compare_memory(const struct state *before, const struct state *after
     }
 }
 
-static void compare_tests(const struct pass *pass, const struct test *before,
+static void compare_tests(const struct poll_pass *pass, const struct test *before,
                           const struct test *after, struct progress *progress)
 {
-    uint64_t by_short_cuts[PASS_LONGEST] = {0};
+    uint64_t by_short_cuts[POLL_LONGEST] = {0};
     for (size_t i = 0; i < pass->length; i++) {
         uint64_t departures = pass->steps[i].departures;
         if (before[i].value != after[i].value) {
@@ -301,7 +301,7 @@ static void compare_tests(const struct pass *pass, const struct test *before,
     }
 }
 
-enum pass_kind pass_judge(const struct pass *pass)
+enum poll_kind poll_judge(const struct poll_pass *pass)
 {
     struct state state = {.pass = pass};
     uint64_t stack_registers = pass->frame.pointers | isa_set_of(pass->stack_pointer);
@@ -312,11 +312,11 @@ enum pass_kind pass_judge(const struct pass *pass)
         state.registers[pass->frame.first].plus = pass->frame.above_sp;
     }
     struct state before;
-    struct test tests[ROUNDS][PASS_LONGEST];
+    struct test tests[ROUNDS][POLL_LONGEST];
     for (int round = 0; round < ROUNDS; round++) {
         before = state;
         if (!run_round(&state, tests[round]))
-            return PASS_WORKS;
+            return POLL_WORKS;
     }
 
     struct progress progress = {0};
@@ -328,10 +328,10 @@ enum pass_kind pass_judge(const struct pass *pass)
     /* A loop that was never left is a counted one cut short, unless it has no count to test. */
     if (progress.own_exits > progress.outside_exits / OUTSIDE_EXITS_PER_OWN ||
         (!progress.outside_exits && progress.tests_own))
-        return PASS_WORKS;
+        return POLL_WORKS;
     if (progress.may_alias && progress.outside_exits)
-        return progress.computes ? PASS_WORKS : PASS_MAY_WAIT;
+        return progress.computes ? POLL_WORKS : POLL_MAY_WAIT;
     if (progress.computes)
-        return PASS_MAY_WAIT;
-    return progress.counts ? PASS_ONLY_COUNTS : PASS_IS_STILL;
+        return POLL_MAY_WAIT;
+    return progress.counts ? POLL_ONLY_COUNTS : POLL_IS_STILL;
 }

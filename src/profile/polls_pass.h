@@ -6,10 +6,10 @@
 #include "profile/profile.h"
 
 enum {
-    PASS_LONGEST = 256
+    POLL_LONGEST = 256
 };
 
-struct pass_step {
+struct poll_step {
     const struct profile_site *site;
     struct operands operands;
     uint8_t guards; /* how many following steps it makes conditional */
@@ -20,26 +20,26 @@ struct pass_step {
 };
 
 /* What a function has done with SP before some instruction. */
-struct pass_frame {
+struct poll_frame {
     uint64_t pointers; /* the registers that it has set from SP */
     uint8_t first;     /* the first of them, which is the frame pointer if it has one */
     uint32_t above_sp; /* how far that points above SP */
 };
 
-struct pass {
+struct poll_pass {
     uint8_t stack_pointer;
-    struct pass_frame frame;
-    struct pass_step steps[PASS_LONGEST];
+    struct poll_frame frame;
+    struct poll_step steps[POLL_LONGEST];
     size_t length;
 };
 
-enum pass_kind {
-    PASS_WORKS,       /* its own progress ends the loop, or nothing can be told */
-    PASS_MAY_WAIT,    /* as far as can be told, only time ends the loop */
-    PASS_ONLY_COUNTS, /* only time ends the loop, which does nothing but count */
-    PASS_IS_STILL     /* it does not even count */
+enum poll_kind {
+    POLL_WORKS,       /* its own progress ends the loop, or nothing can be told */
+    POLL_MAY_WAIT,    /* as far as can be told, only time ends the loop */
+    POLL_ONLY_COUNTS, /* only time ends the loop, which does nothing but count */
+    POLL_IS_STILL     /* it does not even count */
 };
 
-enum pass_kind pass_judge(const struct pass *pass);
+enum poll_kind poll_judge(const struct poll_pass *pass);
 
 #endif
