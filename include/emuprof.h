@@ -104,6 +104,8 @@ typedef struct emuprof_options {
     const char *failure;
 
     bool defer_names; /* more images or cores follow: see emuprof_look_up_names */
+
+    bool has_run_options; /* the host takes `emuprof run`'s options, so advice may name those */
 } emuprof_options;
 
 /* Running figures. Set `size` before emuprof_get_counts. */

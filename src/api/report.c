@@ -97,6 +97,7 @@ static bool add_notes_and_markers(const emuprof *first, struct profile *profile)
 bool handle_profile(emuprof *prof, struct profile *profile)
 {
     size_t index;
+    profile->from_run = prof->first->settings.has_run_options;
     const emuprof *stopped = ending_core(prof->first, &index);
     return finish_cores(prof->first, index, profile) && ending_describe(stopped, profile) &&
            add_window(prof->first, profile) && add_notes_and_markers(prof->first, profile);

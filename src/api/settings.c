@@ -187,6 +187,7 @@ bool settings_read(struct settings *settings, const emuprof_options *options,
         return true;
 
     settings->quiet = options->quiet;
+    settings->has_run_options = options->has_run_options;
     for (int setting = 0; setting < TEXT_SETTINGS; setting++) {
         if (!read_text(settings, setting, options, first != NULL))
             return error_no_memory(error);

@@ -42,6 +42,7 @@ struct settings {
     struct idle_stop idle_stop;
     bool embed_source;
     bool quiet;
+    bool has_run_options;
 };
 
 /* With profiling off it reads no further than the mode. A joined core takes its first's mode. */

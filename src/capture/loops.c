@@ -20,6 +20,7 @@ enum {
 struct wait {
     bool needs_calm;
     bool is_watched;
+    bool is_only_way;
     bool is_proven;
     uint32_t changes;
     struct wait_shares shares;
@@ -219,6 +220,7 @@ static bool judge_trace(struct follower *follower, struct loop *loop)
     }
     *wait = (struct wait){.needs_calm = verdict.kind == PASS_MAY_WAIT,
                           .is_watched = verdict.watch_count,
+                          .is_only_way = verdict.is_only_way,
                           .shares = loops->trace.shares};
     loops->waits[loops->wait_count] = loop->wait = wait;
     loop->waits++;
@@ -241,6 +243,7 @@ static void note_change(struct follower *follower, struct loop *loop)
     if (++loop->wait->changes < MOST_CHANGES || loop->wait->is_proven)
         return;
     follower->recorder.failed |= !map_put(&follower->loops.by_way, key_of(loop), WAY_WORKS);
+    loop->counts = loop->wait->is_only_way;
     loop->wait = NULL;
     if (!--loop->waits)
         loop->watch_count = 0;

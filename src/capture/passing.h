@@ -20,12 +20,19 @@ ALWAYS_INLINE bool has_room(const struct follower *follower, const struct block 
            LIKELY(follower->at.sp + (uint32_t)last->stack_lowest >= follower->recorder.stack_floor);
 }
 
-ALWAYS_INLINE void pass(struct follower *follower, struct block *last, struct block *next)
+/* `key` is the next block's. A caller that has it at hand saves a load. */
+ALWAYS_INLINE void pass_to(struct follower *follower, struct block *last, struct block *next,
+                           uint64_t key)
 {
     follower->recorder.now += last->count;
-    follower->recorder.trail += (uint32_t)next->key;
+    follower->recorder.trail += (uint32_t)key;
     follower->at.block = next;
     last->runs++;
+}
+
+ALWAYS_INLINE void pass(struct follower *follower, struct block *last, struct block *next)
+{
+    pass_to(follower, last, next, next->key);
 }
 
 ALWAYS_INLINE void advance(struct follower *follower, struct block *last, struct block *next)
@@ -53,7 +60,7 @@ ALWAYS_INLINE struct block *pass_quietly(struct block *last, uint64_t key,
         return NULL;
     if (!has_time(follower, last))
         return NULL;
-    pass(follower, last, next);
+    pass_to(follower, last, next, key);
     return next;
 }
 

@@ -114,8 +114,10 @@ struct pass_verdict pass_judge(const struct pass_core *core, const struct pass_s
         for (size_t i = 0; i < before.cell_count; i++)
             judge_cell(&judging, &before.cells[i], &after.cells[i]);
     }
+    judging.verdict.is_only_way = !after.forks && !after.is_lost;
+    bool always = judging.always_works || judging.verdict.is_only_way;
     if (judging.works)
-        return (struct pass_verdict){.kind = judging.always_works ? PASS_COUNTS : PASS_WORKS};
+        return (struct pass_verdict){.kind = always ? PASS_COUNTS : PASS_WORKS};
 
     /* A pass that sleeps comes round only by an interrupt. */
     bool is_job = judging.is_job || has_inner_loop(steps, count);

@@ -62,6 +62,7 @@ struct pass_verdict {
          */
         PASS_MAY_WAIT
     } kind;
+    bool is_only_way; /* no branch but the last could have gone otherwise */
     size_t watch_count;
     struct pass_watch watches[PASS_MOST_WATCHES];
 };

@@ -85,7 +85,7 @@ bool cell_is_restored(const struct cell *cell)
 void pass_state_init(struct pass_state *state, const struct pass_core *core)
 {
     state->cell_count = 0;
-    state->is_lost = state->drives = state->sleeps = false;
+    state->forks = state->is_lost = state->drives = state->sleeps = false;
     for (unsigned number = 0; number < ISA_REGISTERS; number++) {
         struct value value = named(number);
         value.number = core->registers[number];
@@ -283,6 +283,7 @@ static void note_fork(struct runner *runner, struct value decided_by)
 {
     struct pass_state *state = runner->state;
     state->decisions = combined(named(state->decisions), decided_by).symbol;
+    state->forks |= runner->step + 1 < runner->steps + runner->count;
     if (runner->step->depth < runner->fork_depth)
         runner->fork_depth = runner->step->depth;
 }
@@ -299,7 +300,8 @@ static void run_step(struct runner *runner)
 
     if (is_guarded && flow_is_branch(instruction.flow))
         note_fork(runner, runner->guard);
-    else if (instruction.conditional || instruction.flow == FLOW_INDIRECT_JUMP)
+    else if (instruction.conditional || instruction.flow == FLOW_INDIRECT_JUMP ||
+             instruction.flow == FLOW_INDIRECT_CALL)
         note_fork(runner, result_of(runner, runner->operands.reads));
     if (runner->condition == CONDITION_FAILS)
         return;
