@@ -92,6 +92,16 @@ static void main_may_mask_and_halt_only_at_its_end(void **state)
     }
 }
 
+static void the_verdict_starts_on_a_line_of_its_own(void **state)
+{
+    (void)state;
+    char *log = OUTPUT_OF("bash", "-c",
+                          "{ \"$0\" run -q \"$1\" --mmio=0x40000000=1 2>&3 | cat; } 3>err; cat err",
+                          EMUPROF_COMMAND, FIRMWARE("ends_finishes"));
+    assert_contains(log, "half a line\nemuprof: Stopped because the firmware failed");
+    free(log);
+}
+
 static void the_user_has_the_last_word(void **state)
 {
     (void)state;
@@ -158,6 +168,7 @@ int main(void)
         cmocka_unit_test(evidence_needs_no_symbols),
         cmocka_unit_test(a_budget_inside_a_handler_that_returns_is_no_failure),
         cmocka_unit_test(main_may_mask_and_halt_only_at_its_end),
+        cmocka_unit_test(the_verdict_starts_on_a_line_of_its_own),
         cmocka_unit_test(the_user_has_the_last_word),
         cmocka_unit_test(an_interrupt_that_never_comes_is_named),
         cmocka_unit_test(a_good_stop_shows_its_place_too),
