@@ -16,8 +16,12 @@
 enum {
     LEAST_TAIL = 16,
     RUN_PER_TAIL = 32, /* a tail that grows with the run keeps the looks few */
-    ALLOWANCE = 1500000,
-    SMALL_CHANGE = 64 /* in instructions: what a tick or a wait may add to a period's busy count */
+    ALLOWANCE = 1000000,
+
+    /* Busy instructions that a period may have with no work: a wait's broken passes, and a carry.
+     */
+    MOST_IN_A_WAIT = 512,
+    MOST_IN_A_CARRY = 64
 };
 
 static uint64_t end_of_tail(const struct settle *settle)
@@ -35,10 +39,12 @@ static bool looked_like_work(struct machine *machine)
     settle->handlers = settle->counts.busy_handlers - before.busy_handlers;
     settle->outward_acts = spin_outward_acts(machine);
 
-    uint64_t idle = settle->counts.idle - before.idle;
-    uint64_t threads = settle->counts.instructions - before.instructions - idle - settle->handlers;
-    return settle->outward_acts != acts_before || threads > SMALL_CHANGE ||
-           settle->handlers > handlers_before + SMALL_CHANGE;
+    /* A wait is known for one only after some passes, so idle can grow by more than has just run.
+     */
+    uint64_t ran = settle->counts.instructions - before.instructions;
+    uint64_t not_threads = settle->counts.idle - before.idle + settle->handlers;
+    return settle->outward_acts != acts_before || ran > not_threads + MOST_IN_A_WAIT ||
+           settle->handlers > handlers_before + MOST_IN_A_CARRY;
 }
 
 /* An experiment's tail is not measured, and there are hundreds of them. */

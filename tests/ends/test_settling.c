@@ -97,6 +97,21 @@ static void the_tail_is_the_same_in_every_build(void **state)
     }
 }
 
+/* No copy goes over work as long as this, so its end has to be found from the counts. */
+static void the_tail_is_the_same_after_long_work(void **state)
+{
+    for (int number = TICKS_SPINNING; number <= TICKS_POLLING_THROUGH_CALLS; number++) {
+        char pin[48];
+        snprintf(pin, sizeof pin, "--mmio=%#x=300000", SIZE_REGISTER);
+        struct outcome whole = OUTCOME(number, *state, "-q", "--settle=100", BUDGET, pin);
+        struct outcome work = OUTCOME(number, *state, "-q", "--stop-at=afterwards", pin);
+        uint64_t end = periods_of(&work) + periods_of(&work) / RUN_PER_TAIL;
+        assert_in_range(periods_of(&whole), end - 1, end);
+        outcome_free(&work);
+        outcome_free(&whole);
+    }
+}
+
 static void a_delay_past_the_look_ahead_is_waited_out(void **state)
 {
     for (int number = DELAYS_UNTIL; number <= DELAYS_BY_COUNTDOWN; number++) {
@@ -121,6 +136,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ON_EVERY_BUILD(progress_is_never_cut_short),
         ON_EVERY_BUILD(the_tail_is_the_same_in_every_build),
+        ON(the_tail_is_the_same_after_long_work, m4),
         ON(a_short_look_ahead_cuts_no_steady_work, m4),
         ON(a_short_look_ahead_cuts_no_steady_work, rv32),
         ON(a_delay_past_the_look_ahead_is_waited_out, m4),
