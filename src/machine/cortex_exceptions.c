@@ -234,7 +234,7 @@ void cortex_return(struct machine *machine, uint32_t exc_return)
         return;
     }
     unsigned number = machine_get(machine, UC_ARM_REG_IPSR);
-    if (number != EXCEPTION_NMI)
+    if (number != EXCEPTION_NMI && !(cortex->is_v8 && number == EXCEPTION_HARD_FAULT))
         machine_set(machine, UC_ARM_REG_FAULTMASK, 0);
     exception_put(&cortex->nvic.active, number, false);
     cortex->is_non_secure = cortex->has_left_secure || !(exc_return & RETURN_SECURE);

@@ -6,7 +6,7 @@
 
 #include "machine/outcome.h"
 
-static unsigned seeds = 2;
+static unsigned seeds = 3;
 
 static void write_with_seed(const char *firmware, unsigned seed)
 {
@@ -22,7 +22,7 @@ static void expect_same_lines(const char *ours, const char *qemus, unsigned seed
     size_t same = 0;
     while (ours[same] && ours[same] == qemus[same])
         same++;
-    size_t from = same > 400 ? same - 400 : 0;
+    size_t from = same > 900 ? same - 900 : 0;
     if (ours[same] != qemus[same])
         fail_msg("seed %u, after\n%.*s\nthe machine has\n%.100s\nand QEMU has\n%.100s", seed,
                  (int)(same - from), ours + from, ours + same, qemus + same);

@@ -112,7 +112,9 @@ static void write_shcsr(void)
         WRITE(primask, primask);
     } else {
         uint32_t bit = 1u << (12 + below(7));
+        note("flips", bit);
         SET(SCB_SHCSR, SCB_SHCSR ^ bit);
+        NOTE(SCB_SHCSR);
     }
 }
 
@@ -274,6 +276,9 @@ static void look(void)
     NOTE(SCB_ICSR);
     NOTE(SCB_SHCSR);
     NOTE(SCB_HFSR | SCB_CFSR);
+    NOTE(SCB_AIRCR & 0x700);
+    NOTE(REGISTER(&SCB_SHPR[4]) & 0xffffff);
+    NOTE(REGISTER(&NVIC_IPR[0]));
     NOTE(SCB_CCR & 0x201);
     NOTE(NVIC_ISER << 16 | NVIC_ISPR << 8 | NVIC_IABR);
     NOTE(READ(basepri) << 8 | READ(faultmask) << 4 | READ(primask));
