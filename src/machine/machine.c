@@ -61,6 +61,7 @@ static bool open_profiler(struct machine *machine, struct error *error)
     emuprof_options profiler = options->profiler;
     profiler.size = sizeof profiler;
     profiler.mode = EMUPROF_MODE_FULL;
+    profiler.has_run_options = true;
     profiler.elf_data = images[0].data;
     profiler.elf_size = images[0].size;
     profiler.images = images + 1;
