@@ -81,6 +81,7 @@ export class TopDownTree {
         const order = heaviestFirst(nodes.map((node) => this.weights.total[node]));
         return {
             count: order.length,
+            weight: nodes.reduce((sum, node) => sum + this.weights.total[node], 0),
             branch: (/** @type {number} */ i) => this.branchOf(nodes[order[i]]),
         };
     }
@@ -141,6 +142,7 @@ export class BottomUpTree extends TopDownTree {
      */
     search(marked) {
         const found = this.children(this.root).filter(({ node }) => marked[this.tree.fn[node]]);
-        return { count: found.length, branch: (/** @type {number} */ i) => found[i] };
+        const weight = found.reduce((sum, branch) => sum + branch.weight, 0);
+        return { count: found.length, weight, branch: (/** @type {number} */ i) => found[i] };
     }
 }

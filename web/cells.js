@@ -5,6 +5,13 @@ import { grouped, percent } from "./format.js";
 /** A longer chain is shown by its ends. */
 const LONGEST_CHAIN = 9;
 
+/** The most calls that a recursion may take to come round, and still be seen as one. */
+const LONGEST_CYCLE = 8;
+
+/** A list in the panel shows so many at first, and builds no more than the second. */
+const OPEN_ROWS = 8;
+const MOST_ROWS = 200;
+
 /**
  * @param {import("./page.js").Page} page
  * @param {number} fn
@@ -24,22 +31,47 @@ export function nodeLink(page, node) {
 }
 
 /**
+ * A chain's steps, where a recursion is one step: the calls of its cycle, and how often they come.
+ * @param {import("./tree.js").CallTree} tree
+ * @param {number} node
+ */
+function foldedChain(tree, node) {
+    const chain = tree.chain(node);
+    const keys = chain.map((step) => tree.key(step));
+    const steps = [];
+    for (let at = 0; at < chain.length;) {
+        let step = { nodes: [chain[at]], times: 1 };
+        for (let length = 1; length <= LONGEST_CYCLE && step.times === 1; length++) {
+            let end = at + length;
+            while (end < chain.length && keys[end] === keys[end - length]) end++;
+            const times = Math.floor((end - at) / length);
+            if (times > 2) step = { nodes: chain.slice(at, at + length), times };
+        }
+        steps.push(step);
+        at += step.nodes.length * step.times;
+    }
+    return steps;
+}
+
+/** @param {(Node | string)[]} steps */
+function withArrows(steps) {
+    return steps.flatMap((step) => [" › ", step]).slice(1);
+}
+
+/**
  * @param {import("./page.js").Page} page
  * @param {number} node
  */
 export function chainLinks(page, node, longest = LONGEST_CHAIN) {
-    const chain = page.tree.chain(node);
-    const links = (/** @type {number[]} */ nodes) => nodes.map((step) => nodeLink(page, step));
-    const skipped = chain.length - longest;
-    const steps =
-        skipped > 1
-            ? [
-                  ...links(chain.slice(0, 3)),
-                  `${grouped(skipped)} more`,
-                  ...links(chain.slice(3 + skipped)),
-              ]
-            : links(chain);
-    return make("span.chain", steps.flatMap((step) => [" › ", step]).slice(1));
+    /** @type {(Node | string)[]} */
+    const steps = foldedChain(page.tree, node).map(({ nodes, times }) => {
+        const cycle = withArrows(nodes.map((step) => nodeLink(page, step)));
+        const parts = nodes.length > 1 ? ["(", ...cycle, ")"] : cycle;
+        return make("span", [...parts, times > 1 && ` ×${grouped(times)}`]);
+    });
+    const skipped = steps.length - longest;
+    if (skipped > 1) steps.splice(3, skipped, `${grouped(skipped)} more`);
+    return make("span.chain", withArrows(steps));
 }
 
 /**
@@ -60,36 +92,47 @@ export function rankedRow(name, figures, fraction, choose) {
 }
 
 /**
- * @param {string} title
- * @param {(row: number) => number} value Negative for none.
- * @param {string} hint
- * @returns {Column}
+ * The first few of a list, with the rest folded away and counted.
+ * @template Item
+ * @param {Item[]} items
+ * @param {(item: Item) => HTMLElement} row
  */
-export function countColumn(title, value, hint, width = 92) {
-    return {
-        title,
-        hint,
-        width,
-        value,
-        cell: (row) => (value(row) < 0 ? "" : grouped(value(row))),
-    };
+export function foldedList(items, row, open = OPEN_ROWS) {
+    const rows = items.slice(0, MOST_ROWS).map(row);
+    const unlisted = items.length - rows.length;
+    const rest = rows.splice(open);
+    const more = make("details", [
+        make("summary", `${grouped(rest.length + unlisted)} more`),
+        ...rest,
+        unlisted > 0 && make("p.quiet", `and ${grouped(unlisted)} beyond those`),
+    ]);
+    return rest.length > 0 ? [...rows, more] : rows;
 }
 
 /**
  * @param {string} title
- * @param {(row: number) => number} value
- * @param {number} whole
+ * @param {(row: number) => number} value Negative for none.
+ * @param {import("./basis.js").Basis} basis
  * @param {string} hint
  * @returns {Column}
  */
-export function shareColumn(title, value, whole, hint) {
-    const cell = (/** @type {number} */ row) =>
-        meter(
-            [
-                make("span.count", grouped(value(row))),
-                make("span.share", percent(value(row), whole)),
-            ],
-            value(row) / whole,
-        );
-    return { title, hint, width: 86 + 8 * grouped(whole).length, value, cell };
+export function countColumn(title, value, basis, hint) {
+    const cell = (/** @type {number} */ row) => (value(row) < 0 ? "" : basis.count(value(row)));
+    return { title, hint, width: 100, basis, value, cell };
+}
+
+/**
+ * Of the page's scope.
+ * @param {string} title
+ * @param {(row: number) => number} value
+ * @param {import("./profile_page.js").ProfilePage} page
+ * @param {string} hint
+ * @returns {Column}
+ */
+export function shareColumn(title, value, { scope: { sum }, basis }, hint) {
+    const cell = (/** @type {number} */ row) => {
+        const count = make("span.count", basis.count(value(row)));
+        return meter([count, make("span.share", percent(value(row), sum))], value(row) / sum);
+    };
+    return { title, hint, width: 86 + 8 * basis.count(sum).length, value, cell };
 }

@@ -65,14 +65,16 @@ export class Chart {
     update() {
         const { scene } = this;
         const { selected, found } = this.page;
-        this.page.cached(`${this.key}.cursor`, [scene, selected, found], () => {
-            this.cursor = this.#announced = null;
+        const mark = this.page.get("mark");
+        this.page.cached(`${this.key}.cursor`, [scene, selected, found, mark], () => {
+            this.cursor = scene.mark?.() ?? null;
+            this.#announced = null;
         });
         this.caption.textContent = scene.caption;
         this.element.classList.toggle("lanes", this.hasLanes);
         const longest = scene.headings.reduce((most, { name }) => Math.max(most, name.length), 0);
-        this.element.style.setProperty("--headings", `${clamp(76 + 7 * longest, 124, 240)}px`);
-        this.viewport.restore(scene.extent);
+        this.element.style.setProperty("--headings", `${clamp(88 + 7 * longest, 124, 240)}px`);
+        this.viewport.restore(scene);
         this.redraw();
     }
 
@@ -87,8 +89,8 @@ export class Chart {
     }
 
     matches() {
-        const { count, noun, place } = this.scene.matches();
-        return { count, noun, show: (/** @type {number} */ index) => this.#reveal(place(index)) };
+        const { place, ...found } = this.scene.matches();
+        return { ...found, show: (/** @type {number} */ index) => this.#reveal(place(index)) };
     }
 
     #draw() {
@@ -213,6 +215,26 @@ export class Chart {
         this.viewport.move({ top: this.#topShowing(box.row) });
     }
 
+    /** @param {Heading} heading */
+    pointAtLane({ row }) {
+        this.cursor = { from: 0, to: this.scene.extent, row };
+        this.#announced = null;
+        this.viewport.move({ top: this.#topShowing(row) });
+    }
+
+    /**
+     * Folds or opens the chosen lane, or else the one under the pointer, or else the first in
+     * sight. It is then the chosen one, so that doing this again undoes it.
+     */
+    toggleLane() {
+        const pointed = this.pointer && this.headingAt(this.pointer);
+        const chosen = this.cursor && this.headingOf(this.cursor.row);
+        const heading = chosen ?? pointed ?? this.headingOf(this.viewport.shown().top);
+        if (!heading) return;
+        heading.toggle();
+        this.pointAtLane(heading);
+    }
+
     /** @param {number} row */
     #topShowing(row) {
         const { top } = this.viewport.shown();
@@ -222,7 +244,7 @@ export class Chart {
 
     /** @param {Interval} interval */
     fit({ from, to }) {
-        this.viewport.move({ from, to }, true);
+        this.viewport.leap({ from, to });
     }
 
     /**

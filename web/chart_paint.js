@@ -5,6 +5,8 @@ const LABEL_PADDING = 4;
 const NARROWEST_LABELLED = 24;
 const RULER_SPACING = 44;
 const BAND_HEIGHT = 9;
+const RANGE_BAR_HEIGHT = 3;
+const SHADE_OPACITY = 0.3;
 
 /** @typedef {import("./chart.js").Chart} Painted */
 /** @typedef {import("./viewport.js").Zoom} Shown */
@@ -48,12 +50,6 @@ function paintBoxes(chart, zoom) {
     const picture = chart.scene.picture(sight);
     for (const box of picture.boxes) if (isSelected(box, selected)) box.colour = packed.text;
     const pixels = Math.max(Math.round(plot.width * surface.ratio), 1);
-    const range = chart.draft ?? chart.scene.range?.();
-    if (range) {
-        const outside = { row: sight.firstRow, rows: sight.lastRow + 1, colour: packed.page };
-        picture.veils.push({ ...outside, from: zoom.from, to: range.from });
-        picture.veils.push({ ...outside, from: range.to, to: zoom.to });
-    }
     const image = chart.raster.render(picture, sight, pixels, Math.round(surface.ratio));
     const { y: top } = chart.locate({ ...zoom, row: sight.firstRow }, zoom);
     surface.pen.drawImage(image, plot.left, top, plot.width, image.height * plot.rowHeight);
@@ -108,10 +104,31 @@ function paintCursor(chart, zoom) {
     const { x, y, width } = chart.locate(cursor, zoom);
     surface.pen.strokeStyle = chart.page.palette.css.accent;
     surface.pen.lineWidth = 2;
-    surface.pen.strokeRect(surface.snap(x), y, surface.snap(width), chart.plot.rowHeight - 1);
+    const height = (cursor.rows ?? 1) * chart.plot.rowHeight - 1;
+    surface.pen.strokeRect(surface.snap(x), y, surface.snap(width), height);
 }
 
 /**
+ * Shades what the figures leave out. It covers the background too, unlike a preempted call's fade.
+ * @param {Painted} chart
+ * @param {Shown} zoom
+ */
+function paintShade(chart, zoom) {
+    const { surface, plot, scene, page } = chart;
+    const inScope = { from: scene.axis.fromRun(scene.origin), to: scene.extent };
+    const { from, to } = chart.draft ?? scene.range?.() ?? inScope;
+    for (const side of [
+        { from: 0, to: from },
+        { from: to, to: scene.extent },
+    ]) {
+        const { x, width } = chart.locate({ ...side, row: 0 }, zoom);
+        if (width === 0) continue;
+        surface.rectangle(page.palette.css.shade, x, plot.top, width, plot.height, SHADE_OPACITY);
+    }
+}
+
+/**
+ * Its marks are round positions of the run, so where idle is cut out they are uneven.
  * @param {Painted} chart
  * @param {Shown} zoom
  */
@@ -119,19 +136,22 @@ function paintRuler(chart, zoom) {
     const { surface, plot, scene, page } = chart;
     const { css } = page.palette;
     const scale = plot.width / (zoom.to - zoom.from);
-    const widest = surface.measure(grouped(zoom.to));
+    const { axis, origin } = scene;
+    const widest = surface.measure(grouped(axis.toRun(zoom.to)));
     const step = roundStep((widest + RULER_SPACING) / scale);
 
     surface.rectangle(css.panel, 0, 0, surface.width, plot.top);
     surface.rectangle(css.line, 0, plot.top - 1, surface.width, 1);
-    const first = Math.ceil((zoom.from - scene.origin) / step) * step;
-    for (let mark = first; mark + scene.origin < zoom.to; mark += step) {
-        const x = plot.left + (mark + scene.origin - zoom.from) * scale;
+    let free = plot.left;
+    for (let slot = Math.floor(zoom.from / step) * step; slot < zoom.to; slot += step) {
+        const mark = Math.ceil((axis.toRun(slot) - origin) / step) * step;
+        const at = axis.fromRun(mark + origin);
+        const x = plot.left + (at - zoom.from) * scale;
+        if (x < free || at >= zoom.to) continue;
         const text = axisMark(mark, step, page.data.unit);
         surface.rectangle(css.muted, x, 7, 1, plot.top - 8, 0.6);
-        if (x + 5 + surface.measure(text) < surface.width) {
-            surface.label(css.muted, text, x + 5, plot.top / 2 + 1);
-        }
+        free = x + 10 + surface.measure(text);
+        if (free - 5 < surface.width) surface.label(css.muted, text, x + 5, plot.top / 2 + 1);
     }
 }
 
@@ -146,12 +166,16 @@ function paintRange(chart, zoom) {
     if (!range) return;
     const { x, width } = chart.locate({ ...range, row: 0 }, zoom);
     if (width === 0) return;
-    surface.rectangle(css.accent, x, 0, width, plot.top);
+    surface.rectangle(css.accent, x, 0, width, plot.top, 0.15);
+    surface.rectangle(css.accent, x, plot.top - RANGE_BAR_HEIGHT, width, RANGE_BAR_HEIGHT);
     for (const edge of [x, x + width - 1])
         surface.rectangle(css.accent, edge, 0, 1, surface.height);
+    if (!chart.draft) return;
     const text = amount(range.to - range.from, page.data.unit);
-    const spare = width - surface.measure(text);
-    if (spare > 8) surface.label(css.page, text, x + spare / 2, plot.top / 2 + 1);
+    const across = surface.measure(text) + 2 * LABEL_PADDING;
+    const left = Math.min(x, surface.width - across);
+    surface.rectangle(css.accent, left, plot.top, across, plot.rowHeight);
+    surface.label(css.page, text, left + LABEL_PADDING, plot.top + plot.rowHeight / 2);
 }
 
 /**
@@ -204,6 +228,7 @@ export function paintChart(chart, zoom) {
     }
     const boxes = paintBoxes(chart, zoom);
     paintLabels(chart, zoom, boxes);
+    paintShade(chart, zoom);
     paintCursor(chart, zoom);
     if (chart.hasLanes) paintHeadings(chart, zoom);
     paintRuler(chart, zoom);

@@ -2,7 +2,8 @@
 import { indices } from "./arrays.js";
 import { chainLinks, countColumn, shareColumn } from "./cells.js";
 import { link, make } from "./dom.js";
-import { grouped, mean } from "./format.js";
+import { grouped } from "./format.js";
+import { showMasked } from "./moments.js";
 import { Table } from "./table.js";
 
 /**
@@ -10,14 +11,9 @@ import { Table } from "./table.js";
  * @returns {Column[]}
  */
 function contextColumns(page) {
-    const { data, scope, tree } = page;
+    const { data, scope, busyInRun } = page;
     const { name, kind, root, entries, longest, stackBytes, stackNode } = data.contexts;
-    const total = (/** @type {number} */ i) => scope.total[root[i]];
-    const runs = (/** @type {number} */ i) => (kind[i] === "exception" ? entries[i] : 0);
-    const whole = page.cached("wholeWeights", [], () =>
-        tree.weigh(data.nodes.self, data.nodes.idle),
-    );
-    const busy = (/** @type {number} */ i) => whole.total[root[i]] - whole.idle[root[i]];
+    const run = page.runBasis(false);
     /** @type {Column[]} */
     const columns = [
         {
@@ -29,34 +25,20 @@ function contextColumns(page) {
                     title: name[i],
                 }),
         },
-        shareColumn("Total", total, scope.sum, "Everything that ran in it"),
+        shareColumn("Total", (i) => scope.total[root[i]], page, "Everything that ran in it"),
+        countColumn("Entries", (i) => entries[i], run, "A handler's runs, or a thread's turns"),
     ];
-    if (!scope.whole) return columns;
-    columns.push(
-        countColumn("Entries", (i) => entries[i], "A handler's runs, or a thread's turns"),
-    );
     if (data.unit !== "instructions") return columns;
+    const hasRuns = (/** @type {number} */ i) => kind[i] === "exception" && entries[i] > 0;
+    /** @type {(title: string, length: (i: number) => number) => Column} */
+    const runColumn = (title, length) =>
+        countColumn(title, (i) => (hasRuns(i) ? length(i) : -1), run, "Without preemption or idle");
+    const stack = (/** @type {number} */ i) => (stackNode[i] < 0 ? -1 : stackBytes[i]);
     return [
         ...columns,
-        {
-            title: "Mean run",
-            hint: "Without preemption or idle",
-            width: 92,
-            value: (i) => (runs(i) ? busy(i) / runs(i) : -1),
-            cell: (i) => mean(busy(i), runs(i)),
-        },
-        countColumn(
-            "Longest run",
-            (i) => (runs(i) ? longest[i] : -1),
-            "Without preemption or idle",
-            110,
-        ),
-        countColumn(
-            "Stack bytes",
-            (i) => (stackNode[i] < 0 ? -1 : stackBytes[i]),
-            "At the deepest",
-            110,
-        ),
+        runColumn("Mean run", (i) => busyInRun.total[root[i]] / entries[i]),
+        runColumn("Longest run", (i) => longest[i]),
+        countColumn("Stack bytes", stack, run, "At the deepest"),
     ];
 }
 
@@ -65,26 +47,22 @@ function contextColumns(page) {
  * @returns {Column[]}
  */
 function maskedColumns(page) {
-    const { data, tree } = page;
-    const { node, start, instructions, times } = data.masked;
-    const show = (/** @type {number} */ i) =>
-        page.showMoment(
-            data.contexts.core[tree.context[node[i]]],
-            start[i],
-            start[i] + instructions[i],
-        );
+    const { node, start, instructions, times } = page.data.masked;
+    const run = page.runBasis(false);
     const moment = (/** @type {number} */ i) =>
-        page.canPlace ? link(grouped(start[i]), () => show(i), "Show it in the timeline") : "";
+        page.canPlace
+            ? link(grouped(start[i]), () => showMasked(page, i), "Show it in the timeline")
+            : "";
     return [
         {
             title: "Interrupts masked from",
             isText: true,
-            value: (i) => tree.label(node[i]),
+            value: (i) => page.tree.label(node[i]),
             cell: (i) => make("div.tail", chainLinks(page, node[i])),
         },
-        countColumn("Longest", (i) => instructions[i], "The longest stretch that this chain began"),
-        countColumn("Times", (i) => times[i], "How often this chain masked them"),
-        { title: "Starts at", width: 120, value: (i) => start[i], cell: moment },
+        countColumn("Longest", (i) => instructions[i], run, "The longest that this chain began"),
+        countColumn("Times", (i) => times[i], run, "How often this chain masked them"),
+        { title: "Starts at", width: 120, basis: run, value: (i) => start[i], cell: moment },
     ];
 }
 
@@ -94,10 +72,11 @@ function maskedColumns(page) {
  */
 export function contextsView(page) {
     const { contexts, masked } = page.data;
-    const choose = (/** @type {number} */ i) => page.set({ context: contexts.name[i], fn: "" });
-    const table = new Table(page, "contexts", choose);
-    const stretches = new Table(page, "masked", (i) => page.select(page.tree.fn[masked.node[i]]));
-    const caption = make("p.caption", "Select a context to see the chain with its deepest stack.");
+    const choose = (/** @type {Changes} */ row) =>
+        page.set({ context: "", stretch: "", fn: "", ...row });
+    const table = new Table(page, "contexts", (i) => choose({ context: contexts.name[i] }));
+    const stretches = new Table(page, "masked", (i) => choose({ stretch: [i] }));
+    const caption = make("p.caption");
     return {
         key: "contexts",
         title: "Contexts",
@@ -108,9 +87,16 @@ export function contextsView(page) {
         ]),
         update() {
             const selected = contexts.name.indexOf(page.get("context"));
+            const [stretch = -1] = page.numbers("stretch");
             table.show(contextColumns(page), indices(contexts.name.length), "-Total", selected);
-            stretches.show(maskedColumns(page), indices(masked.node.length), "-Longest", -1);
+            stretches.show(maskedColumns(page), indices(masked.node.length), "-Longest", stretch);
+            caption.textContent = `Select a row to see its call chain. ${page.basis.caption}`;
         },
-        press: (event) => table.press(event),
+        press(event) {
+            const focused = [table, stretches].find(({ element }) =>
+                element.matches(":focus-within"),
+            );
+            return (focused ?? (page.get("stretch") ? stretches : table)).press(event);
+        },
     };
 }

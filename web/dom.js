@@ -68,7 +68,9 @@ export function figureTable(rows) {
 /**
  * @param {string} title
  * @param {Child | Child[]} content
+ * @param {string} [aside] Follows the title.
  */
-export function section(title, content) {
-    return make("section", [make("h3", title), content].flat());
+export function section(title, content, aside = "") {
+    const heading = make("h3", [title, aside && make("span.aside", ` · ${aside}`)]);
+    return make("section", [heading, content].flat());
 }

@@ -1,7 +1,8 @@
 // A flame graph's scene: a tree of branches, each as wide as its weight.
 import { bisect } from "./arrays.js";
 import { BottomUpTree, MOST_CALLERS, TopDownTree } from "./branches.js";
-import { amount, baseName, grouped, percent, sampling } from "./format.js";
+import { baseName, grouped, percent } from "./format.js";
+import { PLAIN_AXIS } from "./viewport.js";
 
 /** How deep the minimap looks for lit functions. */
 const MARKED_ROWS = 64;
@@ -19,10 +20,12 @@ const MARKED_ROWS = 64;
  * @property {(branch: FlameBranch) => string} [remark]
  * @property {(branch: FlameBranch, palette: import("./palette.js").Palette) => number} colour
  * @property {(branch: FlameBranch) => string[][]} figures
+ * @property {(weight: number) => string} [share] Of the boxes that a search finds.
  */
 
 /** @implements {Scene<FlameBox>} */
 export class FlameScene {
+    axis = PLAIN_AXIS;
     origin = 0;
     /** @type {Heading[]} */
     headings = [];
@@ -91,10 +94,10 @@ export class FlameScene {
 
     /** @param {FlameBox} box */
     inspect(box) {
-        const { data, tree } = this.page;
+        const { data, tree, basis } = this.page;
         const { branch, crumbs, fn } = box;
         const title = fn >= 0 ? data.functions.name[fn] : tree.label(branch.node);
-        const together = [["Together", amount(box.to - box.from, data.unit)]];
+        const together = [["Together", basis.amount(box.to - box.from)]];
         const tip =
             crumbs > 1
                 ? { title: `${grouped(crumbs)} more`, rows: together, note: "Zoom in to see them." }
@@ -107,12 +110,12 @@ export class FlameScene {
     }
 
     matches() {
-        const { count, branch } = this.branches.search(this.page.lit);
+        const { count, branch, weight: found } = this.branches.search(this.page.lit);
         const place = (/** @type {number} */ index) => {
             const { from, weight, row } = branch(index);
             return { from, to: from + weight, row };
         };
-        return { count, noun: "box", place };
+        return { count, noun: "box", place, share: this.style.share?.(found) };
     }
 }
 
@@ -121,12 +124,11 @@ export class FlameScene {
  * @param {boolean} bottomUp
  */
 export function profileFlame(page, bottomUp) {
-    const { tree, scope, data } = page;
+    const { tree, scope, basis } = page;
     const branches = new (bottomUp ? BottomUpTree : TopDownTree)(tree, scope);
-    const about = scope.resolution > 1 ? "≈ " : "";
     const share = (/** @type {string} */ name, /** @type {number} */ weight) => [
         name,
-        about + amount(weight, data.unit),
+        basis.amount(weight),
         percent(weight, scope.sum),
     ];
     const figures = (/** @type {FlameBranch} */ { node, row, weight, idle }) => {
@@ -142,8 +144,8 @@ export function profileFlame(page, bottomUp) {
         ? `Each function's own share, with its callers below it${cut}.`
         : "Each call path, as wide as its total, the heaviest on the left.";
     return new FlameScene(page, branches, {
-        caption: `${layout} ${sampling(scope.resolution, data.unit)}`.trim(),
-
+        caption: `${layout} ${basis.caption}`,
+        share: (weight) => basis.share(weight, scope.sum) + (bottomUp ? " self" : ""),
         colour: ({ node, idle, weight }, { functions, packed }) =>
             idle === weight || tree.fn[node] < 0 ? packed.quiet : functions[tree.fn[node]],
         figures,

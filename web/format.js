@@ -38,14 +38,13 @@ export function percentChange(before, after) {
 }
 
 /**
- * @param {number} sum
- * @param {number} count
+ * With a decimal where it is small and not whole.
+ * @param {number} number
  */
-export function mean(sum, count) {
-    if (count === 0) return "";
-    return sum % count === 0 || sum / count >= 100
-        ? grouped(sum / count)
-        : (sum / count).toFixed(1);
+export function fractional(number) {
+    return Number.isInteger(number) || Math.abs(number) >= 100
+        ? grouped(number)
+        : number.toFixed(1);
 }
 
 /**
@@ -63,15 +62,6 @@ export function counted(count, noun) {
  */
 export function amount(number, unit) {
     return unit === "instructions" ? counted(number, "instruction") : `${grouped(number)} µs`;
-}
-
-/**
- * What to say of figures from a timeline, or "" if it is exact.
- * @param {number} resolution
- * @param {PageData["unit"]} unit
- */
-export function sampling(resolution, unit) {
-    return resolution > 1 ? `Estimated from one sample for each ${amount(resolution, unit)}.` : "";
 }
 
 /**

@@ -1,7 +1,16 @@
 // A frame's figures, and what the open one did that the typical frame does not.
-import { nodeLink } from "./cells.js";
+import { heaviestFirst } from "./arrays.js";
+import { chainLinks, nodeLink } from "./cells.js";
 import { figureTable, make, section } from "./dom.js";
-import { grouped, signed } from "./format.js";
+import { counted, grouped, signed } from "./format.js";
+import { flightScope } from "./scope.js";
+
+const MOST_ESTIMATED_CULPRITS = 3;
+
+/** An excess is followed into a callee that has this much of it. */
+const MOST_OF_IT = 0.8;
+
+/** @typedef {import("./profile_page.js").ProfilePage} FramePage */
 
 /**
  * @param {Frames} frames
@@ -18,26 +27,73 @@ export function frameFigures({ deadline, ticks: spread }, { instructions, ticks 
     ];
 }
 
-/** @param {import("./profile_page.js").ProfilePage} page */
+/**
+ * @param {FramePage} page
+ * @param {Flight} flight
+ */
+function recordedCulprits(page, { explanation, culprits }) {
+    const links = Array.from(culprits.node, (node) => [" ", nodeLink(page, node)]).flat();
+    return [
+        ...explanation.map((sentence) => make("p.culprit", sentence)),
+        ...(links.length > 0 ? [make("p.culprit.quiet", ["Select", ...links])] : []),
+    ];
+}
+
+/**
+ * The contexts that ran more than in the typical frame, by the timeline, each with the deepest call
+ * that has most of its excess. Differences that sampling could make up are left out.
+ * @param {FramePage} page
+ * @param {FrameFigures} frame
+ * @param {Flight} typical
+ */
+function estimatedCulprits(page, frame, typical) {
+    const { tree, scope, basis, data } = page;
+    const usual = page.cached("typicalScope", [], () => flightScope(typical, tree, true));
+    const excess = scope.total.map((total, node) => total - scope.idle[node] - usual.total[node]);
+    const noise = basis.estimated ? 2 * basis.resolution : 0;
+    const least = Math.max(noise, (frame.ticks - typical.ticks) / 10);
+    const { root } = data.contexts;
+    const contexts = heaviestFirst(
+        Array.from(root, (top) => (excess[top] > least ? excess[top] : 0)),
+    );
+    const sentences = contexts.slice(0, MOST_ESTIMATED_CULPRITS).map((context) => {
+        const top = root[context];
+        let node = top;
+        for (let below = top + 1; below < tree.end[top]; below++) {
+            if (tree.parent[below] === node && excess[below] > MOST_OF_IT * excess[top])
+                node = below;
+        }
+        return [`${basis.count(excess[node])} more in `, chainLinks(page, node), "."];
+    });
+    const asleep = (/** @type {FrameFigures} */ { ticks, instructions }) =>
+        Math.max(ticks - instructions, 0);
+    const [idle, sleep] = [frame.idle - typical.idle, asleep(frame) - asleep(typical)];
+    if (idle > least) sentences.push([`${counted(idle, "more idle instruction")}.`]);
+    if (sleep > least) sentences.push([`${counted(sleep, "more tick")} asleep.`]);
+    if (sentences.length === 0) sentences.push(["Nothing stands out in the timeline."]);
+    return sentences.map((sentence) => make("p.culprit", sentence));
+}
+
+/**
+ * With a function selected only the explanation is shown, to leave room for that function.
+ * @param {FramePage} page
+ */
 export function frameDetails(page) {
-    const { frame, flight, data } = page;
+    const { frame, flight, data, canPlace } = page;
     if (!frame || !data.frames) return [];
     const title = `Frame ${frame.number}${flight?.typical ? ", the typical one" : ""}`;
-    const unknown =
-        !flight &&
-        !page.canPlace &&
-        "This profile does not hold what ran in this frame, so the views show the whole run.";
-    const sentences = (flight?.explanation ?? []).map((sentence) => make("p.culprit", sentence));
-    const links = Array.from(flight?.culprits.node ?? [], (node) => [
-        " ",
-        nodeLink(page, node),
-    ]).flat();
-    const select = links.length > 0 && make("p.culprit.quiet", ["Select", ...links]);
+    const typical = data.frames.flights.find((other) => other.typical);
+    const estimate = () => (typical && canPlace ? estimatedCulprits(page, frame, typical) : []);
+    const culprits = flight ? recordedCulprits(page, flight) : estimate();
+    if (page.selected >= 0 && culprits.length > 0)
+        return [section(`${title}, against the typical one`, culprits)];
+    const unrecorded = canPlace
+        ? "Only the slowest few frames and a typical one are recorded in full. To record this one, " +
+          `profile from frame:${frame.number} to frame:${frame.number + 1}.`
+        : "This profile does not hold what ran in this frame, so the views show the whole run.";
     return [
-        section(title, [
-            figureTable(frameFigures(data.frames, frame)),
-            unknown && make("p.quiet", unknown),
-        ]),
-        sentences.length > 0 && section("Against the typical frame", [...sentences, select]),
+        section(title, figureTable(frameFigures(data.frames, frame))),
+        culprits.length > 0 && section("Against the typical frame", culprits),
+        !flight && make("section", make("p.quiet", unrecorded)),
     ];
 }

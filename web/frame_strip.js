@@ -1,7 +1,8 @@
 // A bar for each frame, as tall as its ticks. A click opens one.
 import { clamp } from "./arrays.js";
+import { Basis } from "./basis.js";
 import { fill, make, part } from "./dom.js";
-import { counted, grouped, mean } from "./format.js";
+import { counted, fractional, grouped } from "./format.js";
 import { frameFigures } from "./frame_details.js";
 import { Surface } from "./surface.js";
 import { hideTip, showTip } from "./tooltip.js";
@@ -30,7 +31,11 @@ export class FrameStrip {
         const buttons = this.#buttons();
         const bar = make("div.summary", [
             this.#summary(),
-            make("span.worst", [buttons.length > 0 && make("span.quiet", "open"), ...buttons]),
+            make("span.worst", [
+                buttons.length > 0 && make("span.quiet", "open"),
+                ...buttons,
+                ...this.#lateButtons(),
+            ]),
         ]);
         fill(part("frames"), [bar, this.ticks.length > 0 && canvas]);
         page.listen(() => this.surface.request());
@@ -38,15 +43,15 @@ export class FrameStrip {
 
     #summary() {
         const { count, ticks, late, deadline } = this.frames;
-        const about = this.ticks.length < count ? "≈ " : "";
+        const spread = new Basis(this.page.data.unit, { estimated: this.ticks.length < count });
         const figure = (/** @type {string} */ name, /** @type {string} */ text) =>
             make("span", [make("span.quiet", `${name} `), text]);
         return make("span.facts", [
             make("strong", counted(count, "frame")),
-            figure("ticks: mean", mean(ticks.sum, count)),
-            figure("median", about + grouped(ticks.median)),
-            figure("99th percentile", about + grouped(ticks.percentile99)),
-            figure("slowest 1%", about + grouped(ticks.slowestMean)),
+            figure("ticks: mean", fractional(ticks.sum / count)),
+            figure("median", spread.count(ticks.median)),
+            figure("99th percentile", spread.count(ticks.percentile99)),
+            figure("slowest 1%", spread.count(ticks.slowestMean)),
             figure("worst", grouped(ticks.most)),
             deadline > 0 &&
                 make(
@@ -72,9 +77,26 @@ export class FrameStrip {
         });
     }
 
+    #lateButtons() {
+        const { page } = this;
+        /** @type {(text: string, step: number, title: string) => HTMLElement} */
+        const button = (text, step, title) =>
+            make("button.icon", text, {
+                title,
+                ariaLabel: title,
+                onclick: () => page.stepFrame(step, "late"),
+            });
+        if (page.openable.late.length === 0) return [];
+        return [
+            button("‹", -1, "Previous late frame (L)"),
+            make("span.bad", "late"),
+            button("›", 1, "Next late frame (l)"),
+        ];
+    }
+
     /** @param {number | undefined} number */
     #toggle(number) {
-        if (number === this.page.frame?.number) this.page.closeFrame();
+        if (number === this.page.frame?.number) this.page.openFrame();
         else if (number !== undefined) this.page.openFrame(number);
     }
 

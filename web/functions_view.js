@@ -1,15 +1,16 @@
 // The table of functions. A search narrows it to what was found.
 import { indices } from "./arrays.js";
+import { WHOLE_RUN } from "./basis.js";
 import { countColumn, functionName, shareColumn } from "./cells.js";
 import { make } from "./dom.js";
-import { amount, baseName, counted, mean, sampling } from "./format.js";
+import { baseName, counted } from "./format.js";
 import { Table } from "./table.js";
 
 /**
  * @typedef {object} FunctionListing
  * @property {Column[]} columns Those between the name and the file.
  * @property {string} order
- * @property {(fn: number) => unknown} ran
+ * @property {number[]} functions Those to list.
  * @property {string} remark
  */
 
@@ -42,11 +43,11 @@ export function functionsView(page, listingNow) {
         title: "Functions",
         element: make("div.sheet", [table.element, caption]),
         update() {
-            const { columns, order, ran, remark } = listingNow();
+            const { columns, order, functions, remark } = listingNow();
             const { found } = page;
-            const rows = indices(label.length, (fn) => ran(fn) && (!found || found[fn]));
+            const rows = functions.filter((fn) => !found || found[fn]);
             table.show([name, ...columns, file], rows, order, page.selected);
-            caption.textContent = `${counted(rows.length, "function")}. ${remark}`;
+            caption.textContent = `${counted(rows.length, "function")}. ${remark} ${page.basis.caption}`;
         },
         matches: () => ({
             count: table.rows.length,
@@ -59,22 +60,17 @@ export function functionsView(page, listingNow) {
 
 /**
  * Only calls that were seen from end to end have a cost.
- * @param {ProfileData["functions"]} functions
+ * @param {import("./profile_page.js").ProfilePage} page
  * @returns {Column[]}
  */
-function costColumns({ costCalls, costSum, most }) {
-    const perCall = {
-        title: "Per call",
-        hint: "The mean cost of a call, with its callees and without preemption",
-        width: 92,
-        value: (/** @type {number} */ fn) => (costCalls[fn] ? costSum[fn] / costCalls[fn] : -1),
-        cell: (/** @type {number} */ fn) => mean(costSum[fn], costCalls[fn]),
-    };
-    const worst = countColumn(
-        "Worst call",
-        (fn) => (costCalls[fn] ? most[fn] : -1),
-        "The dearest call",
-    );
+function costColumns(page) {
+    const { costCalls, costSum, most } = page.data.functions;
+    /** @type {(title: string, cost: (fn: number) => number, hint: string) => Column} */
+    const column = (title, cost, hint) =>
+        countColumn(title, (fn) => (costCalls[fn] ? cost(fn) : -1), page.runBasis(true), hint);
+    const hint = "The mean cost of a call, with its callees and without preemption";
+    const perCall = column("Per call", (fn) => costSum[fn] / costCalls[fn], hint);
+    const worst = column("Worst call", (fn) => most[fn], "The dearest call");
     return costCalls.some(Boolean) ? [perCall, worst] : [];
 }
 
@@ -83,21 +79,17 @@ function costColumns({ costCalls, costSum, most }) {
  * @returns {FunctionListing}
  */
 export function profileListing(page) {
-    const { scope, data } = page;
+    const { scope, basis } = page;
     const { self, total, calls } = scope.functions;
-    const remarks = [
-        `Shares are of ${amount(scope.sum, data.unit)}${page.hidesIdle ? ", idle left out" : ""}.`,
-        sampling(scope.resolution, data.unit),
-    ];
     return {
         columns: [
-            shareColumn("Self", (fn) => self[fn], scope.sum, "In the function itself"),
-            shareColumn("Total", (fn) => total[fn], scope.sum, "With everything that it calls"),
-            ...(calls ? [countColumn("Calls", (fn) => calls[fn], "How often it was entered")] : []),
-            ...(scope.whole ? costColumns(data.functions) : []),
+            shareColumn("Self", (fn) => self[fn], page, "In the function itself"),
+            shareColumn("Total", (fn) => total[fn], page, "With everything that it calls"),
+            ...(calls ? [countColumn("Calls", (fn) => calls[fn], basis, "How often it ran")] : []),
+            ...(basis.of === WHOLE_RUN ? costColumns(page) : []),
         ],
         order: "-Self",
-        ran: (fn) => total[fn] || calls?.[fn],
-        remark: remarks.join(" "),
+        functions: indices(total.length, (fn) => total[fn] || calls?.[fn]),
+        remark: `Shares are of ${basis.amount(scope.sum)}.`,
     };
 }

@@ -136,19 +136,31 @@ function stepSelection(chart, across, down) {
     const { cursor, viewport } = chart;
     const least = (3 * viewport.width) / chart.plot.width;
     const boxes = chart.boxes.filter((box) => box.name && box.to - box.from >= least);
+    // A folded lane has no boxes to choose, so it is a stop itself.
+    const folded = chart.scene.headings.filter(({ open }) => down && !open);
+    const { from, to } = viewport.zoom;
+    const stops = [
+        ...boxes.map((box) => ({ ...box, choose: () => chart.pointAt(box) })),
+        ...folded.map((lane) => ({
+            from,
+            to,
+            row: lane.row,
+            choose: () => chart.pointAtLane(lane),
+        })),
+    ];
     const middle = cursor ? (cursor.from + cursor.to) / 2 : 0;
-    const overlap = (/** @type {Box} */ box) =>
+    const overlap = (/** @type {Place} */ box) =>
         cursor ? Math.min(box.to, cursor.to) - Math.max(box.from, cursor.from) : box.to - box.from;
-    const ahead = (/** @type {Box} */ box) =>
+    const ahead = (/** @type {Place} */ box) =>
         cursor && across
             ? box.row === cursor.row && overlap(box) < least && (box.from - middle) * across > 0
             : !cursor ||
               ((box.row - cursor.row) * down > 0 && (overlap(box) > 0 || chart.hasLanes));
-    const rowsAway = (/** @type {Box} */ box) => Math.abs(box.row - (cursor?.row ?? 0));
-    const [next] = boxes
+    const rowsAway = (/** @type {Place} */ box) => Math.abs(box.row - (cursor?.row ?? 0));
+    const [next] = stops
         .filter(ahead)
         .sort((a, b) => rowsAway(a) - rowsAway(b) || overlap(b) - overlap(a));
-    if (next) chart.pointAt(next);
+    next?.choose();
 }
 
 /**
@@ -186,7 +198,8 @@ export function pressOnChart(chart, event) {
         [["0", "Home"], () => viewport.reset()],
         [["f", "Enter"], fitChoice],
         [["r"], () => scene.selectRange?.(rounded())],
-        [["c"], () => chart.headingOf(chart.cursor?.row ?? viewport.shown().top)?.toggle()],
+        [["c"], () => chart.toggleLane()],
+        [["C"], () => scene.toggleAllLanes?.()],
     ];
     const action = actions.find(([keys]) => keys.includes(event.key));
     action?.[1]();

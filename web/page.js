@@ -1,15 +1,14 @@
-// What all views share: the data, the selection, the search and the rest of the state, which
-// lives in the URL's fragment.
+// What all views share: the data, the selection, the search and the rest of the state.
+import { Address } from "./address.js";
+import { Basis } from "./basis.js";
 import { Palette } from "./palette.js";
 import { CallTree } from "./tree.js";
 
-/** Browsers limit how often the URL may change, and a drag changes the state on every frame. */
-const FRAGMENT_DELAY_MS = 80;
-
 /**
- * Text between slashes is a regular expression. Letter case does not matter.
+ * Text between slashes is a regular expression, and null stands for a broken one. Letter case does
+ * not matter.
  * @param {string} query
- * @returns {(name: string) => boolean}
+ * @returns {((name: string) => boolean) | null}
  */
 function matcher(query) {
     if (/^\/.+\/$/.test(query)) {
@@ -17,7 +16,7 @@ function matcher(query) {
             const pattern = new RegExp(query.slice(1, -1), "i");
             return (name) => pattern.test(name);
         } catch {
-            return () => false;
+            return null;
         }
     }
     const wanted = query.toLowerCase();
@@ -26,8 +25,7 @@ function matcher(query) {
 
 /** @template {PageData} [Data=PageData] */
 export class Page {
-    #state = new URLSearchParams(location.hash.slice(1));
-    #timer = 0;
+    address = new Address(() => this.adjust({}));
     /** @type {(() => void)[]} */
     #listeners = [];
     /** @type {Map<string, {inputs: unknown[], value: any}>} */
@@ -37,17 +35,14 @@ export class Page {
     constructor(data) {
         this.data = data;
         this.tree = new CallTree(data);
-        addEventListener("hashchange", () => {
-            clearTimeout(this.#timer);
-            this.#state = new URLSearchParams(location.hash.slice(1));
-            this.set({});
-        });
-        matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.set({}));
+        matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () =>
+            this.adjust({}),
+        );
     }
 
     /** @param {string} key */
     get(key) {
-        return this.#state.get(key) ?? "";
+        return this.address.get(key);
     }
 
     /**
@@ -60,23 +55,21 @@ export class Page {
     }
 
     /**
-     * Changes the state without telling the views. An empty value is the default.
-     * @param {Record<string, string | number[]>} changes
+     * Changes the state within the reader's present step, and tells the views.
+     * @param {Changes} changes
      */
-    remember(changes) {
-        for (const [key, value] of Object.entries(changes)) {
-            if (value.length === 0) this.#state.delete(key);
-            else this.#state.set(key, Array.isArray(value) ? value.join("_") : value);
-        }
-        clearTimeout(this.#timer);
-        const write = () => history.replaceState(null, "", `#${this.#state}`);
-        this.#timer = setTimeout(write, FRAGMENT_DELAY_MS);
+    adjust(changes) {
+        this.address.amend(changes);
+        for (const listener of this.#listeners) listener();
     }
 
-    /** @param {Record<string, string | number[]>} changes */
+    /**
+     * Takes a step, which Back undoes.
+     * @param {Changes} changes
+     */
     set(changes) {
-        this.remember(changes);
-        for (const listener of this.#listeners) listener();
+        this.address.step();
+        this.adjust(changes);
     }
 
     /** @param {() => void} listener */
@@ -110,6 +103,19 @@ export class Page {
         return this.cached("palette", [this.dark], () => new Palette(this.dark, this.data));
     }
 
+    /** That of the figures that the views show. */
+    get basis() {
+        return new Basis(this.data.unit, {});
+    }
+
+    /**
+     * Where a chart keeps its zoom in the state.
+     * @param {string} view
+     */
+    zoomKey(view) {
+        return view;
+    }
+
     /** The selected function, or -1. It is kept by name, so a link outlives a rebuild. */
     get selected() {
         const name = this.get("fn");
@@ -118,16 +124,27 @@ export class Page {
 
     /** @param {number} fn */
     select(fn) {
-        this.set({ fn: this.data.functions.name[fn] ?? "" });
+        this.set({ fn: this.data.functions.name[fn] ?? "", line: "", mark: "" });
     }
 
-    /** Marks the functions that the search finds; null without a search. */
-    get found() {
+    /** Whether a name is one that the search finds; null if the expression is broken. */
+    get finds() {
         const query = this.get("find").trim();
-        return this.cached("found", [query], () => {
-            const passes = matcher(query);
-            const mark = (/** @type {string} */ name) => Number(passes(name));
-            return query ? Uint8Array.from(this.data.functions.name, mark) : null;
+        return this.cached("finds", [query], () => matcher(query));
+    }
+
+    /**
+     * Marks the functions that the search finds; null without a search. It looks at the names that
+     * the views show, and only if none matches, at the full ones.
+     */
+    get found() {
+        const { finds } = this;
+        if (!this.get("find").trim()) return null;
+        return this.cached("found", [finds], () => {
+            const { label, name } = this.data.functions;
+            const mark = (/** @type {string} */ text) => Number(finds?.(text) ?? false);
+            const shown = Uint8Array.from(label, mark);
+            return shown.includes(1) ? shown : Uint8Array.from(name, mark);
         });
     }
 

@@ -76,7 +76,7 @@ export class Palette {
         const scheme = dark ? "dark" : "light";
         const names = /** @type {const} */ ([
             ...["page", "panel", "line", "text", "muted", "accent", "bad"],
-            ...["quiet", "band", "match", "grown", "shrunk"],
+            ...["quiet", "band", "match", "grown", "shrunk", "moved", "shade"],
         ]);
         const packed = packColours(names.map((name) => themeColour(name, scheme)));
         /** @typedef {(typeof names)[number]} Name */

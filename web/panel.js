@@ -1,18 +1,19 @@
 // The panel beside a profile's views: the selected function, or else the hottest ones.
 import { heaviestFirst } from "./arrays.js";
-import { chainLinks, functionName, rankedRow } from "./cells.js";
+import { chainLinks, foldedList, functionName, rankedRow } from "./cells.js";
 import { figureTable, link, make, section } from "./dom.js";
-import { amount, baseName, counted, grouped, mean, percent, sampling } from "./format.js";
+import { baseName, counted, grouped, percent } from "./format.js";
 import { frameDetails } from "./frame_details.js";
 import { inlinesOf, linesOf } from "./lines.js";
+import { showMasked, worstCallShower } from "./moments.js";
 import { neighbours } from "./scope.js";
 import { showLine } from "./source_view.js";
 
-const MOST_HOTTEST = 40;
-const MOST_NEIGHBOURS = 200;
-const OPEN_NEIGHBOURS = 8;
+export const OPEN_HOTTEST = 40;
 const MOST_LINES = 5;
-const LONGEST_STACK = 60;
+
+/** Even a chain that is to be read whole has a limit. */
+const LONGEST_WHOLE_CHAIN = 200;
 
 /** @typedef {import("./profile_page.js").ProfilePage} PanelPage */
 
@@ -42,12 +43,25 @@ export function functionHeading(page, fn, remark) {
  * @param {number} sum
  */
 function hottestSection(page, title, weights, sum) {
-    const order = heaviestFirst(weights).slice(0, MOST_HOTTEST);
-    const rows = order.map((fn) => {
-        const figures = [grouped(weights[fn]), percent(weights[fn], sum)];
+    const row = (/** @type {number} */ fn) => {
+        const figures = [page.basis.count(weights[fn]), percent(weights[fn], sum)];
         return rankedRow(functionName(page, fn), figures, weights[fn] / sum, () => page.select(fn));
-    });
+    };
+    const rows = foldedList(heaviestFirst(weights), row, OPEN_HOTTEST);
     return section(title, rows.length > 0 ? rows : make("p.quiet", "None ran here."));
+}
+
+/**
+ * A row for a caller or a callee, which is a function or a context.
+ * @param {import("./page.js").Page} page
+ * @param {number} node
+ * @param {(Node | string)[]} figures
+ * @param {number} fraction
+ */
+export function neighbourRow(page, node, figures, fraction) {
+    const fn = page.tree.fn[node];
+    if (fn < 0) return rankedRow(make("span.name", page.tree.label(node)), figures, fraction, null);
+    return rankedRow(functionName(page, fn), figures, fraction, () => page.select(fn));
 }
 
 /**
@@ -56,26 +70,13 @@ function hottestSection(page, title, weights, sum) {
  * @param {"callers" | "callees"} side
  */
 function neighbourSection(page, fn, side) {
-    const { tree, scope } = page;
-    const all = neighbours(tree, scope, fn, side);
-    const rows = all.slice(0, MOST_NEIGHBOURS).map(({ node, total, calls }) => {
-        const other = tree.fn[node];
-        return rankedRow(
-            other < 0 ? make("span.name", tree.label(node)) : functionName(page, other),
-            [grouped(total), scope.calls ? `${grouped(calls)}×` : percent(total, scope.sum)],
-            total / scope.functions.total[fn],
-            other < 0 ? null : () => page.select(other),
-        );
+    const { tree, scope, basis } = page;
+    const rows = foldedList(neighbours(tree, scope, fn, side), ({ node, total, calls }) => {
+        const second = scope.calls ? `${grouped(calls)}×` : percent(total, scope.sum);
+        const fraction = total / scope.functions.total[fn];
+        return neighbourRow(page, node, [basis.count(total), second], fraction);
     });
-    const unlisted = all.length - rows.length;
-    const rest = rows.splice(OPEN_NEIGHBOURS);
-    const more = make("details", [
-        make("summary", `${grouped(rest.length + unlisted)} more`),
-        ...rest,
-        unlisted > 0 && make("p.quiet", `and ${grouped(unlisted)} lighter still`),
-    ]);
-    const title = side === "callers" ? "Callers" : "Callees";
-    return rows.length > 0 && section(title, [...rows, rest.length > 0 && more]);
+    return rows.length > 0 && section(side === "callers" ? "Callers" : "Callees", rows);
 }
 
 /**
@@ -83,22 +84,33 @@ function neighbourSection(page, fn, side) {
  * @param {number} fn
  */
 function costSection(page, fn) {
-    const { tree, data } = page;
-    const { costCalls, costSum, least, most, mostAt } = data.functions;
+    const { costCalls, costSum, least, most, mostAt, totalIdle } = page.data.functions;
     if (costCalls[fn] === 0) return null;
-    const contexts = tree.context.filter((_, node) => tree.fn[node] === fn);
-    const cores = [...new Set(contexts.map((context) => data.contexts.core[context]))];
-    const show = () => page.showMoment(cores[0], mostAt[fn] - most[fn], mostAt[fn]);
-    const when = `ends at ${grouped(mostAt[fn])}`;
-    const findable = page.canPlace && cores.length === 1;
-    return section(
-        page.scope.whole ? "Per call" : "Per call, in the whole run",
-        figureTable([
-            ["Least", grouped(least[fn]), ""],
-            ["Mean", mean(costSum[fn], costCalls[fn]), ""],
-            ["Worst", grouped(most[fn]), findable ? link("show", show, `It ${when}`) : ""],
-        ]),
-    );
+    const basis = page.runBasis(totalIdle[fn] > 0);
+    const show = worstCallShower(page, fn);
+    const where = `It ends at ${grouped(mostAt[fn])}`;
+    const figures = figureTable([
+        ["Least", basis.count(least[fn]), ""],
+        ["Mean", basis.count(costSum[fn] / costCalls[fn]), ""],
+        ["Worst", basis.count(most[fn]), show && link("show", show, where)],
+    ]);
+    return section("Per call", figures, basis.beside(page.basis));
+}
+
+/**
+ * Cost per call and lines count idle, so while that is hidden, these are what they add up to.
+ * @param {PanelPage} page
+ * @param {number} fn
+ */
+function withIdleSection(page, fn) {
+    const { self, total, totalIdle } = page.data.functions;
+    if (!page.hidesIdle || totalIdle[fn] === 0) return null;
+    const basis = page.runBasis(true);
+    const figures = figureTable([
+        ["Self", basis.count(self[fn]), ""],
+        ["Total", basis.count(total[fn]), ""],
+    ]);
+    return section("In all", figures, basis.beside(page.basis));
 }
 
 /**
@@ -107,11 +119,12 @@ function costSection(page, fn) {
  */
 function linesSection(page, fn) {
     const { files, functions, inlinedNames } = page.data;
+    const basis = page.runBasis(functions.idle[fn] > 0);
     const lines = linesOf(page.data, fn).filter((line) => line.self > 0);
     const rows = lines.slice(0, MOST_LINES).map((line) => {
         const place = `${baseName(files.path[line.file])}:${line.line} `;
         const name = make("span.name", [place, make("span.quiet", inlinedNames[line.inlined])]);
-        const figures = [grouped(line.self), percent(line.self, functions.self[fn])];
+        const figures = [basis.count(line.self), percent(line.self, functions.self[fn])];
         return rankedRow(name, figures, line.self / functions.self[fn], () =>
             showLine(page, fn, line),
         );
@@ -120,10 +133,9 @@ function linesSection(page, fn) {
     const all = `All lines${inlined > 0 ? ` and ${counted(inlined, "inlined function")}` : ""}`;
     const more = make(
         "p",
-        link(all, () => page.set({ view: "source", line: "" })),
+        link(all, () => showLine(page, fn)),
     );
-    const title = page.scope.whole ? "Hottest lines" : "Hottest lines, in the whole run";
-    return rows.length > 0 && section(title, [...rows, more]);
+    return rows.length > 0 && section("Hottest lines", [...rows, more], basis.beside(page.basis));
 }
 
 /**
@@ -131,7 +143,7 @@ function linesSection(page, fn) {
  * @param {number} fn
  */
 function functionDetails(page, fn) {
-    const { scope, data } = page;
+    const { scope, data, basis } = page;
     const { line, address, size } = data.functions;
     const { self, total, calls } = scope.functions;
     const facts = [
@@ -141,15 +153,16 @@ function functionDetails(page, fn) {
         address[fn] > 0 && `0x${address[fn].toString(16).padStart(8, "0")}`,
     ];
     const figures = [
-        ["Self", grouped(self[fn]), percent(self[fn], scope.sum)],
-        ["Total", grouped(total[fn]), percent(total[fn], scope.sum)],
-        ...(calls ? [["Calls", grouped(calls[fn]), ""]] : []),
+        ["Self", basis.count(self[fn]), percent(self[fn], scope.sum)],
+        ["Total", basis.count(total[fn]), percent(total[fn], scope.sum)],
+        ...(calls ? [["Calls", basis.count(calls[fn]), ""]] : []),
     ];
     return [
         make("section", [
             functionHeading(page, fn, facts.filter(Boolean).join(" · ")),
             figureTable(figures),
         ]),
+        withIdleSection(page, fn),
         costSection(page, fn),
         neighbourSection(page, fn, "callers"),
         neighbourSection(page, fn, "callees"),
@@ -168,43 +181,64 @@ function contextDetails(page, context) {
     for (let node = root[context] + 1; node < tree.end[root[context]]; node++) {
         self[tree.fn[node]] += scope.self[node];
     }
-    const stack = `Deepest stack: ${counted(stackBytes[context], "byte")}`;
+    const title = `Deepest stack: ${counted(stackBytes[context], "byte")}`;
+    const chain = make("p", chainLinks(page, stackNode[context], LONGEST_WHOLE_CHAIN));
     return [
         make("section", make("h2", `[${name[context]}]`)),
-        stackNode[context] >= 0 &&
-            section(stack, make("p", chainLinks(page, stackNode[context], LONGEST_STACK))),
+        stackNode[context] >= 0 && section(title, chain, page.runBasis(false).beside(page.basis)),
         hottestSection(page, "Its hottest functions", self, scope.total[root[context]]),
     ];
 }
 
 /**
- * What the figures are of, where that is not the whole run.
  * @param {PanelPage} page
+ * @param {number} stretch
  */
-function scopeDetails(page) {
-    const { range, scope, data, origin } = page;
-    const sampled = sampling(scope.resolution, data.unit);
-    const estimate = sampled && make("p.warning", sampled);
-    if (!range || !page.get("range")) return [...frameDetails(page), estimate];
-    const ends = `${grouped(range.from - origin)} to ${grouped(range.to - origin)}`;
-    return [section(`Range ${ends}`, make("p", amount(scope.sum, data.unit))), estimate];
+function maskedDetails(page, stretch) {
+    const { node, instructions, times } = page.data.masked;
+    const basis = page.runBasis(false);
+    const show = page.canPlace && link("show", () => showMasked(page, stretch));
+    const figures = figureTable([
+        ["Longest", basis.count(instructions[stretch]), show],
+        ["Times", basis.count(times[stretch]), ""],
+    ]);
+    const chain = make("p", chainLinks(page, node[stretch], LONGEST_WHOLE_CHAIN));
+    return [section("Interrupts masked", [figures, chain], basis.beside(page.basis))];
 }
 
 /** @param {PanelPage} page */
-export function profilePanel(page) {
+function rangeDetails(page) {
+    const { scope, basis, origin } = page;
+    const ends = page.numbers("range").map((at) => grouped(at - origin));
+    return [section(`Range ${ends.join(" to ")}`, make("p", basis.amount(scope.sum)))];
+}
+
+/** @param {PanelPage} page */
+function subjectDetails(page) {
     const { selected, found, scope, data } = page;
-    const context =
-        page.get("view") === "contexts" ? data.contexts.name.indexOf(page.get("context")) : -1;
-    if (selected >= 0) return [...functionDetails(page, selected), ...scopeDetails(page)];
-    if (context >= 0) return contextDetails(page, context);
+    if (selected >= 0) return functionDetails(page, selected);
+    if (page.get("view") === "contexts") {
+        const context = data.contexts.name.indexOf(page.get("context"));
+        const [stretch] = page.numbers("stretch");
+        if (context >= 0) return contextDetails(page, context);
+        if (stretch in data.masked.node) return maskedDetails(page, stretch);
+    }
     const { self, total } = scope.functions;
-    const hottest = found
-        ? hottestSection(
-              page,
-              "Found functions, by total",
-              total.map((sum, fn) => sum * found[fn]),
-              scope.sum,
-          )
-        : hottestSection(page, "Hottest functions, by self", self, scope.sum);
-    return [...scopeDetails(page), hottest];
+    if (!found?.includes(1))
+        return [hottestSection(page, "Hottest functions, by self", self, scope.sum)];
+    const totals = total.map((sum, fn) => sum * found[fn]);
+    return [hottestSection(page, "Found functions, by total", totals, scope.sum)];
+}
+
+/**
+ * What the figures are of comes first, so that a frame's explanation is always in sight.
+ * @param {PanelPage} page
+ */
+export function profilePanel(page) {
+    const { sampling } = page.basis;
+    return [
+        ...(page.range ? rangeDetails(page) : frameDetails(page)),
+        sampling && make("p.warning", sampling),
+        ...subjectDetails(page),
+    ];
 }

@@ -1,5 +1,5 @@
 // Puts together the page of one profile.
-import { chainLinks } from "./cells.js";
+import { chainLinks, foldedList } from "./cells.js";
 import { Chart } from "./chart.js";
 import { contextsView } from "./contexts_view.js";
 import { fill, make, part } from "./dom.js";
@@ -7,14 +7,15 @@ import { profileFlame } from "./flame.js";
 import { amount, counted, grouped, percent } from "./format.js";
 import { FrameStrip } from "./frame_strip.js";
 import { functionsView, profileListing } from "./functions_view.js";
+import { otherMatches } from "./other_matches.js";
 import { profilePanel } from "./panel.js";
 import { ProfilePage } from "./profile_page.js";
 import { messageView, Shell } from "./shell.js";
 import { sourceView } from "./source_view.js";
 import { TimelineScene } from "./timeline.js";
 
-/** More of the host's notes than this start folded. */
-const MOST_OPEN_NOTES = 2;
+/** The gravest come first, and the rest start folded. */
+const OPEN_CAVEATS = 2;
 
 /** @param {ProfileData} data */
 function profileFacts({ total, idle, unit, cores, stop }) {
@@ -43,17 +44,14 @@ function profileFacts({ total, idle, unit, cores, stop }) {
 
 /** @param {ProfilePage} page */
 function profileNotices(page) {
-    const { stop, caveats, notes } = page.data;
-    const lines = notes.map((note) => make("p.note", note));
-    const folded = () => [
-        make("details.note", [make("summary", counted(notes.length, "note")), ...lines]),
-    ];
+    const { stop } = page.data;
+    // The header has a bad stop's words already, in red.
+    const caveats = page.data.caveats.filter(
+        (caveat) => !(stop.bad && caveat.includes(stop.words)),
+    );
     return [
-        stop.bad &&
-            stop.node >= 0 &&
-            make("p.warning", ["Stopped in ", chainLinks(page, stop.node)]),
-        ...caveats.map((caveat) => make("p.warning", caveat)),
-        ...(notes.length > MOST_OPEN_NOTES ? folded() : lines),
+        stop.bad && stop.node >= 0 && make("p.alarm", ["Stopped in ", chainLinks(page, stop.node)]),
+        ...foldedList(caveats, (caveat) => make("p.warning", caveat), OPEN_CAVEATS),
     ];
 }
 
@@ -66,7 +64,11 @@ function profileViews(page) {
     if (data.total === 0)
         return [messageView("This profile is empty: nothing ran while the profiler was counting.")];
     const timeline = () =>
-        page.cached("timeline", [page.tracks, page.get("lanes")], () => new TimelineScene(page));
+        page.cached(
+            "timeline",
+            [page.tracks, page.get("open"), page.get("folded")],
+            () => new TimelineScene(page),
+        );
     const flame = (/** @type {string} */ key, /** @type {string} */ title) =>
         new Chart(page, key, title, () =>
             page.cached(key, [page.scope], () => profileFlame(page, key === "bottomup")),
@@ -87,7 +89,7 @@ function profileViews(page) {
  */
 function addScopeControls(page) {
     const idle = make("button.chip", "Hide idle", {
-        onclick: () => page.toggleIdle(),
+        onclick: () => page.set(page.idleChanges),
         title: "Key i",
     });
     const narrowed = make("button.chip", [], {
@@ -97,12 +99,10 @@ function addScopeControls(page) {
     });
     fill(part("controls"), [narrowed, page.data.idle > 0 && idle]);
     page.listen(() => {
-        const { scope, frame, data } = page;
+        const { scope, frame, range, basis } = page;
         idle.ariaPressed = String(page.hidesIdle);
-        narrowed.hidden = scope.whole && !frame;
-        const what = page.get("range")
-            ? `Range of ${amount(scope.sum, data.unit)}`
-            : `Frame ${frame?.number}`;
+        narrowed.hidden = !range && !frame;
+        const what = range ? `Range of ${basis.amount(scope.sum)}` : `Frame ${frame?.number}`;
         narrowed.textContent = `${what} ×`;
     });
 }
@@ -120,15 +120,24 @@ export function showProfile(data) {
         panel: () => profilePanel(page),
         shareOf(found) {
             const { total, sum } = page.scope;
-            return percent(
+            return page.basis.share(
                 page.tree.outermost(found).reduce((all, node) => all + total[node], 0),
                 sum,
             );
         },
+        otherMatches: (finds) => otherMatches(page, finds),
+        has: {
+            timeline: page.hasTimeline,
+            idle: data.idle > 0,
+            frames: page.openable.all.length > 0,
+            late: page.openable.late.length > 0,
+        },
         keys: {
-            i: () => data.idle > 0 && page.toggleIdle(),
-            "[": () => page.stepFrame(-1),
-            "]": () => page.stepFrame(1),
+            i: () => data.idle > 0 && page.set(page.idleChanges),
+            "[": () => page.stepFrame(-1, "all"),
+            "]": () => page.stepFrame(1, "all"),
+            L: () => page.stepFrame(-1, "late"),
+            l: () => page.stepFrame(1, "late"),
             Escape: () => page.widen(),
         },
     });

@@ -1,18 +1,21 @@
-// The state of a profile's page: whether idle is hidden, and which frame or range is open.
+// The state of a profile's page: whether idle is hidden, and which frame or range is open. The
+// state's positions count idle too, so they hold whether or not it is hidden.
+import { Basis, WHOLE_RUN } from "./basis.js";
 import { Page } from "./page.js";
 import { flightScope, rangeScope, wholeScope } from "./scope.js";
 import { Track } from "./track.js";
 
 /** The flame graphs' zoom means nothing once their weights change. */
-const WEIGHTS_CHANGED = { flame: "", bottomup: "" };
+const PART_CHANGED = { "part.flame": "", "part.bottomup": "" };
 
 /**
- * A zoom that shows an interval with some room around it.
+ * An interval of a track with some room around it, and at least a few samples.
  * @param {Interval} interval
+ * @param {Track} track
  */
-function withMargin({ from, to }) {
-    const margin = Math.ceil(Math.max((to - from) / 4, 20));
-    return [from - margin, to + margin, 0];
+export function withMargin({ from, to }, { resolution }) {
+    const margin = Math.ceil(Math.max((to - from) / 4, 2 * resolution, 20));
+    return { from: Math.max(from - margin, 0), to: to + margin };
 }
 
 /** @extends {Page<ProfileData>} */
@@ -25,6 +28,16 @@ export class ProfilePage extends Page {
         return this.data.files.path[this.data.functions.file[fn]] ?? "";
     }
 
+    /**
+     * A part of the run has zooms of its own, so that the whole run's are there to go back to.
+     * @override
+     * @param {string} view
+     */
+    zoomKey(view) {
+        const isPart = view === "timeline" ? this.frame : this.basis.of !== WHOLE_RUN;
+        return isPart ? `part.${view}` : view;
+    }
+
     /** Idle starts hidden where it would otherwise take up most of every view. */
     get hidesIdle() {
         const { idle, total } = this.data;
@@ -32,12 +45,9 @@ export class ProfilePage extends Page {
         return idle > 0 && (choice ? choice === "hide" : 2 * idle > total && idle < total);
     }
 
-    toggleIdle() {
-        const [from, to, top] = this.numbers("timeline");
-        const shown = to > from ? [from, to].map((at) => this.axis.toRun(at)) : [];
-        this.remember({ idle: this.hidesIdle ? "show" : "hide", ...WEIGHTS_CHANGED });
-        const zoom = shown.map((at) => this.axis.fromRun(at));
-        this.set({ timeline: zoom[1] > zoom[0] ? [...zoom, top ?? 0] : "" });
+    /** Those that switch it. */
+    get idleChanges() {
+        return { idle: this.hidesIdle ? "show" : "hide", flame: "", bottomup: "", ...PART_CHANGED };
     }
 
     get hasTimeline() {
@@ -64,37 +74,72 @@ export class ProfilePage extends Page {
         if (!frames || this.flight) return this.flight;
         const [number] = this.numbers("frame");
         const i = number - frames.firstNumber;
-        const { start, instructions, ticks } = frames.listed;
+        const { start, instructions, idle, ticks } = frames.listed;
         if (start[i] === undefined) return undefined;
-        return { number, start: start[i], instructions: instructions[i], ticks: ticks[i] };
+        return {
+            number,
+            start: start[i],
+            instructions: instructions[i],
+            idle: idle[i],
+            ticks: ticks[i],
+        };
     }
 
-    /** @param {number} number */
+    /**
+     * Those that open a frame, or the whole run. The lanes stay scrolled as they are.
+     * @param {number} [number]
+     * @returns {Changes}
+     */
+    frameChanges(number) {
+        const [, , top] = this.numbers(this.zoomKey("timeline"));
+        return {
+            ...PART_CHANGED,
+            frame: number === undefined ? "" : [number],
+            range: "",
+            mark: "",
+            "part.timeline": top && number !== undefined ? [0, 0, top] : "",
+        };
+    }
+
+    /** @param {number} [number] None closes the one that is open. */
     openFrame(number) {
-        this.remember({ frame: [number], range: "", ...WEIGHTS_CHANGED });
-        const { range } = this;
-        this.set({ timeline: range ? withMargin(range) : "" });
+        this.set(this.frameChanges(number));
     }
 
-    /** @param {number} step 1 for the next frame, or -1. With none open, the first or the last. */
-    stepFrame(step) {
-        const { frames } = this.data;
-        const listed = frames?.listed.ticks.length;
-        if (!frames || !listed) return;
-        const now = this.frame ? this.frame.number - frames.firstNumber : Math.min(-step, 0);
-        this.openFrame(frames.firstNumber + ((now + step + listed) % listed));
+    /** The numbers of the frames that can be opened, and of the late ones among them. */
+    get openable() {
+        return this.cached("openable", [], () => {
+            const { listed, flights = [], firstNumber = 0, deadline = 0 } = this.data.frames ?? {};
+            const all = Array.from(listed?.ticks ?? [], (ticks, i) => ({
+                number: firstNumber + i,
+                ticks,
+            }));
+            const beyond = flights.filter(({ number }) => !all[number - firstNumber]);
+            all.push(...beyond.sort((a, b) => a.number - b.number));
+            const late = all.filter(({ ticks }) => deadline > 0 && ticks > deadline);
+            return { all: all.map(({ number }) => number), late: late.map(({ number }) => number) };
+        });
     }
 
-    closeFrame() {
-        this.set({ frame: "", range: "", timeline: "", ...WEIGHTS_CHANGED });
+    /**
+     * Goes round at the ends. With no frame open, it opens the first or the last.
+     * @param {number} step 1 for the next frame, or -1.
+     * @param {"all" | "late"} among
+     */
+    stepFrame(step, among) {
+        const numbers = step > 0 ? this.openable[among] : this.openable[among].toReversed();
+        const now = this.frame?.number ?? -step * Infinity;
+        const next = numbers.find((number) => (number - now) * step > 0) ?? numbers[0];
+        if (next !== undefined) this.openFrame(next);
     }
 
     /** The timeline of each core, or the one of the open flight record. */
     get tracks() {
-        const { flight, hidesIdle } = this;
-        const timelines = flight ? [flight.timeline] : this.data.cores.map((core) => core.timeline);
+        const { flight, hidesIdle, data } = this;
         return this.cached(flight ? "flightTracks" : "tracks", [flight, hidesIdle], () =>
-            timelines.map((timeline) => new Track(timeline, hidesIdle, this.tree)),
+            (flight ? [flight] : data.cores).map(
+                ({ timeline }) => new Track(timeline, hidesIdle, this.tree, data.contexts.kind),
+            ),
         );
     }
 
@@ -103,51 +148,53 @@ export class ProfilePage extends Page {
         return this.tracks.reduce((best, track) => (track.extent > best.extent ? track : best));
     }
 
-    /** Where the timeline's ruler reads 0: a recorded frame counts from its own start. */
-    get origin() {
-        return this.flight ? this.axis.fromRun(this.flight.leadIn) : 0;
+    /**
+     * An interval of the chart's axis, as the state keeps it.
+     * @param {Interval} interval
+     */
+    inRun({ from, to }) {
+        return [this.axis.toRun(from), this.axis.toRun(to, true)];
     }
 
-    /** The dragged range, or else a frame without a flight record, with the tracks it covers. */
-    get range() {
-        const [from, to] = this.numbers("range");
+    /** The position that the timeline calls 0: a recorded frame counts from its own start. */
+    get origin() {
+        return this.flight?.leadIn ?? 0;
+    }
+
+    /** Where a frame without a flight record lies on the chart's axis, and on which track. */
+    get framePlace() {
         const { frame, data } = this;
-        if (to > from && this.hasTimeline) {
-            return {
-                from: this.axis.fromRun(from),
-                to: this.axis.fromRun(to),
-                tracks: this.tracks,
-            };
-        }
         if (!frame || !data.frames || this.flight || !this.canPlace) return null;
         const track = this.tracks[data.frames.core];
         const end = frame.start + frame.instructions;
         return { from: track.fromRun(frame.start), to: track.fromRun(end), tracks: [track] };
     }
 
+    /** The range that the reader chose, on the chart's axis, with the tracks it covers. */
+    get range() {
+        const [from, to] = this.numbers("range");
+        if (!(to > from) || !this.hasTimeline) return null;
+        return { from: this.axis.fromRun(from), to: this.axis.fromRun(to), tracks: this.tracks };
+    }
+
     /** @param {Interval} range On the chart's axis. */
-    selectRange({ from, to }) {
-        const range = to > from ? [from, to].map((at) => this.axis.toRun(at)) : [];
-        this.set({ range, frame: this.flight ? this.get("frame") : "", ...WEIGHTS_CHANGED });
+    selectRange(range) {
+        this.set({ range: range.to > range.from ? this.inRun(range) : "", ...PART_CHANGED });
     }
 
     /** Steps back from a range to its frame, and from a frame to the whole run. */
     widen() {
-        if (this.get("range")) this.set({ range: "", ...WEIGHTS_CHANGED });
-        else if (this.frame) this.closeFrame();
-    }
-
-    get scopeName() {
-        if (this.scope.whole) return "run";
-        return this.get("range") ? "range" : "frame";
+        if (this.range) this.set({ range: "", ...PART_CHANGED });
+        else if (this.frame) this.openFrame();
     }
 
     /** @returns {Scope} */
     get scope() {
         const { data, tree, hidesIdle } = this;
         return this.cached("scope", [hidesIdle, this.get("frame"), this.get("range")], () => {
-            const { range, flight } = this;
-            if (range) return rangeScope(range.tracks, range, tree);
+            const { flight } = this;
+            const part = this.range ?? this.framePlace;
+            if (part) return rangeScope(part.tracks, part, tree);
             return flight
                 ? flightScope(flight, tree, hidesIdle)
                 : wholeScope(data, tree, hidesIdle);
@@ -155,14 +202,31 @@ export class ProfilePage extends Page {
     }
 
     /**
-     * Zooms the whole run's timeline to an interval of one core's instructions.
-     * @param {number} core
-     * @param {number} from
-     * @param {number} to
+     * That of `scope`.
+     * @override
      */
-    showMoment(core, from, to) {
-        this.remember({ view: "timeline", frame: "", range: "", ...WEIGHTS_CHANGED });
-        const track = this.tracks[core];
-        this.set({ timeline: withMargin({ from: track.fromRun(from), to: track.fromRun(to) }) });
+    get basis() {
+        const { data, scope } = this;
+        return this.cached("basis", [scope], () => {
+            const frame = (this.flight ?? this.framePlace) ? "this frame" : WHOLE_RUN;
+            return new Basis(data.unit, {
+                of: this.range ? "this range" : frame,
+                idle: this.hidesIdle ? "out" : "in",
+                resolution: scope.resolution,
+            });
+        });
+    }
+
+    /**
+     * That of what is only counted over the whole run, such as lines and cost per call.
+     * @param {boolean} hasIdle Whether there is idle in those figures.
+     */
+    runBasis(hasIdle) {
+        return new Basis(this.data.unit, { idle: hasIdle ? "in" : "" });
+    }
+
+    /** The whole run without its idle, whatever the scope. */
+    get busyInRun() {
+        return this.cached("busyInRun", [], () => wholeScope(this.data, this.tree, true));
     }
 }

@@ -55,7 +55,6 @@ export function wholeScope({ nodes, functions }, tree, hideIdle) {
         ...weighNodes(tree, nodes, hideIdle),
         calls: nodes.calls,
         functions: hideIdle ? busy() : functions,
-        whole: true,
         resolution: 1,
     };
 }
@@ -74,7 +73,7 @@ export function flightScope({ shares }, tree, hideIdle) {
     });
     const weights = weighNodes(tree, { self, idle }, hideIdle);
     const functions = tabulate(tree, weights, calls);
-    return { ...weights, calls, functions, whole: false, resolution: 1 };
+    return { ...weights, calls, functions, resolution: 1 };
 }
 
 /**
@@ -91,14 +90,14 @@ export function rangeScope(tracks, range, tree) {
     const weights = tree.weigh(self, idle);
     const resolution = Math.max(...tracks.map((track) => track.resolution));
     const functions = tabulate(tree, weights, null);
-    return { ...weights, calls: null, functions, whole: false, resolution };
+    return { ...weights, calls: null, functions, resolution };
 }
 
 /**
  * A function's callers or callees, the heaviest first. Each has a node that stands for it, and
- * what ran through such calls, counted once where they recur.
+ * what ran through such calls, counted once where they recur. With idle hidden that may be nothing.
  * @param {Tree} tree
- * @param {Scope} scope
+ * @param {Pick<Scope, "total" | "calls">} scope
  * @param {number} fn
  * @param {"callers" | "callees"} side
  */
@@ -116,5 +115,6 @@ export function neighbours(tree, scope, fn, side) {
         entry.total += scope.total[callee];
         entry.until = tree.end[callee];
     }
-    return [...found.values()].filter((entry) => entry.total).sort((a, b) => b.total - a.total);
+    const ran = [...found.values()].filter((entry) => entry.total || entry.calls);
+    return ran.sort((a, b) => b.total - a.total);
 }

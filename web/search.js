@@ -1,4 +1,5 @@
 // The search box: how many matches the view has, their share, and stepping through them.
+import { indices } from "./arrays.js";
 import { part } from "./dom.js";
 import { counted, grouped } from "./format.js";
 
@@ -9,12 +10,14 @@ export class Search {
 
     /**
      * @param {import("./page.js").Page} page
-     * @param {(found: Uint8Array) => string} shareOf
+     * @param {Pick<import("./shell.js").Content, "shareOf" | "otherMatches">} content
      */
-    constructor(page, shareOf) {
+    constructor(page, content) {
         this.page = page;
-        this.shareOf = shareOf;
-        this.#input.oninput = () => page.set({ find: this.#input.value });
+        this.content = content;
+        // Typing a query is one step, however many letters it has.
+        this.#input.oninput = () =>
+            page[page.found ? "adjust" : "set"]({ find: this.#input.value });
         this.#input.onkeydown = (event) => {
             if (event.key === "Enter") this.step(event.shiftKey ? -1 : 1);
         };
@@ -30,33 +33,51 @@ export class Search {
     /** @param {View} view */
     update(view) {
         const { page } = this;
-        const { found } = page;
+        const { found, finds } = page;
         if (this.#input.value !== page.get("find")) this.#input.value = page.get("find");
-        const state = ["idle", "frame", "range", "sort", "lanes"].map((key) => page.get(key));
-        this.#state = page.cached("matches", [found, view, ...state], () => ({
-            matches: found ? (view.matches?.() ?? this.#functions(found)) : undefined,
-            index: -1,
-        }));
+        const unstepped = (/** @type {Matches | undefined} */ matches) => ({ matches, index: -1 });
+        if (found && finds && !found.includes(1)) {
+            // These lead to other views, so the place among them outlasts the view.
+            const others = () => unstepped(this.content.otherMatches?.(finds));
+            this.#state = page.cached("otherMatches", [found], others);
+        } else {
+            const state = ["idle", "frame", "range", "sort", "open", "folded"].map((key) =>
+                page.get(key),
+            );
+            this.#state = page.cached("matches", [found, view, ...state], () =>
+                unstepped(found && finds ? this.#functionMatches(found, view) : undefined),
+            );
+        }
         this.#showCount();
     }
 
     /**
-     * For a view that has no matches of its own.
+     * The view's own matches, or else the functions themselves.
      * @param {Uint8Array} found
+     * @param {View} view
      * @returns {Matches}
      */
-    #functions(found) {
-        const all = [...found.keys()].filter((fn) => found[fn]);
-        return { count: all.length, noun: "function", show: (i) => this.page.select(all[i]) };
+    #functionMatches(found, view) {
+        const own = view.matches?.();
+        const share = this.content.shareOf(found);
+        if (own?.count) return { ...own, share: own.share ?? share };
+        const all = indices(found.length, (fn) => found[fn]);
+        return {
+            count: all.length,
+            noun: "function",
+            share: own ? "not in this view" : share,
+            show: (i) => this.page.select(all[i]),
+        };
     }
 
     #showCount() {
         const { matches, index } = this.#state;
-        const { found } = this.page;
-        let text = found ? "No match" : "";
-        if (found && matches?.count) {
+        const { found, finds } = this.page;
+        let text = !found ? "" : finds ? "No match" : "Not a valid expression";
+        if (matches?.count) {
             const position = index >= 0 ? `${grouped(index + 1)} of ` : "";
-            text = `${position}${counted(matches.count, matches.noun)} · ${this.shareOf(found)}`;
+            const words = [position + counted(matches.count, matches.noun), matches.share];
+            text = words.filter(Boolean).join(" · ");
         }
         part("found").textContent = text;
         part("previous").hidden = part("next").hidden = !matches?.count;

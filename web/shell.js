@@ -11,6 +11,8 @@ import { hideTip } from "./tooltip.js";
  * @property {View[]} views The first is the default.
  * @property {() => import("./dom.js").Child[]} panel
  * @property {(found: Uint8Array) => string} shareOf
+ * @property {(finds: (name: string) => boolean) => Matches | undefined} [otherMatches]
+ * @property {Record<string, boolean>} has What the help's `data-needs` can ask for.
  * @property {Record<string, () => void>} keys Escape runs once nothing else is left to clear.
  */
 
@@ -23,6 +25,19 @@ export function messageView(message) {
     return { key: "", title: "", element: make("p.empty", message), update() {} };
 }
 
+/** When any of these changes, the panel is about something else and starts at its top. */
+const PANEL_SUBJECT = ["fn", "frame", "range", "find", "context", "stretch"];
+
+/**
+ * The first click of a double-click changes what lies under the pointer in these parts, so the
+ * second would act on something else, or undo the first.
+ * @param {MouseEvent} event
+ */
+function dropSecondClick(event) {
+    const target = /** @type {Element} */ (event.target);
+    if (event.detail > 1 && target.closest("#panel, .strip, .chip")) event.stopPropagation();
+}
+
 export class Shell {
     #help = /** @type {HTMLDialogElement} */ (part("help"));
 
@@ -33,7 +48,7 @@ export class Shell {
     constructor(page, content) {
         this.page = page;
         this.content = content;
-        this.search = new Search(page, content.shareOf);
+        this.search = new Search(page, content);
         this.tabs = content.views.map((view, i) =>
             make("button", view.title, {
                 role: "tab",
@@ -50,9 +65,14 @@ export class Shell {
         part("toggle-panel").onclick = () => this.#togglePanel();
         part("open-help").onclick = () => this.#help.showModal();
         this.#help.onclick = () => this.#help.close();
+        part("last-view").textContent = String(content.views.length);
+        for (const line of this.#help.querySelectorAll("[data-needs]")) {
+            if (!content.has[line.getAttribute("data-needs") ?? ""]) line.remove();
+        }
+        addEventListener("click", dropSecondClick, { capture: true });
         addEventListener("keydown", (event) => this.#press(event) && event.preventDefault());
         page.listen(() => this.#update());
-        page.set({});
+        page.adjust({});
     }
 
     get view() {
@@ -61,22 +81,23 @@ export class Shell {
     }
 
     #toggleTheme() {
-        this.page.set({ theme: this.page.dark ? "light" : "dark" });
+        this.page.adjust({ theme: this.page.dark ? "light" : "dark" });
     }
 
     #togglePanel() {
-        this.page.set({ panel: this.page.get("panel") ? "" : "off" });
+        this.page.adjust({ panel: this.page.get("panel") ? "" : "off" });
     }
 
     #update() {
         const { page, view, content } = this;
         document.documentElement.dataset.theme = page.dark ? "dark" : "light";
         this.tabs.forEach((tab, i) => (tab.ariaSelected = String(content.views[i] === view)));
-        if (!view.element.isConnected) {
+        const arrives = !view.element.isConnected;
+        if (arrives) {
             hideTip();
             fill(part("view"), [view.element]);
         }
-        view.update();
+        view.update(arrives);
         this.search.update(view);
 
         const panel = part("panel");
@@ -86,16 +107,17 @@ export class Shell {
         fill(panel, panel.hidden ? [] : content.panel());
         page.cached(
             "panelSubject",
-            [page.selected, page.get("frame")],
+            PANEL_SUBJECT.map((key) => page.get(key)),
             () => (panel.scrollTop = 0),
         );
-        if (hadFocus) panel.focus();
+        if (hadFocus) panel.focus({ preventScroll: true });
     }
 
     /** Clears one thing at a time: the search, the selection, and then the content's own. */
     #escape() {
-        const key = ["find", "fn"].find((name) => this.page.get(name));
-        if (key) this.page.set({ [key]: "" });
+        const { page } = this;
+        if (page.get("find")) page.set({ find: "" });
+        else if (page.get("fn")) page.select(-1);
         else this.content.keys.Escape?.();
     }
 
@@ -128,9 +150,7 @@ export class Shell {
         const action = actions[command ? "/" : key];
         action?.();
         if (action) return true;
-        // Alt with an arrow is the browser's, and the panel scrolls itself.
-        return (
-            !event.altKey && !part("panel").contains(target) && Boolean(this.view.press?.(event))
-        );
+        // Alt with an arrow is the browser's.
+        return !event.altKey && Boolean(this.view.press?.(event));
     }
 }

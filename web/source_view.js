@@ -1,22 +1,39 @@
 // The selected function's tree of inlined code, and its lines, with their text if it was embedded.
-import { heaviestFirst } from "./arrays.js";
+import { clamp, heaviestFirst } from "./arrays.js";
 import { functionName, rankedRow } from "./cells.js";
 import { fill, make, meter, section } from "./dom.js";
-import { amount, grouped, percent } from "./format.js";
+import { grouped, percent } from "./format.js";
 import { inlinesOf, linesOf } from "./lines.js";
+import { rowsMoved } from "./table.js";
 
 const CONTEXT_LINES = 3;
+const LINES_IN_A_PAGE = 10;
+const NO_TEXT = "This page holds no source text. To add it, write the page with --source.";
 
 /** @typedef {import("./profile_page.js").ProfilePage} SourcePage */
 /** @typedef {import("./lines.js").Line} SourceLine */
 
+/** Asking for the line that is already selected scrolls back to it. */
+let lineRequests = 0;
+
 /**
  * @param {SourcePage} page
  * @param {number} fn
- * @param {SourceLine} line
+ * @param {{file: number, line: number}} [place]
  */
-export function showLine(page, fn, { file, line }) {
-    page.set({ view: "source", fn: page.data.functions.name[fn], line: [file, line] });
+export function showLine(page, fn, place) {
+    lineRequests++;
+    const line = place ? [place.file, place.line] : "";
+    page.set({ view: "source", fn: page.data.functions.name[fn], line });
+}
+
+/**
+ * A file's text, if the page has it.
+ * @param {SourcePage} page
+ * @param {number} file
+ */
+export function sourceLines(page, file) {
+    return page.cached(`text.${file}`, [], () => page.data.files.text[file]?.split(/\r?\n/));
 }
 
 /**
@@ -67,7 +84,7 @@ function linesToShow(lines, lineCount) {
 function fileListing(page, fn, lines) {
     const { files, functions, inlinedNames } = page.data;
     const { file } = lines[0];
-    const text = page.cached(`text.${file}`, [], () => files.text[file]?.split(/\r?\n/));
+    const text = sourceLines(page, file);
     const byNumber = new Map(lines.map((line) => [line.line, line]));
     const whole = functions.self[fn];
     const rows = linesToShow(lines, text?.length ?? 0).map((number, i, numbers) => {
@@ -104,15 +121,16 @@ function fileListing(page, fn, lines) {
  * @param {number} fn
  */
 function sourceOf(page, fn) {
-    const { functions, files, unit } = page.data;
+    const { functions, files, missingSource } = page.data;
     const lines = linesOf(page.data, fn);
     const lineless = lines.reduce((rest, line) => rest - line.self, functions.self[fn]);
+    const basis = page.runBasis(functions.idle[fn] > 0);
     const remarks = [
-        `${amount(functions.self[fn], unit)} of its own, over the whole run and all its callers.`,
-        lineless > 0 && `No line is known for ${grouped(lineless)} of them.`,
-        lines.length > 0 &&
-            files.text.every((text) => text === null) &&
-            "This page holds no source text. To add it, write the page with --source.",
+        `${basis.amount(functions.self[fn])} of its own, over ${basis.of} and all its callers.`,
+        basis.idle &&
+            `The lines' counts include the ${basis.count(functions.idle[fn])} that are idle.`,
+        lineless > 0 && `No line is known for ${basis.count(lineless)} of them.`,
+        lines.some(({ file }) => files.text[file] === null) && (missingSource ?? NO_TEXT),
     ];
     const isHome = (/** @type {SourceLine[]} */ group) =>
         Number(group.some((line) => line.inlined < 0));
@@ -128,6 +146,38 @@ function sourceOf(page, fn) {
 }
 
 /**
+ * Moves the selection among the lines that ran.
+ * @param {SourcePage} page
+ * @param {HTMLElement} element
+ * @param {string} key
+ */
+function stepLine(page, element, key) {
+    const rows = [...element.querySelectorAll("tr[data-line]:not(.unrun)")];
+    const step = rowsMoved(key, LINES_IN_A_PAGE, rows.length);
+    if (!step || rows.length === 0) return false;
+    const now = rows.findIndex((row) => row.matches(".selected"));
+    page.adjust({
+        line: rows[clamp(now + step, 0, rows.length - 1)].getAttribute("data-line") ?? "",
+    });
+    return true;
+}
+
+/**
+ * @param {HTMLElement} element
+ * @param {string} wanted "FILE_LINE"
+ */
+function selectLine(element, wanted) {
+    element.querySelector(".selected")?.classList.remove("selected");
+    const row = element.querySelector(`[data-line="${wanted}"]`);
+    if (!row) return;
+    row.classList.add("selected");
+    const [place, sight] = [row.getBoundingClientRect(), element.getBoundingClientRect()];
+    if (place.top < sight.top || place.bottom > sight.bottom) {
+        element.scrollTop += place.top - sight.top - sight.height / 2;
+    }
+}
+
+/**
  * @param {SourcePage} page
  * @returns {View}
  */
@@ -137,22 +187,19 @@ export function sourceView(page) {
         key: "source",
         title: "Source",
         element,
-        update() {
-            const fn =
-                page.selected >= 0
-                    ? page.selected
-                    : (heaviestFirst(page.scope.functions.self)[0] ?? 0);
-            page.cached("source", [fn, page.palette], () => {
+        update(arrives) {
+            const { selected, scope, palette } = page;
+            const fn = selected >= 0 ? selected : (heaviestFirst(scope.functions.self)[0] ?? 0);
+            page.cached("source", [fn, palette], () => {
                 fill(element, sourceOf(page, fn));
                 element.scrollTop = 0;
             });
             const wanted = page.numbers("line").join("_");
-            page.cached("sourceLine", [fn, page.palette, wanted], () => {
-                element.querySelector(".selected")?.classList.remove("selected");
-                const row = element.querySelector(`[data-line="${wanted}"]`);
-                row?.classList.add("selected");
-                row?.scrollIntoView({ block: "center" });
-            });
+            if (arrives) lineRequests++;
+            page.cached("sourceLine", [fn, palette, wanted, lineRequests], () =>
+                selectLine(element, wanted),
+            );
         },
+        press: ({ key }) => stepLine(page, element, key),
     };
 }

@@ -56,7 +56,8 @@ export function piecesOf(lane, { from, to, cell }) {
 
 /**
  * Stacks the pieces' chains into boxes for the depths from `least` to `most`. Calls of one function
- * that follow each other share a box while each is narrower than `apart`.
+ * that follow each other share a box while each is narrower than `apart`, and no more than
+ * `longestPause` lies between them.
  * @param {import("./tree.js").CallTree} tree
  * @param {SweptLane} lane
  * @param {Piece[]} pieces
@@ -79,8 +80,8 @@ export function stackPieces(tree, lane, pieces, { least, most, apart, longestPau
     const entered = [];
     let [previous] = pieces;
     for (const piece of pieces) {
-        if (lane.pauseBefore(piece.first) > longestPause) closeTo(0, previous);
         const ended = Math.max(lane.sharedFrom(previous.sample, piece.sample) + 1 - least, 0);
+        if (piece.from - previous.to > longestPause) closeTo(ended, previous);
         for (let level = ended; level < stack.length; level++) {
             if (previous.to - began[level] >= apart) closeTo(level, previous);
             began[level] = piece.from;
@@ -101,20 +102,20 @@ export function stackPieces(tree, lane, pieces, { least, most, apart, longestPau
 }
 
 /**
- * What a box stands for, exactly: from the start of its first stretch to the end of its last.
+ * What a box stands for: from the start of its first call to the end of its last. A context's root
+ * is no call, so its box stands for the times that the context had the core.
  * @param {import("./tree.js").CallTree} tree
  * @param {Pick<LaneBox, "lane" | "node" | "first" | "last">} box
- * @param {boolean} resumes Whether the context goes on with its calls after a pause.
  */
-export function measureBox(tree, { lane, node, first, last }, resumes) {
-    const inside = (/** @type {number} */ i) => tree.holds(node, lane.node(i));
+export function measureBox(tree, { lane, node, first, last }) {
+    const depth = tree.depth[node];
     const continues = (/** @type {number} */ i) =>
-        inside(i - 1) && inside(i) && (resumes || lane.pauseBefore(i) === 0);
+        depth > 0 ? lane.shared[i] >= depth : i > 0 && i < lane.count && lane.pauseBefore(i) === 0;
     while (first > 0 && continues(first)) first--;
     while (last + 1 < lane.count && continues(last + 1)) last++;
     const sums = { total: 0, self: 0, idle: 0, stretches: 0 };
     for (let i = first; i <= last; i++) {
-        if (!inside(i)) continue;
+        if (!tree.holds(node, lane.node(i))) continue;
         const weight = lane.before[i + 1] - lane.before[i];
         sums.total += weight;
         sums.idle += lane.idleBefore[i + 1] - lane.idleBefore[i];
@@ -122,5 +123,8 @@ export function measureBox(tree, { lane, node, first, last }, resumes) {
         if (i === first || !continues(i)) sums.stretches++;
     }
     const [from, to] = [lane.start(first), lane.end(last)];
-    return { ...sums, from, to, others: to - from - (lane.before[last + 1] - lane.before[first]) };
+    const others = to - from - (lane.before[last + 1] - lane.before[first]);
+    const [cutBefore, cutAfter] = [continues(first), continues(last + 1)];
+    const pauseBefore = first > 0 ? lane.pauseBefore(first) : 0;
+    return { ...sums, from, to, others, cutBefore, cutAfter, pauseBefore };
 }

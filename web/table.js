@@ -6,6 +6,24 @@ const TABLE_ROW_HEIGHT = 26;
 const SPARE_ROWS = 8;
 const LEAST_NAME_WIDTH = 170;
 
+/**
+ * How far a key moves down a list, or 0.
+ * @param {string} key
+ * @param {number} page The rows in sight.
+ * @param {number} all
+ */
+export function rowsMoved(key, page, all) {
+    const moves = {
+        ArrowUp: -1,
+        ArrowDown: 1,
+        PageUp: -page,
+        PageDown: page,
+        Home: -all,
+        End: all,
+    };
+    return moves[/** @type {keyof typeof moves} */ (key)] ?? 0;
+}
+
 export class Table {
     /** @type {Column[]} */
     #columns = [];
@@ -37,17 +55,17 @@ export class Table {
     /**
      * @param {Column[]} columns
      * @param {number[]} rows
-     * @param {string} usualOrder
+     * @param {string} usualOrder Empty for the order of `rows`.
      * @param {number} selected
      */
     show(columns, rows, usualOrder, selected) {
         const find = (/** @type {string} */ order) =>
             columns.find((column) => column.title === order.replace(/^-/, ""));
         const order = find(this.page.get(this.key)) ? this.page.get(this.key) : usualOrder;
-        const sorted = find(order) ?? columns[0];
+        const sorted = find(order);
         const sign = order.startsWith("-") ? -1 : 1;
         this.rows = rows
-            .map((row) => ({ row, value: sorted.value(row) }))
+            .map((row) => ({ row, value: sorted?.value(row) ?? 0 }))
             .sort((a, b) => sign * (Number(a.value > b.value) - Number(a.value < b.value)))
             .map(({ row }) => row);
         this.#columns = columns;
@@ -56,12 +74,15 @@ export class Table {
         );
         const focused = this.#head.contains(document.activeElement);
         fill(this.#head, [make("tr", headings)]);
-        if (focused) headings[columns.indexOf(sorted)].querySelector("button")?.focus();
+        if (focused && sorted) headings[columns.indexOf(sorted)].querySelector("button")?.focus();
         const least = columns.reduce((sum, column) => sum + (column.width ?? LEAST_NAME_WIDTH), 0);
         this.#table.style.minWidth = `${least}px`;
         this.#table.ariaRowCount = String(rows.length + 1);
         const moved = selected !== this.#selected;
         this.#selected = selected;
+        // Rows in another order, or other rows, are read from the top.
+        const toTop = () => (this.element.scrollTop = 0);
+        this.page.cached(`${this.key}.rows`, [order, this.page.found], toTop);
         this.#fillBody();
         if (moved) this.#scrollToSelected();
     }
@@ -74,7 +95,9 @@ export class Table {
         const descends = sign ? sign > 0 : !column.isText;
         const onclick = () => this.page.set({ [this.key]: (descends ? "-" : "") + column.title });
         const button = make("button", column.title, { onclick, title: column.hint ?? "" });
-        const heading = make(column.isText ? "th.text" : "th", button, { scope: "col" });
+        const aside = column.basis?.beside(this.page.basis);
+        const content = [button, aside && make("div.aside", aside)];
+        const heading = make(column.isText ? "th.text" : "th", content, { scope: "col" });
         if (sign) heading.ariaSort = sign > 0 ? "ascending" : "descending";
         if (column.width) heading.style.width = `${column.width}px`;
         return heading;
@@ -111,14 +134,7 @@ export class Table {
     press({ key }) {
         const page = Math.floor(this.element.clientHeight / TABLE_ROW_HEIGHT) - 2;
         const all = this.rows.length;
-        const step = {
-            ArrowUp: -1,
-            ArrowDown: 1,
-            PageUp: -page,
-            PageDown: page,
-            Home: -all,
-            End: all,
-        }[key];
+        const step = rowsMoved(key, page, all);
         if (!step || all === 0) return false;
         this.choose(this.rows[clamp(this.rows.indexOf(this.#selected) + step, 0, all - 1)]);
         return true;

@@ -1,13 +1,13 @@
 // The timeline's scene: a lane for each context, all on one axis. A lane's first row shows when
 // the context ran, and the rows below show its calls.
 import { scatter } from "./arrays.js";
-import { amount, counted, grouped, percent } from "./format.js";
+import { Basis } from "./basis.js";
+import { amount, counted, percent } from "./format.js";
+import { arrangeLanes, laneChanges } from "./lanes.js";
 import { blend } from "./palette.js";
+import { withMargin } from "./profile_page.js";
 import { measureBox, piecesOf, stackPieces } from "./sweep.js";
 
-/** With more lanes than this, only the few busiest start open. */
-const MOST_OPEN_LANES = 12;
-const OPEN_AMONG_MANY = 3;
 const BAND_LEVELS = 4;
 const IDLE_GREYNESS = 0.94;
 
@@ -18,40 +18,7 @@ const CELLS_APART = 6;
 const CELLS_LABELLED = 64;
 
 /** @typedef {import("./sweep.js").LaneBox} TimelineBox */
-/** @typedef {Heading & {lane: import("./track.js").Lane}} LaneRows */
-
-/** @param {import("./profile_page.js").ProfilePage} page */
-function arrangeLanes(page) {
-    const { contexts } = page.data;
-    // Handlers and the host are shallow. On top, they are not pushed out of sight by a deep thread.
-    const rank = (/** @type {number} */ context) =>
-        Number(!["exception", "host"].includes(contexts.kind[context]));
-    const lanes = page.tracks.flatMap((track) =>
-        track.lanes.toSorted((a, b) => rank(a.context) - rank(b.context)),
-    );
-    const busy = (/** @type {LaneRows["lane"]} */ lane) =>
-        lane.before[lane.count] - lane.idleBefore[lane.count];
-    const busiest = lanes.toSorted((a, b) => busy(b) - busy(a)).slice(0, OPEN_AMONG_MANY);
-    const toggled = page.numbers("lanes");
-    let nextRow = 0;
-    return lanes.map((lane) => {
-        const others = toggled.filter((context) => context !== lane.context);
-        const flipped = others.length < toggled.length;
-        const usual = lanes.length <= MOST_OPEN_LANES || busiest.includes(lane);
-        const open = lanes.length === 1 || usual !== flipped;
-        const rows = open ? lane.depth + 1 : 1;
-        nextRow += rows;
-        return {
-            lane,
-            open,
-            rows,
-            row: nextRow - rows,
-            name: contexts.name[lane.context],
-            figure: () => percent(page.scope.total[contexts.root[lane.context]], page.scope.sum),
-            toggle: () => page.set({ lanes: flipped ? others : [...others, lane.context] }),
-        };
-    });
-}
+/** @typedef {import("./lanes.js").LaneRows} LaneRows */
 
 /** @param {import("./profile_page.js").ProfilePage} page */
 function timelineCaption(page) {
@@ -63,7 +30,7 @@ function timelineCaption(page) {
             : unit === "instructions" && "Full resolution: every change of call chain.",
         unit === "microseconds" && "The axis is the host's wall time, sampled.",
         page.flight && "The axis counts from the frame's start.",
-        page.hidesIdle && "Idle is cut out of the axis.",
+        page.hidesIdle && "Idle is cut out, so the ruler skips.",
         page.tracks.length > 1 && "Each core counts its own.",
         "Drag on the ruler to select a range.",
     ]
@@ -93,6 +60,32 @@ function shareLabels(boxes, cell) {
     }
 }
 
+/**
+ * Whatever keeps a box from being read as one whole call.
+ * @param {TimelineBox} box
+ * @param {ReturnType<typeof measureBox>} sums
+ * @param {boolean} inThread
+ */
+function boxNotes({ lane: { track }, fn }, sums, inThread) {
+    const { stretches, cutBefore, cutAfter, total, pauseBefore } = sums;
+    const ends = [cutBefore && "began before", cutAfter && "goes on after"].filter(Boolean);
+    const isSampled = track.resolution > 1;
+    const many = isSampled ? "Several stretches" : counted(stretches, "stretch");
+    return [
+        stretches > 1 && `${many}, too close together to draw apart.`,
+        ends.length > 0 && `Cut off: it ${ends.join(" and ")} this record.`,
+        fn >= 0 && !track.followsCalls && "It may be a part of a call, or several calls.",
+        isSampled &&
+            inThread &&
+            fn >= 0 &&
+            pauseBefore > 0 &&
+            "It may have begun before its thread last paused.",
+        isSampled && total <= track.resolution && "One sample: it may have been far shorter.",
+    ]
+        .filter(Boolean)
+        .join(" ");
+}
+
 /** @implements {Scene<TimelineBox>} */
 export class TimelineScene {
     /** @param {import("./profile_page.js").ProfilePage} page */
@@ -101,6 +94,7 @@ export class TimelineScene {
         this.tracks = page.tracks;
         this.lanes = arrangeLanes(page);
         this.headings = this.lanes.length > 1 ? this.lanes : [];
+        this.axis = page.axis;
         this.extent = page.axis.extent;
         this.origin = page.origin;
         this.rows = this.lanes.reduce((rows, lane) => rows + lane.rows, 0);
@@ -108,7 +102,7 @@ export class TimelineScene {
     }
 
     range() {
-        return this.page.range;
+        return this.page.range ?? this.page.framePlace;
     }
 
     /** @param {Interval} range */
@@ -116,12 +110,24 @@ export class TimelineScene {
         this.page.selectRange(range);
     }
 
-    /**
-     * A thread goes on where it left off, but each run of a handler is a new one.
-     * @param {LaneRows["lane"]} lane
-     */
-    #resumes(lane) {
-        return this.page.data.contexts.kind[lane.context] !== "exception";
+    home() {
+        const { framePlace } = this.page;
+        return framePlace && withMargin(framePlace, framePlace.tracks[0]);
+    }
+
+    mark() {
+        const [context, depth, from, to] = this.page.numbers("mark");
+        if (to === undefined) return null;
+        const place = { from: this.axis.fromRun(from), to: this.axis.fromRun(to) };
+        const rows = this.lanes.find(({ lane }) => lane.context === context);
+        if (rows?.open && depth > 0) return { ...place, row: rows.row + depth };
+        return { ...place, row: rows?.row ?? 0, rows: rows?.rows ?? this.rows };
+    }
+
+    toggleAllLanes() {
+        const contexts = this.lanes.map(({ lane }) => lane.context);
+        const opens = this.lanes.some(({ open }) => !open);
+        this.page.adjust(laneChanges(this.page, contexts, opens));
     }
 
     /** @param {Sight} sight */
@@ -134,8 +140,6 @@ export class TimelineScene {
             if (rows.row >= sight.firstRow) this.#addBand(picture, rows, pieces, sight.cell);
             if (rows.open) this.#addCalls(picture, rows, pieces, sight);
         }
-        const { page } = this.page.palette.packed;
-        picture.veils.push({ from: 0, to: this.origin, row: 0, rows: this.rows, colour: page });
         return picture;
     }
 
@@ -183,7 +187,7 @@ export class TimelineScene {
             least: Math.max(sight.firstRow - top, 1),
             most: sight.lastRow - top,
             apart: CELLS_APART * sight.cell,
-            longestPause: this.#resumes(lane) ? Infinity : sight.cell / 2,
+            longestPause: sight.cell / 2,
         };
         const firstBox = boxes.length;
         stackPieces(tree, lane, pieces, limits, (node, { from, to, sample }) => {
@@ -261,26 +265,28 @@ export class TimelineScene {
 
     /** @param {TimelineBox} box */
     inspect(box) {
-        const { tree, data, scope } = this.page;
+        const { tree, data, scope, basis, hidesIdle } = this.page;
         const { lane, fn, node } = box;
-        const sums = measureBox(tree, box, fn >= 0 && this.#resumes(lane));
-        const about = lane.track.resolution > 1 ? "≈ " : "";
-        const figure = (/** @type {number} */ weight) => about + amount(weight, data.unit);
-        const rows = [["Total", figure(sums.total)]];
-        if (fn >= 0) rows.push(["Self", figure(sums.self)]);
-        if (sums.idle > 0) rows.push(["Idle", figure(sums.idle)]);
-        if (sums.others > 0) rows.push(["Other contexts", figure(sums.others)]);
-        rows.push(["Starts at", about + grouped(sums.from - this.origin)]);
-        const [total, where] = [scope.functions.total[fn], this.page.scopeName];
+        const { track } = lane;
+        const sums = measureBox(tree, box);
+        const own = new Basis(data.unit, { resolution: track.resolution });
+        const bound = sums.cutBefore || sums.cutAfter ? "at least " : "";
+        const rows = [["Total", bound + own.amount(sums.total)]];
+        if (fn >= 0) rows.push(["Self", bound + own.amount(sums.self)]);
+        if (sums.idle > 0) rows.push(["Idle", bound + own.amount(sums.idle)]);
+        if (sums.others > 0) rows.push(["Other contexts", bound + own.amount(sums.others)]);
+        if (!sums.cutBefore)
+            rows.push(["Starts at", own.count(track.toRun(sums.from) - this.origin)]);
         if (fn >= 0) {
-            rows.push([`In the ${where}`, `${grouped(total)} (${percent(total, scope.sum)})`]);
+            const total = scope.functions.total[fn];
+            rows.push([`In ${basis.of}`, `${basis.count(total)} (${percent(total, scope.sum)})`]);
         }
-        const merged = `${counted(sums.stretches, "stretch")}, too close together to draw apart.`;
+        const idle = hidesIdle && data.functions.totalIdle[fn] > 0 ? ", idle left out" : "";
         const tip = {
             title: fn >= 0 ? data.functions.name[fn] : tree.label(node),
-            subtitle: fn >= 0 ? `in ${data.contexts.name[lane.context]}` : "",
+            subtitle: fn >= 0 ? `in ${data.contexts.name[lane.context]}${idle}` : "",
             rows,
-            note: sums.stretches > 1 ? merged : "",
+            note: boxNotes(box, sums, data.contexts.kind[lane.context] === "thread"),
         };
         return { tip, place: { from: sums.from, to: sums.to, row: box.row } };
     }
@@ -288,16 +294,15 @@ export class TimelineScene {
     /** Each unbroken stretch inside a found function, in the order of time. */
     matches() {
         const { tree, litNodes } = this.page;
-        const within = this.range() ?? { from: this.origin, to: this.extent };
+        const within = this.range() ?? { from: this.axis.fromRun(this.origin), to: this.extent };
         /** @type {{rows: LaneRows, i: number, at: number}[]} */
         const starts = [];
         for (const rows of this.lanes) {
             const { lane } = rows;
-            const resumes = this.#resumes(lane);
             for (let i = 0, previous = -1; i < lane.count; i++) {
                 if (lane.end(i) <= within.from || lane.start(i) >= within.to) continue;
                 const node = litNodes[lane.node(i)];
-                if (node >= 0 && (node !== previous || (!resumes && lane.pauseBefore(i) > 0))) {
+                if (node >= 0 && (node !== previous || lane.shared[i] < tree.depth[node])) {
                     starts.push({ rows, i, at: lane.start(i) });
                 }
                 previous = node;
@@ -308,13 +313,10 @@ export class TimelineScene {
             const { rows, i } = starts[index];
             const { lane } = rows;
             const node = litNodes[lane.node(i)];
-            const { from, to } = measureBox(
-                tree,
-                { lane, node, first: i, last: i },
-                this.#resumes(lane),
-            );
+            const { from, to } = measureBox(tree, { lane, node, first: i, last: i });
             return { from, to, row: rows.row + (rows.open ? tree.depth[node] : 0) };
         };
-        return { count: starts.length, noun: "stretch", place };
+        const isSampled = this.tracks.some((track) => track.resolution > 1);
+        return { count: starts.length, noun: isSampled ? "sampled stretch" : "stretch", place };
     }
 }

@@ -28,6 +28,10 @@ interface PageData {
 
 interface SpanTable {
     resolution: number;
+    /** The calls that neighbouring spans of a context share are the same calls. */
+    followsCalls: boolean;
+    /** It is of a frame or a window, so calls may be open at both its ends. */
+    partial: boolean;
     weight: Numbers;
     node: Indices;
     idle: Numbers;
@@ -37,11 +41,14 @@ interface FrameFigures {
     number: number;
     start: number;
     instructions: number;
+    idle: number;
     ticks: number;
 }
 
 interface Flight extends FrameFigures {
     typical: boolean;
+    /** Where its start marker ran. */
+    context: number;
     leadIn: number;
     shares: { node: Indices; self: Numbers; idle: Numbers; calls: Numbers };
     timeline: SpanTable;
@@ -57,7 +64,7 @@ interface Frames {
     late: number;
     firstNumber: number;
     ticks: Record<"sum" | "median" | "percentile99" | "slowestMean" | "most", number>;
-    listed: { start: Numbers; instructions: Numbers; ticks: Numbers };
+    listed: { start: Numbers; instructions: Numbers; idle: Numbers; ticks: Numbers };
     flights: Flight[];
 }
 
@@ -68,7 +75,8 @@ interface ProfileData extends PageData {
     filtered: boolean;
     stop: { words: string; node: number; bad: boolean };
     caveats: string[];
-    notes: string[];
+    /** The note on source files that could not be read. */
+    missingSource: string | null;
     /** `ticks` is 0 where the host reports no sleep. */
     cores: { name: string; busy: number; ticks: number; timeline: SpanTable }[];
     nodes: NodeTable & { idle: Numbers };
@@ -111,19 +119,41 @@ interface ProfileData extends PageData {
     frames: Frames | null;
 }
 
+interface Grid {
+    titles: string[];
+    isText: boolean[];
+    rows: string[][];
+}
+
 /** Plain columns are of the new run. Every figure leaves idle out. */
 interface ComparisonData extends PageData {
     verdict: "pass" | "fail" | "cannot";
-    summary: string[];
     runs: [base: string, next: string];
-
+    /** What the text form says. Here and in `why`, control characters stand round each name. */
+    account: Record<"broken" | "causes" | "caveats", string[]> & {
+        headline: string;
+        frames: Grid;
+        contexts: Grid;
+    };
+    /** What the tables below are of. Their figures are sums over `per` frames. */
+    scope: string;
+    estimated: boolean;
+    per: number;
+    /** The functions that changed, the most to blame first. */
+    ranked: { fn: Indices };
+    inlines: { name: string[]; fn: Indices; depth: Indices; total: Numbers; baseTotal: Numbers };
     nodes: NodeTable & {
         baseSelf: Numbers;
         baseCalls: Numbers;
         baseTotal: Numbers;
         total: Numbers;
+        /** The changes in self and in total, less cost that only moved. */
+        net: Numbers;
+        netTotal: Numbers;
     };
     functions: PageData["functions"] & {
+        /** Null for a function that did not change. */
+        why: (string | null)[];
         calls: Numbers;
         baseSelf: Numbers;
         baseTotal: Numbers;
@@ -149,7 +179,6 @@ interface Weights {
 interface Scope extends Weights {
     calls: Numbers | null;
     functions: Figures;
-    whole: boolean;
     /** Above 1, the figures are estimates from a sampled timeline. */
     resolution: number;
 }
@@ -157,6 +186,15 @@ interface Scope extends Weights {
 interface Interval {
     from: number;
     to: number;
+}
+
+/** New values for keys of the page's state. */
+type Changes = Record<string, string | number[]>;
+
+/** Between a chart's positions and the run's, which also count any idle that is hidden. */
+interface Axis {
+    toRun(at: number, isEnd?: boolean): number;
+    fromRun(at: number): number;
 }
 
 interface Point {
@@ -201,6 +239,8 @@ interface Picture<B extends Box = Box> {
 
 interface Place extends Interval {
     row: number;
+    /** 1 unless it is given. */
+    rows?: number;
 }
 
 interface Tip {
@@ -222,6 +262,8 @@ interface Heading {
 interface Matches {
     count: number;
     noun: string;
+    /** Follows the count. Without it, a view's matches get the share of the functions found. */
+    share?: string;
     show(index: number): void;
 }
 
@@ -229,7 +271,8 @@ interface Matches {
 interface Scene<B extends Box = any> {
     extent: number;
     rows: number;
-    /** Where the ruler reads 0. */
+    axis: Axis;
+    /** The position of the run at which the ruler reads 0. */
     origin: number;
     caption: string;
     headings: Heading[];
@@ -237,7 +280,12 @@ interface Scene<B extends Box = any> {
     /** The whole of it in few rows, with marks where a lit function is. */
     overview(cell: number, rows: number): Picture & { rows: number; marks: Interval[] };
     inspect(box: B): { tip: Tip; place: Place };
-    matches(): { count: number; noun: string; place(index: number): Place };
+    matches(): Omit<Matches, "show"> & { place(index: number): Place };
+    /** What to show at first, if not all of it. */
+    home?(): Interval | null;
+    /** A place that the reader was led to. */
+    mark?(): Place | null;
+    toggleAllLanes?(): void;
     /** The selected range, in a scene that has them. */
     range?(): Interval | null;
     selectRange?(range: Interval): void;
@@ -247,7 +295,8 @@ interface View {
     key: string;
     title: string;
     element: HTMLElement;
-    update(): void;
+    /** It `arrives` if another view was shown until now. */
+    update(arrives: boolean): void;
     matches?(): Matches;
     /** Gives true if the view used the key. */
     press?(event: KeyboardEvent): boolean;
@@ -259,6 +308,8 @@ interface Column {
     /** In pixels. The column without one takes the rest. */
     width?: number;
     isText?: boolean;
+    /** Where it differs from the page's, the heading says so. */
+    basis?: import("./basis.js").Basis;
     /** What it sorts by. */
     value(row: number): number | string;
     cell(row: number): Node | string;

@@ -1,8 +1,12 @@
-// Which part of a scene a chart shows. It is kept in the page's state as "from_to_top".
+// Which part of a scene a chart shows. It is kept in the page's state as "from_to_top", by the
+// positions of the run.
 import { clamp } from "./arrays.js";
 
 const NARROWEST = 8;
 const GLIDE_MS = 180;
+
+/** @type {Axis} One with nothing cut out. */
+export const PLAIN_AXIS = { toRun: (at) => at, fromRun: (at) => at };
 
 /** @typedef {Interval & {top: number}} Zoom `top` is in rows. */
 
@@ -12,6 +16,9 @@ export class Viewport {
     hiddenRows = 0;
     /** @type {Zoom} */
     zoom = { from: 0, to: 1, top: 0 };
+    /** What is shown while the state has no zoom. */
+    #home = this.zoom;
+    #axis = PLAIN_AXIS;
     /** @type {{start: Zoom, began: number} | null} */
     #glide = null;
 
@@ -30,11 +37,14 @@ export class Viewport {
         return this.zoom.to - this.zoom.from;
     }
 
-    /** @param {number} extent */
-    restore(extent) {
-        const [from, to, top = 0] = this.page.numbers(this.key);
-        this.extent = Math.max(extent, 1);
-        this.zoom = this.#limit(to > from ? { from, to, top } : { from: 0, to: this.extent, top });
+    /** @param {Scene} scene */
+    restore(scene) {
+        const [from, to, top = 0] = this.page.numbers(this.page.zoomKey(this.key));
+        this.extent = Math.max(scene.extent, 1);
+        this.#axis = scene.axis;
+        this.#home = this.#limit({ ...(scene.home?.() ?? { from: 0, to: this.extent }), top: 0 });
+        const kept = { from: scene.axis.fromRun(from), to: scene.axis.fromRun(to) };
+        this.zoom = this.#limit({ ...(kept.to > kept.from ? kept : this.#home), top });
     }
 
     /** @param {Zoom} zoom */
@@ -51,9 +61,10 @@ export class Viewport {
         this.zoom = this.#limit({ ...this.zoom, ...changes });
         this.zoom.top = Math.min(this.zoom.top, this.hiddenRows);
         const { from, to, top } = this.zoom;
-        const whole = this.width === this.extent && top === 0;
-        const rounded = [from, to, top].map((number) => Number(number.toFixed(2)));
-        this.page.remember({ [this.key]: whole ? [] : rounded });
+        const isHome = from === this.#home.from && to === this.#home.to && top === 0;
+        const kept = [this.#axis.toRun(from), this.#axis.toRun(to, true), top];
+        const rounded = kept.map((number) => Number(number.toFixed(2)));
+        this.page.address.amend({ [this.page.zoomKey(this.key)]: isHome ? [] : rounded });
         this.changed();
     }
 
@@ -78,8 +89,17 @@ export class Viewport {
         this.move({ from, to: from + width }, glide);
     }
 
+    /**
+     * A move that Back undoes.
+     * @param {Partial<Zoom>} changes
+     */
+    leap(changes) {
+        this.page.address.step();
+        this.move(changes, true);
+    }
+
     reset() {
-        this.move({ from: 0, to: this.extent, top: 0 }, true);
+        this.leap({ from: 0, to: this.extent, top: 0 });
     }
 
     /**

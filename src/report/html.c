@@ -2,11 +2,13 @@
 #include "report/html.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "profile/names.h"
 #include "profile/words.h"
 #include "report/html_code.h"
 #include "report/html_time.h"
+#include "report/source_text.h"
 
 static const struct html_column node_columns[] = {
     HTML_COLUMN("parent", INDICES, profile_node, parent),
@@ -89,16 +91,21 @@ static json_t *pack_stop(const struct profile *profile)
     return with_member(stop, "node", html_index(profile->stop.node));
 }
 
-/* The stop has a place of its own in the header, so it is not among them. */
-static json_t *pack_caveats(const struct profile *profile)
+/* The note on missing source qualifies no figure, so only the Source view shows it. */
+static json_t *add_caveats(json_t *data, const struct profile *profile)
 {
     struct sentences caveats = {0};
-    json_t *strings = NULL;
-    if (words_doubts(&caveats, profile) && words_scope(&caveats, profile) &&
-        words_frames(&caveats, profile))
-        strings = html_strings((const char *const *)caveats.items, caveats.count);
+    json_t *strings = words_caveats(&caveats, profile) ? json_array() : NULL;
+    const char *missing = NULL;
+    for (size_t i = 0; i < caveats.count; i++) {
+        if (strstr(caveats.items[i], SOURCE_TEXT_NOTE))
+            missing = caveats.items[i];
+        else
+            strings = with_item(strings, json_string(caveats.items[i]));
+    }
+    data = with_member(data, "missingSource", missing ? json_string(missing) : json_null());
     sentences_free(&caveats);
-    return strings;
+    return with_member(data, "caveats", strings);
 }
 
 static json_t *pack_profile(struct html_pack *pack, const struct profile *profile,
@@ -110,9 +117,7 @@ static json_t *pack_profile(struct html_pack *pack, const struct profile *profil
     data = with_member(data, "total", html_number(totals->all));
     data = with_member(data, "idle", html_number(totals->idle));
     data = with_member(data, "stop", pack_stop(profile));
-    data = with_member(data, "caveats", pack_caveats(profile));
-    data = with_member(data, "notes",
-                       html_strings((const char *const *)profile->notes, profile->note_count));
+    data = add_caveats(data, profile);
     data = with_member(data, "nodes",
                        html_table(pack, node_columns, profile->nodes, profile->node_count));
     data = with_member(data, "contexts", pack_contexts(pack, profile));

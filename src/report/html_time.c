@@ -12,6 +12,7 @@ static const struct html_column span_columns[] = {
 static const struct html_column frame_columns[] = {
     HTML_COLUMN("start", STEPS, profile_frame, start),
     HTML_COLUMN("instructions", NUMBERS, profile_frame, instructions),
+    HTML_COLUMN("idle", NUMBERS, profile_frame, idle),
     HTML_COLUMN("ticks", NUMBERS, profile_frame, ticks),
     {0},
 };
@@ -29,9 +30,12 @@ static const struct html_column culprit_columns[] = {
     {0},
 };
 
-static json_t *pack_timeline(struct html_pack *pack, const struct profile_timeline *timeline)
+static json_t *pack_timeline(struct html_pack *pack, const struct profile *profile,
+                             const struct profile_timeline *timeline, bool partial)
 {
-    json_t *table = html_table(pack, span_columns, timeline->spans, timeline->span_count);
+    json_t *table = json_pack("{s:b,s:b}", "followsCalls", profile_follows_calls(profile, timeline),
+                              "partial", partial);
+    table = html_columns(pack, table, span_columns, timeline->spans, timeline->span_count);
     return with_member(table, "resolution", html_number(timeline->resolution));
 }
 
@@ -46,7 +50,8 @@ json_t *html_cores(struct html_pack *pack, const struct profile *profile,
         json_t *item = json_pack("{s:s?}", "name", core->name);
         item = with_member(item, "busy", html_number(sum.total - sum.idle));
         item = with_member(item, "ticks", html_number(has_load ? sum.total + core->sleep : 0));
-        item = with_member(item, "timeline", pack_timeline(pack, &core->timeline));
+        item = with_member(item, "timeline",
+                           pack_timeline(pack, profile, &core->timeline, profile->window));
         cores = with_item(cores, item);
     }
     return cores;
@@ -75,11 +80,13 @@ static json_t *pack_flight(struct html_pack *pack, const struct profile *profile
     item = with_member(item, "number", html_number(flight->number));
     item = with_member(item, "start", html_number(flight->frame.start));
     item = with_member(item, "instructions", html_number(flight->frame.instructions));
+    item = with_member(item, "idle", html_number(flight->frame.idle));
+    item = with_member(item, "context", html_index(flight->context));
     item = with_member(item, "ticks", html_number(flight->frame.ticks));
     item = with_member(item, "leadIn", html_number(flight->lead_in));
     item = with_member(item, "shares",
                        html_table(pack, share_columns, flight->shares, flight->share_count));
-    item = with_member(item, "timeline", pack_timeline(pack, &flight->timeline));
+    item = with_member(item, "timeline", pack_timeline(pack, profile, &flight->timeline, true));
     return add_culprits(pack, item, profile, flight, labels);
 }
 

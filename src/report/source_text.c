@@ -9,8 +9,6 @@
 #include "base/text.h"
 #include "image/source_path.h"
 
-#define MISSING_NOTE "Source files that could not be read: "
-
 enum {
     LARGEST_SOURCE_MB = 64
 };
@@ -98,8 +96,8 @@ bool source_text_read_file(struct profile_file *file, const char *const *remaps,
 static bool note_missing(struct profile *profile, size_t missing, const char *example)
 {
     return profile_add_note(
-        profile, text_format(MISSING_NOTE "%zu of %zu, such as %s. --source-map OLD=NEW finds "
-                                          "files that have moved.",
+        profile, text_format(SOURCE_TEXT_NOTE "%zu of %zu, such as %s. --source-map OLD=NEW finds "
+                                              "files that have moved.",
                              missing, profile->file_count, example));
 }
 
@@ -108,7 +106,7 @@ static void drop_note(struct profile *profile)
 {
     size_t kept = 0;
     for (size_t i = 0; i < profile->note_count; i++) {
-        if (text_starts_with(profile->notes[i], MISSING_NOTE))
+        if (text_starts_with(profile->notes[i], SOURCE_TEXT_NOTE))
             free(profile->notes[i]);
         else
             profile->notes[kept++] = profile->notes[i];

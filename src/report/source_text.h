@@ -5,6 +5,9 @@
 #include "base/error.h"
 #include "profile/profile.h"
 
+/* How the note on files that could not be read begins. */
+#define SOURCE_TEXT_NOTE "Source files that could not be read: "
+
 /*
  * Reads every file that has no text yet. Each remap is "OLD=NEW": a path in the folder OLD is
  * looked for in NEW, and the first that has the file wins. Files that cannot be read keep no text,

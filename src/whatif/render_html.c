@@ -2,18 +2,18 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/array.h"
 #include "report/html_assets.h"
 #include "whatif/render.h"
 
 /* In the plot's own units. */
 enum {
     WIDTH = 380,
-    HEIGHT = 132,
+    HEIGHT = 112,
     LEFT = 12,
-    RIGHT = WIDTH - 34,
-    TOP = 20,
-    BOTTOM = HEIGHT - 24,
-    LABEL_RISE = 8
+    RIGHT = WIDTH - 20,
+    TOP = 8,
+    BOTTOM = HEIGHT - 24
 };
 
 static const char style[] =
@@ -26,9 +26,11 @@ static const char style[] =
     "header { flex: 1 1 180px; } figure { flex: 2 1 280px; max-width: 420px; margin: 0; }\n"
     "line { stroke: var(--line); } .zero { stroke: var(--muted); stroke-dasharray: 3 3; }\n"
     "polyline { fill: none; stroke: var(--accent); stroke-width: 2; }\n"
-    "circle { fill: var(--accent); }\n"
-    "text { fill: var(--text); font-size: 11px; text-anchor: middle; paint-order: stroke;"
-    " stroke: var(--panel); stroke-width: 3; } .axis { fill: var(--muted); }\n";
+    "circle { fill: var(--accent); } .beyond { fill: var(--panel); stroke: var(--accent); }\n"
+    "text { fill: var(--muted); font-size: 11px; text-anchor: middle; }\n"
+    ".best { color: var(--text); font-size: 15px; margin: 8px 0; }\n"
+    "table { width: 100%; table-layout: fixed; text-align: center; }\n"
+    "th { color: var(--muted); font-size: 11px; font-weight: normal; }\n";
 
 struct scale {
     double low;
@@ -54,13 +56,37 @@ static void print_element(const char *opening, const char *text, const char *clo
     fputs(closing, out);
 }
 
+/*
+ * How far from 0 the plots reach: to the greatest point, unless that would flatten the rest. A gain
+ * that is in proportion to the speed-up has its greatest point at four times its third.
+ */
+static double reach_of(const struct whatif *whatif, enum whatif_measure measure)
+{
+    double greatest[3] = {0};
+    for (size_t i = 0; i < whatif->candidate_count * WHATIF_SPEEDUPS; i++) {
+        const struct whatif_candidate *candidate = &whatif->candidates[i / WHATIF_SPEEDUPS];
+        double size =
+            fmax(fabs(whatif_value(&candidate->effects[i % WHATIF_SPEEDUPS], measure)), 0);
+        for (size_t rank = 0; rank < ARRAY_LENGTH(greatest); rank++) {
+            double smaller = fmin(greatest[rank], size);
+            greatest[rank] = fmax(greatest[rank], size);
+            size = smaller;
+        }
+    }
+    return greatest[2] > 0 ? fmin(greatest[0], 5 * greatest[2]) : greatest[0];
+}
+
 /* At least one percent tall, so that nothing is not drawn as something. */
 static struct scale scale_of(const struct whatif *whatif, enum whatif_measure measure)
 {
     struct scale scale = measure == MEASURE_LATENCY ? (struct scale){-1, 0} : (struct scale){0, 1};
+    double reach = reach_of(whatif, measure);
     for (size_t i = 0; i < whatif->candidate_count; i++) {
         for (size_t j = 0; j < WHATIF_SPEEDUPS; j++) {
             double value = whatif_value(&whatif->candidates[i].effects[j], measure);
+            if (isnan(value))
+                continue;
+            value = copysign(fmin(fabs(value), reach), value);
             scale = (struct scale){fmin(scale.low, value), fmax(scale.high, value)};
         }
     }
@@ -74,18 +100,35 @@ static int x_of(unsigned speedup)
 
 static int y_of(struct scale scale, double value)
 {
+    value = fmin(fmax(value, scale.low), scale.high);
     return BOTTOM - (int)lround((BOTTOM - TOP) * (value - scale.low) / (scale.high - scale.low));
 }
 
 static void print_point(unsigned speedup, double value, struct scale scale, FILE *out)
 {
     int x = x_of(speedup);
-    int y = y_of(scale, isnan(value) ? 0 : value);
-    fprintf(out, "<text class=\"axis\" x=\"%d\" y=\"%d\">%u%%</text>", x, HEIGHT - 6, speedup);
-    if (!isnan(value))
-        fprintf(out, "<circle cx=\"%d\" cy=\"%d\" r=\"3\"/>", x, y);
-    fprintf(out, "<text x=\"%d\" y=\"%d\">%s</text>\n", x, y - LABEL_RISE,
-            whatif_percent(value).text);
+    fprintf(out, "<text x=\"%d\" y=\"%d\">%u%%</text>", x, HEIGHT - 6, speedup);
+    if (value < scale.low || value > scale.high)
+        fprintf(out,
+                "<circle class=\"beyond\" cx=\"%d\" cy=\"%d\" r=\"5\">"
+                "<title>Beyond the scale</title></circle>\n",
+                x, y_of(scale, value));
+    else if (!isnan(value))
+        fprintf(out, "<circle cx=\"%d\" cy=\"%d\" r=\"3\"/>\n", x, y_of(scale, value));
+}
+
+/* The points at 10% and 25% are too close for labels, so the values stand below the plot. */
+static void print_values(const struct whatif_candidate *candidate, enum whatif_measure measure,
+                         FILE *out)
+{
+    fputs("<table><tr>", out);
+    for (size_t i = 0; i < WHATIF_SPEEDUPS; i++)
+        fprintf(out, "<th>at %u%%</th>", whatif_speedups[i]);
+    fputs("</tr><tr>", out);
+    for (size_t i = 0; i < WHATIF_SPEEDUPS; i++)
+        fprintf(out, i == WHATIF_RANKING ? "<td><b>%s</b></td>" : "<td>%s</td>",
+                whatif_percent(whatif_value(&candidate->effects[i], measure)).text);
+    fputs("</tr></table>", out);
 }
 
 static void print_plot(const struct whatif_candidate *candidate, enum whatif_measure measure,
@@ -116,17 +159,40 @@ static void print_candidates(const struct whatif *whatif, FILE *out)
                                    scale_of(whatif, MEASURE_THROUGHPUT)};
     for (size_t i = 0; i < whatif->candidate_count; i++) {
         const struct whatif_candidate *candidate = &whatif->candidates[i];
-        print_element("<section><header><h2>", candidate->name, "</h2>", out);
+        fprintf(out, "<section><header><h2>%zu. ", i + 1);
+        print_element("", candidate->name, "</h2>", out);
         print_element("<p>", number_percent(candidate->self, whatif->instructions).text,
                       " of the instructions</p></header>\n", out);
         for (size_t measure = 0; measure < whatif_measure_count(whatif); measure++) {
             fprintf(out, "<figure><figcaption>%s</figcaption>",
                     whatif_measure_title(whatif, measure));
             print_plot(candidate, measure, scales[measure], out);
+            print_values(candidate, measure, out);
             fputs("</figure>\n", out);
         }
         fputs("</section>\n", out);
     }
+}
+
+/* The candidates are ranked by the first measure, and where that is level, by the second. */
+static void print_best(const struct whatif *whatif, FILE *out)
+{
+    unsigned speedup = whatif_speedups[WHATIF_RANKING];
+    for (size_t measure = 0; whatif->candidate_count && measure < whatif_measure_count(whatif);
+         measure++) {
+        const struct whatif_candidate *best = whatif->candidates;
+        double value = whatif_value(&best->effects[WHATIF_RANKING], measure);
+        struct number change = whatif_percent(value);
+        if (change.text[0] != (measure == MEASURE_LATENCY ? '-' : '+'))
+            continue;
+        print_element("<p class=\"best\">Best: <b>", best->name, "</b>. ", out);
+        fprintf(out,
+                "%s: <b>%s</b>, if it costs %u%% less. The candidates are ranked by that.</p>\n",
+                whatif_measure_title(whatif, measure), change.text, speedup);
+        return;
+    }
+    fprintf(out, "<p class=\"best\">No candidate gains anything by costing %u%% less.</p>\n",
+            speedup);
 }
 
 bool whatif_write_html(const void *subject, FILE *out, struct error *error)
@@ -142,10 +208,12 @@ bool whatif_write_html(const void *subject, FILE *out, struct error *error)
         print_element("<title>What if: ", words_firmware(&whatif->profile), "</title>\n", out);
         fprintf(out, "<style>\n%s%s</style>\n<main>\n<h1>What is worth speeding up</h1>\n",
                 (const char *)html_theme_style, style);
+        print_best(whatif, out);
         print_element("<p>", summary, "</p>\n", out);
         fprintf(out,
                 "<p>Each plot shows the change when one %s's own instructions cost 10, 25, 50 "
-                "and 100%% fewer ticks, while timers keep their pace.</p>\n",
+                "and 100%% fewer ticks, while timers keep their pace. The plots of a measure "
+                "share one scale, and a hollow point lies beyond it.</p>\n",
                 whatif_grains[whatif->grain]);
         for (size_t i = 0; i < remarks.count; i++)
             print_element("<p class=\"remark\">", remarks.items[i], "</p>\n", out);

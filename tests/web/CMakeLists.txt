@@ -8,7 +8,10 @@ emuprof_workload(duktape)
 
 set(kernel ${PROJECT_SOURCE_DIR}/tests/chains/firmware)
 emuprof_firmware(web_rtos SOURCES firmware/rtos.c INCLUDES ${kernel})
-emuprof_firmware(web_rtos_slower SOURCES firmware/rtos.c INCLUDES ${kernel} DEFINES TAPS=60)
+emuprof_firmware(web_rtos_inlined SOURCES firmware/rtos.c INCLUDES ${kernel}
+  DEFINES TAPS=60 SORT_IS=static)
+emuprof_firmware(web_rtos_later SOURCES firmware/rtos.c INCLUDES ${kernel}
+  DEFINES TAPS=60 RECORDS=80)
 
 file(GLOB scripts CONFIGURE_DEPENDS *.test.js)
 foreach(script ${scripts})

@@ -99,7 +99,7 @@ test("zoomed out, each frame of the demo is a box, and a run of them has a label
     const user = await openFile("demo.html", "panel=off");
     const { start, instructions } = csvRows("demo", "frame")[20];
     const total = toNumber(await user.text("#facts strong"));
-    const tip = await user.hover((Number(start) + instructions / 2) / total, 7);
+    const tip = await user.hover((Number(start) + instructions / 2) / total, 4);
     assert.equal(tip.title, "run_frame");
     assert.doesNotMatch(await user.text("#tooltip"), /stretches/);
     assert.ok((await user.labelTexts()).includes("run_frame"));

@@ -22,7 +22,7 @@ test("a click near the one slow frame of 100,000 opens it in full, with its culp
     await user.settle();
 
     assert.match(await user.text(".caption"), /Full resolution/);
-    const flush = await user.hover(0.5, 5);
+    const flush = await user.hover(0.5, 3);
     assert.deepEqual(
         [flush.title, flush.Total, flush["Starts at"]],
         ["flush", "850 instructions", "60"],
@@ -62,7 +62,7 @@ test("a frame with no flight record opens as a range of the sampled timeline", a
     await user.page.click("text=typical");
     assert.match(await user.text("#panel"), /Frame 7, the typical one/);
     await user.press("]");
-    assert.deepEqual(await user.fragment(), { frame: "8", timeline: "775_925_0" });
+    assert.deepEqual(await user.fragment(), { frame: "8" });
     assert.match(await user.text("#panel"), /Frame 8[^]*Estimated/);
     await user.press("Escape", "[");
     assert.equal((await user.fragment()).frame, "99999");

@@ -10,6 +10,7 @@ import { CallTree } from "../../web/tree.js";
 
 const FUNCTIONS = 4;
 const SEEDS = 60;
+const KINDS = ["boot", "thread", "thread"];
 
 function growTree(below) {
     const [parent, fn, root] = [[], [], []];
@@ -33,7 +34,7 @@ function forEachRun(check) {
         const below = (limit) => Math.floor(scatter(draws++) * limit);
         const tree = growTree(below);
         const hideIdle = seed % 2 === 1;
-        const spans = { resolution: 1, weight: [], node: [], idle: [] };
+        const spans = { resolution: 1, followsCalls: true, weight: [], node: [], idle: [] };
         const steps = [];
         for (let at = 0; spans.node.length < 150;) {
             const [node, weight, idle] = [
@@ -52,7 +53,7 @@ function forEachRun(check) {
         }
         const from = below(steps.length);
         const range = { from, to: from + 1 + below(steps.length - from) };
-        check({ tree, track: new Track(spans, hideIdle, tree), steps, range, below });
+        check({ tree, track: new Track(spans, hideIdle, tree, KINDS), steps, range, below });
     }
 }
 
@@ -162,7 +163,7 @@ test("zoomed out, pieces are few and lose no span, and a box's figures are still
                 [0, ...pieces.map(({ end }) => end)],
             );
             for (const box of boxesOf(tree, lane, sight, 1, 9)) {
-                const { from, to, total, self } = measureBox(tree, box, true);
+                const { from, to, total, self } = measureBox(tree, box);
                 const inside = steps
                     .slice(from, to)
                     .filter(({ chain }) => chain.includes(box.node));

@@ -32,6 +32,28 @@ static const char after[] = "[boot];main;steady 400\n"
                             "[boot];main;faster 150\n"
                             "[boot];main;fresh;leaf 40 calls=7\n";
 
+/* The worst call of `copy` is low's. Most of the stretch that it spans is another thread's. */
+static const char rivals[] = "[low];low;copy 200\n"
+                             "[high];high 21200\n"
+                             "[high];high;copy 300\n"
+                             "[low];low;copy 200\n"
+                             "[low];low 5\n";
+
+/* `poll` is busy for 80 instructions under `send`, and only ever waits under `nap`. */
+static const char waits[] = "[boot];main;send;poll 80 calls=2\n"
+                            "[boot];main;send;poll 500 idle\n"
+                            "[boot];main;nap;poll 400 idle\n"
+                            "[boot];main 120\n";
+
+static const char templates[] = "[boot];main;void std::sort<int*>(int*, int*) 200\n"
+                                "[boot];main;std::vector<int>::clear() 50\n"
+                                "[boot];main;std::string describe<int>(int) 750\n";
+
+static const char renamed[] = "[boot];main;steady 400\n"
+                              "[boot];main;slower 100\n"
+                              "[boot];main;quicker 200\n"
+                              "[boot];main;dropped 100\n";
+
 /* 100,000 frames of 100 instructions, but for one that also flushes and takes an interrupt. */
 static const char frames[] = "[boot];main;step 7654360 calls=100000\n"
                              "[boot];main;step;flush 850\n"
@@ -66,14 +88,14 @@ static void save(const char *name, const char *text, void (*change)(struct profi
     profile_free(&profile);
 }
 
-static void save_printed(const char *name, void (*print)(FILE *))
+static void save_printed(const char *name, void (*print)(FILE *), void (*change)(struct profile *))
 {
     char *text = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&text, &size);
     print(out);
     fclose(out);
-    save(name, text, NULL);
+    save(name, text, change);
     free(text);
 }
 
@@ -110,6 +132,42 @@ static void add_details(struct profile *profile)
     profile->cores[0].sleep = 1000;
 }
 
+static void add_worst_copy(struct profile *profile)
+{
+    profile->functions[sketch_function(profile, "copy")].cost = (struct profile_call_cost){
+        .calls = 2, .sum = 700, .least = 300, .most = 400, .most_at = 21900};
+}
+
+/* Each function that ran has all its instructions on a line of its own. */
+static void add_lines(struct profile *profile)
+{
+    uint32_t poll = sketch_function(profile, "poll");
+    profile->functions[poll].cost = (struct profile_call_cost){
+        .calls = 2, .sum = 980, .least = 400, .most = 580, .most_at = 580};
+    profile->files = array_new(1, sizeof *profile->files);
+    profile->files[profile->file_count++].path = strdup("wait.c");
+    profile->locations = array_new(2, sizeof *profile->locations);
+    profile->sites = array_new(2, sizeof *profile->sites);
+    for (uint32_t i = 0; i < 2; i++) {
+        profile->locations[i] = (struct profile_location){.line = 7 + i, .caller = PROFILE_NONE};
+        profile->sites[i] =
+            (struct profile_site){.function = i ? poll : sketch_function(profile, "main"),
+                                  .location = i,
+                                  .size = 2,
+                                  .count = i ? 980 : 120};
+    }
+    profile->location_count = profile->site_count = 2;
+}
+
+static void add_deep_chains(struct profile *profile)
+{
+    uint32_t bottom = (uint32_t)profile->node_count - 1;
+    profile->contexts[0].stack_node = bottom;
+    profile->masked = array_new(1, sizeof *profile->masked);
+    profile->masked[profile->masked_count++] =
+        (struct profile_masked){.node = bottom, .start = 500, .instructions = 60, .times = 1};
+}
+
 static void use_odd_names(struct profile *profile)
 {
     static const char markup[] = "</script><img src=x onerror=document.title='broken'><!--";
@@ -136,6 +194,12 @@ static void decimate(struct profile *profile)
     profile->cores[0].timeline.resolution = 10;
 }
 
+static void decimate_with_details(struct profile *profile)
+{
+    add_details(profile);
+    decimate(profile);
+}
+
 static void end_badly(struct profile *profile)
 {
     profile->stop.reason = PROFILE_STOP_FAULT;
@@ -158,6 +222,8 @@ static void add_core(struct profile *profile)
     profile->cores = cores;
     profile->core_count = 2;
     profile->contexts[profile->context_count - 1].core = 1;
+    profile->functions[sketch_function(profile, "listen")].cost = (struct profile_call_cost){
+        .calls = 1, .sum = 400, .least = 400, .most = 400, .most_at = 400};
 }
 
 static struct profile_flight *record_flight(const struct profile *profile, uint64_t number)
@@ -234,7 +300,7 @@ int main(int argc, char **argv)
     save("rtos", rtos, add_details);
     save("names", rtos, use_odd_names);
     save("wall", rtos, use_wall_time);
-    save("decimated", rtos, decimate);
+    save("decimated", rtos, decimate_with_details);
     save("fault", rtos, end_badly);
     save("cores", "[boot];main;draw 1000\n[radio];listen 400\n", add_core);
     save("sleepy", "[boot];main;wait 900 idle\n[boot];main;step 100\n", NULL);
@@ -243,8 +309,12 @@ int main(int argc, char **argv)
     save("frames", frames, add_frames);
     save("empty", "", NULL);
     save("before", before, NULL);
+    save("rivals", rivals, add_worst_copy);
+    save("waits", waits, add_lines);
+    save("templates", templates, NULL);
+    save("renamed", renamed, NULL);
     save("after", after, NULL);
-    save_printed("recursion", print_recursion);
-    save_printed("crowd", print_crowd);
+    save_printed("recursion", print_recursion, add_deep_chains);
+    save_printed("crowd", print_crowd, NULL);
     return EXIT_SUCCESS;
 }

@@ -13,18 +13,19 @@ const ROW_HEIGHT = 19;
 
 export const folder = mkdtempSync(join(tmpdir(), "emuprof-web-"));
 execFileSync(process.env.SKETCHES, [folder]);
-const browser = await launchBrowser();
+/** Started by the first test that opens a page. */
+let browser;
 let complaints = [];
 
 afterEach(async () => {
-    await Promise.all(browser.contexts().map((context) => context.close()));
+    await Promise.all(browser?.contexts().map((context) => context.close()) ?? []);
     const found = complaints;
     complaints = [];
     assert.deepEqual(found, [], "the page made a request or wrote to the console");
 });
 
 after(async () => {
-    await browser.close();
+    await browser?.close();
     rmSync(folder, { recursive: true });
 });
 
@@ -36,6 +37,13 @@ export function emuprof(args, status = 0, variables = {}) {
     assert.equal(result.status, status, result.stderr);
     return result.stdout;
 }
+
+export function run(firmware, name, ...args) {
+    emuprof(["run", join(process.env.FIRMWARE, `${firmware}.elf`), "-q", "-o", name, ...args]);
+}
+
+/** For firmware/rtos.c: each step of its control thread is a frame. */
+export const STEPS = ["--frame", "step", "--frame-end", "step_done"];
 
 export function report(name, ...args) {
     return emuprof(["report", `${name}.emuprof.json`, ...args]);
@@ -147,6 +155,37 @@ class Driver {
         }
     }
 
+    /** Back is -1, and Forward 1. */
+    async go(steps) {
+        await this.fragment();
+        await this.page.evaluate(
+            (count) =>
+                new Promise((done) => {
+                    addEventListener("popstate", () => done(), { once: true });
+                    history.go(count);
+                }),
+            steps,
+        );
+        await this.settle();
+    }
+
+    scrollOf(selector) {
+        return this.page.$eval(selector, (element) => element.scrollTop);
+    }
+
+    /** Whether all of it is in the window, and not scrolled or covered away. */
+    inSight(selector) {
+        return this.page
+            .locator(selector)
+            .first()
+            .evaluate((element) => {
+                const { left, top, bottom } = element.getBoundingClientRect();
+                return [top + 2, bottom - 2].every((y) =>
+                    element.contains(document.elementFromPoint(left + 8, y)),
+                );
+            });
+    }
+
     async find(text) {
         await this.page.fill("#find", text);
         await this.settle();
@@ -217,10 +256,15 @@ class Driver {
 }
 
 /** At this width, the timeline of "rtos" without the panel has 1,000 pixels. */
-export const ROUND_WIDTH = { viewport: { width: 1125, height: 700 } };
+export const ROUND_WIDTH = { viewport: { width: 1137, height: 700 } };
 
-export async function openFile(file, fragment = "", options = {}) {
+export async function openFile(
+    file,
+    fragment = "",
+    { ready = "body[data-ready]", ...options } = {},
+) {
     const url = pathToFileURL(join(folder, file)).href;
+    browser ??= await launchBrowser();
     const page = await browser.newPage({
         viewport: { width: 1366, height: 768 },
         reducedMotion: "reduce",
@@ -235,7 +279,7 @@ export async function openFile(file, fragment = "", options = {}) {
     );
     await page.addInitScript(recordLabels);
     await page.goto(`${url}#${fragment}`);
-    await page.waitForSelector("body[data-ready]");
+    await page.waitForSelector(ready);
     const driver = new Driver(page);
     await driver.settle();
     return driver;

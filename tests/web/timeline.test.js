@@ -3,12 +3,13 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { assertNear, open, ROUND_WIDTH } from "./support.js";
 
-// Each lane has a band, and then a row for each depth.
-const TICK = 1;
-const WORKER = 5;
+// Each lane has a band, and then a row for each depth. The busiest is first, and the idle one is folded.
+const WORKER = 0;
 const FILTER = WORKER + 2;
-const LOGGER = 9;
-const WAIT = 14;
+const LOGGER = 4;
+const BOOT = 8;
+const TICK = 12;
+const SLEEPER = 13;
 
 const openTimeline = (fragment = "", options = {}) =>
     open("rtos", `panel=off&${fragment}`, { ...ROUND_WIDTH, ...options });
@@ -26,7 +27,7 @@ test("contexts have lanes on one axis, and a tooltip has a call's exact figures"
         Self: "300 instructions",
         "Other contexts": "50 instructions",
         "Starts at": "200",
-        "In the run": "400 (40.0%)",
+        "In the whole run": "400 (40.0%)",
     });
     const tick = await user.hover(0.82, TICK);
     assert.deepEqual([tick.Total, tick["Starts at"]], ["50 instructions", "800"]);
@@ -42,7 +43,8 @@ test("a preempted call is faded, and idle is grey", async () => {
     const running = await saturation(0.35, FILTER);
     assert.ok((await saturation(0.425, FILTER)) < running / 3);
     assert.ok((await saturation(0.425, FILTER)) > 0);
-    assert.ok((await saturation(0.98, WAIT)) < running / 3);
+    await user.click(-0.1, SLEEPER);
+    assert.ok((await saturation(0.98, SLEEPER + 1)) < running / 3);
 });
 
 test("the wheel zooms about the pointer, and sideways it pans", async () => {
@@ -99,7 +101,7 @@ test("a zoom that glides ends where it was going", async () => {
     const user = await openTimeline("", { reducedMotion: "no-preference" });
     await user.click(0.6, FILTER + 1, 2);
     await user.page.waitForFunction(() =>
-        document.querySelector(".boxes").labels.some(({ text, x }) => text === "560" && x === 230),
+        document.querySelector(".boxes").labels.some(({ text, x }) => text === "560" && x === 242),
     );
     assert.deepEqual(await user.zoom(), [550, 650, 0]);
 });
@@ -174,7 +176,7 @@ test("a search counts its matches and their share, dims the rest, and steps thro
     const dimmed = await user.colourAt(0.5, FILTER);
     assert.equal(await user.find("/^(filter|scale)$/"), "2 stretches · 45.0%");
     assert.ok(Math.min(...(await user.colourAt(0.5, FILTER))) < Math.min(...dimmed) - 20);
-    assert.equal(await user.find("/(/"), "No match");
+    assert.equal(await user.find("/(/"), "Not a valid expression");
 });
 
 test("the keyboard zooms, pans, moves between boxes and makes a range", async () => {
@@ -186,12 +188,14 @@ test("the keyboard zooms, pans, moves between boxes and makes a range", async ()
     await user.press("Escape", "-");
     assert.deepEqual(await user.fragment(), { panel: "off" });
 
-    await user.press("Shift+ArrowDown", "Shift+ArrowRight");
-    assert.equal((await user.tip())["Starts at"], "800");
-    await user.press("Shift+ArrowLeft", "Shift+ArrowDown");
-    assert.equal((await user.tip()).title, "reset");
+    await user.press("Shift+ArrowDown", "Shift+ArrowDown");
+    assert.equal((await user.tip()).title, "filter");
     await user.press("Shift+ArrowDown", "Enter");
-    assert.deepEqual(await user.fragment(), { panel: "off", fn: "init", timeline: "10_100_0" });
+    assert.deepEqual(await user.fragment(), { panel: "off", fn: "scale", timeline: "550_650_0" });
+    await user.press("0");
+    await user.click(0.42, TICK);
+    await user.press("Shift+ArrowRight");
+    assert.equal((await user.tip())["Starts at"], "800");
 });
 
 test("the view lives in the fragment, and a fragment that makes no sense is ignored", async () => {
@@ -207,16 +211,19 @@ test("the view lives in the fragment, and a fragment that makes no sense is igno
     assert.equal(await user.page.inputValue("#find"), "sca");
 
     await user.page.evaluate(() => {
-        location.hash = "view=no&timeline=9_x&range=5&frame=3&fn=gone&lanes=77&panel=off";
+        location.hash = "view=no&timeline=9_x&range=5&frame=3&fn=gone&open=77&mark=1_2&panel=off";
     });
     await user.fragment();
-    assert.equal((await user.hover(0.05, WORKER - 1)).title, "init");
+    assert.equal((await user.hover(0.05, BOOT + 2)).title, "init");
 });
 
 test("a decimated timeline gives its resolution, and marks what is estimated", async () => {
     const user = await open("decimated");
     assert.match(await user.text(".caption"), /Decimated: one sample for each 10 instructions/);
-    assert.equal((await user.hover(0.3, FILTER)).Total, "≈ 400 instructions");
+    // It does not mark its returns, so it cannot say that the call went on after the interrupt.
+    assert.equal((await user.hover(0.3, FILTER)).Total, "≈ 200 instructions");
+    assert.match(await user.text("#tooltip"), /may be a part of a call/);
+    assert.equal(await user.hover(0.425, FILTER), null);
     await user.selectRange(0.2, 0.4);
     assert.match(await user.text("#panel"), /Estimated from one sample for each 10 instructions/);
 });

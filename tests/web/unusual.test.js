@@ -89,10 +89,26 @@ test("each core has its lanes, and a range covers them all", async () => {
     ]);
 });
 
+test("each view of two cores counts both, and a core's moment is found on its own axis", async () => {
+    const user = await open("cores", "fn=listen");
+    await user.page.click("#panel >> text=show");
+    assert.deepEqual((await user.fragment()).mark, "1_1_0_400");
+    await user.press("Escape", "2");
+    assert.equal((await user.hover(0.9, 1)).Total, "400 instructions 28.6%");
+    await user.press("5");
+    assert.deepEqual(
+        (await user.table()).map((row) => row.slice(0, 2)),
+        [
+            ["boot ", "1,000"],
+            ["radio thread", "400"],
+        ],
+    );
+});
+
 test("a wall-time profile never speaks of instructions", async () => {
     const user = await open("wall", "fn=filter");
     assert.match(await user.text("#facts"), /^1,000 µs of host wall time/);
-    assert.equal((await user.hover(0.3, 7)).Total, "400 µs");
+    assert.equal((await user.hover(0.3, 2)).Total, "200 µs");
     for (const key of ["1", "2", "3", "4", "5"]) {
         await user.press(key);
         assert.doesNotMatch(await user.text("body"), /instruction/);

@@ -110,9 +110,9 @@ test("a selected function shows its callers and callees, and is lit in every vie
     assert.ok(Math.max(...lit) < 100);
     assert.deepEqual(await user.colourAt(0.595, 3), lit);
     await user.press("1");
-    assert.deepEqual(await user.colourAt(0.63, 8), lit);
+    assert.deepEqual(await user.colourAt(0.63, 3), lit);
     await user.click(0.3, 1);
-    assert.notDeepEqual(await user.colourAt(0.63, 8), lit);
+    assert.notDeepEqual(await user.colourAt(0.63, 3), lit);
 });
 
 test("the worst call and a masked stretch lead to their place in the timeline", async () => {
@@ -129,7 +129,7 @@ test("the worst call and a masked stretch lead to their place in the timeline", 
         ["[boot] › reset › init", "60", "2", "20"],
     ]);
     await user.page.click("button:text-is('20')");
-    assert.deepEqual(await user.zoom(), [0, 100, 0]);
+    assert.deepEqual(await user.zoom(), [0, 100, 8]);
 });
 
 test("contexts have their share, their runs and their deepest stack", async () => {
@@ -203,7 +203,7 @@ for (const deviceScaleFactor of [1.5, 2]) {
         const { width, height } = await user.page.locator(".boxes").boundingBox();
         const pixels = await user.page.$eval(".boxes", (canvas) => [canvas.width, canvas.height]);
         assertNear(pixels, [width * deviceScaleFactor, height * deviceScaleFactor], 0.51);
-        assert.equal((await user.hover(0.3, 7)).title, "filter");
+        assert.equal((await user.hover(0.3, 2)).title, "filter");
     });
 }
 

@@ -4,8 +4,11 @@
  */
 #include "kernel.h"
 
-#ifndef STEPS
-#define STEPS 300
+#ifndef RECORDS
+#define RECORDS 96
+#endif
+#ifndef SORT_IS
+#define SORT_IS NOINLINE
 #endif
 #ifndef TAPS
 #define TAPS 40
@@ -21,7 +24,7 @@ enum {
 
 enum {
     TICK = 20000,
-    RECORDS = 96,
+    STEPS = 300,
     NOBODY = -1
 };
 
@@ -103,7 +106,7 @@ NOINLINE int comes_after(uint32_t first, uint32_t second)
     return first > second;
 }
 
-NOINLINE void sort(uint32_t *records)
+SORT_IS void sort(uint32_t *records)
 {
     for (int sorted = 1; sorted < RECORDS; sorted++) {
         uint32_t record = records[sorted];

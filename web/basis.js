@@ -1,0 +1,81 @@
+// What a figure is of, and whether it is exact. Every count that a view shows is written by the
+// basis that it was measured on, so an estimate always has its mark, and a figure that is not of
+// the part being shown can say so.
+import { amount, fractional, percent } from "./format.js";
+
+export const WHOLE_RUN = "the whole run";
+
+export class Basis {
+    /**
+     * @param {PageData["unit"]} unit
+     * @param {object} facts
+     * @param {string} [facts.of] Such as "this frame".
+     * @param {"in" | "out" | ""} [facts.idle] Empty where there is no idle to count or leave out.
+     * @param {number} [facts.resolution] Above 1, the figures come from samples so far apart.
+     * @param {boolean} [facts.estimated]
+     */
+    constructor(unit, { of = WHOLE_RUN, idle = "", resolution = 1, estimated = resolution > 1 }) {
+        this.unit = unit;
+        this.of = of;
+        this.idle = idle;
+        this.resolution = resolution;
+        this.estimated = estimated;
+    }
+
+    /** @param {number} number */
+    #mark(number) {
+        return this.estimated && number !== 0 ? "≈ " : "";
+    }
+
+    /** @param {number} number */
+    count(number) {
+        return this.#mark(number) + fractional(number);
+    }
+
+    /** @param {number} number */
+    change(number) {
+        return this.#mark(number) + (number > 0 ? "+" : "") + fractional(number);
+    }
+
+    /**
+     * With its unit.
+     * @param {number} number
+     */
+    amount(number) {
+        return this.#mark(number) + amount(number, this.unit);
+    }
+
+    /**
+     * For a share that stands alone. Beside its count, a plain `percent` will do.
+     * @param {number} part
+     * @param {number} whole
+     */
+    share(part, whole) {
+        return this.#mark(part) + percent(part, whole);
+    }
+
+    /** How the figures were estimated, as a sentence; or "". */
+    get sampling() {
+        const { resolution, unit } = this;
+        return resolution > 1
+            ? `Estimated from one sample for each ${amount(resolution, unit)}.`
+            : "";
+    }
+
+    /** All of it, for a view's caption. */
+    get caption() {
+        const idle = this.idle === "out" ? ", idle left out" : "";
+        return `Figures are of ${this.of}${idle}. ${this.sampling}`.trim();
+    }
+
+    /**
+     * What to say of these figures where they stand among another basis's: "whole run, with idle".
+     * @param {Basis} other
+     */
+    beside(other) {
+        const part = this.of !== other.of && this.of.replace(/^the /, "");
+        const idleDiffers = this.idle && other.idle && this.idle !== other.idle;
+        const idle = idleDiffers && (this.idle === "in" ? "with idle" : "without idle");
+        return [part, idle].filter(Boolean).join(", ");
+    }
+}
