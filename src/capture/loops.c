@@ -11,6 +11,7 @@
 enum {
     LONGEST_PASS = 4096, /* in instructions */
     LONGEST_FIRST_PASS = 256,
+    PATIENCE = 4096,
     MOST_CHANGES = 64 /* passes in a row that change a watched place, before a way is given up */
 };
 
@@ -38,6 +39,7 @@ struct loop *loops_find(struct loops *loops, uint32_t address, uint32_t target)
         return NULL;
     }
     loop->address = address;
+    loop->patience = PATIENCE;
     return loops->items[loops->count++] = loop;
 }
 
@@ -210,6 +212,7 @@ static bool judge_trace(struct follower *follower, struct loop *loop)
     struct pass_core core = describe_core(follower);
     struct pass_verdict verdict = pass_judge(&core, loops->trace.steps, loops->trace.step_count);
     loop->counts = verdict.kind == PASS_COUNTS && !loop->waits;
+    loop->is_bounded |= verdict.is_bounded;
     if (verdict.kind < PASS_WAITS || !add_watches(loop, &verdict))
         return map_put(&loops->by_way, key_of(loop), WAY_WORKS);
 
@@ -281,6 +284,12 @@ void loop_judge_pass(struct follower *follower, struct loop *loop, uint64_t way,
                  map_get(&loops->by_way, key_of(loop)) == MAP_ABSENT;
         recorder->failed |= is_new && !judge_trace(follower, loop);
         end_trace(loops);
+    }
+
+    /* It counts towards its own end, or it is no loop but a jump back from code out of line. */
+    if (!loop->patience) {
+        loop->counts |= !loop->needs_care && (loop->is_bounded || !loop->has_passed);
+        loop->patience = PATIENCE;
     }
 
     uint64_t watched = loop->watched;

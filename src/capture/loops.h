@@ -34,8 +34,11 @@ struct loop {
     uint64_t way;
     uint64_t since;            /* when the first of those began */
     uint32_t repeats_to_trace; /* it grows with each trace, which bounds their cost */
-    bool needs_care;           /* it is being traced, or has a way that may wait */
-    bool counts;
+    uint32_t patience;         /* jumps left before a loop that looks like work is left alone */
+    bool has_passed;
+    bool is_bounded;
+    bool needs_care; /* it is being traced, or has a way that may wait */
+    bool counts;     /* it is taken never to wait */
 
     uint32_t address;  /* of the jump */
     struct wait *wait; /* for the last way, or NULL */
@@ -108,7 +111,9 @@ ALWAYS_INLINE void loop_jump_back(struct follower *follower, const struct record
     loop->repeats = is_again ? loop->repeats + 1 : 0;
     loop->since = is_again ? loop->since : began;
     loop->way = way;
-    if (UNLIKELY(loop->repeats == loop->repeats_to_trace) || UNLIKELY(loop->needs_care))
+    loop->has_passed |= is_same_call;
+    if (UNLIKELY(!--loop->patience) || UNLIKELY(loop->repeats == loop->repeats_to_trace) ||
+        UNLIKELY(loop->needs_care))
         loop_judge_pass(follower, loop, way, began);
 }
 

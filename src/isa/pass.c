@@ -114,15 +114,14 @@ struct pass_verdict pass_judge(const struct pass_core *core, const struct pass_s
         for (size_t i = 0; i < before.cell_count; i++)
             judge_cell(&judging, &before.cells[i], &after.cells[i]);
     }
-    judging.verdict.is_only_way = !after.forks && !after.is_lost;
-    bool always = judging.always_works || judging.verdict.is_only_way;
+    struct pass_verdict verdict = judging.verdict;
+    verdict.is_only_way = !after.forks && !after.is_lost;
+    verdict.is_bounded = !values_are_equal(before.last_decision, after.last_decision);
     if (judging.works)
-        return (struct pass_verdict){.kind = always ? PASS_COUNTS : PASS_WORKS};
-
-    /* A pass that sleeps comes round only by an interrupt. */
-    bool is_job = judging.is_job || has_inner_loop(steps, count);
-    if (is_job && after.sleeps)
-        return (struct pass_verdict){.kind = PASS_WORKS};
-    judging.verdict.kind = is_job ? PASS_MAY_WAIT : PASS_WAITS;
-    return judging.verdict;
+        verdict.kind = judging.always_works || verdict.is_only_way ? PASS_COUNTS : PASS_WORKS;
+    else if (!judging.is_job && !has_inner_loop(steps, count))
+        verdict.kind = PASS_WAITS;
+    else /* a pass that sleeps comes round only by an interrupt */
+        verdict.kind = after.sleeps ? PASS_WORKS : PASS_MAY_WAIT;
+    return verdict;
 }

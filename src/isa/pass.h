@@ -63,6 +63,7 @@ struct pass_verdict {
         PASS_MAY_WAIT
     } kind;
     bool is_only_way; /* no branch but the last could have gone otherwise */
+    bool is_bounded;  /* the last goes by something that the pass keeps changing */
     size_t watch_count;
     struct pass_watch watches[PASS_MOST_WATCHES];
 };

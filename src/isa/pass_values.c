@@ -85,6 +85,7 @@ bool cell_is_restored(const struct cell *cell)
 void pass_state_init(struct pass_state *state, const struct pass_core *core)
 {
     state->cell_count = 0;
+    state->last_decision = constant(0);
     state->forks = state->is_lost = state->drives = state->sleeps = false;
     for (unsigned number = 0; number < ISA_REGISTERS; number++) {
         struct value value = named(number);
@@ -283,7 +284,10 @@ static void note_fork(struct runner *runner, struct value decided_by)
 {
     struct pass_state *state = runner->state;
     state->decisions = combined(named(state->decisions), decided_by).symbol;
-    state->forks |= runner->step + 1 < runner->steps + runner->count;
+    if (runner->step + 1 < runner->steps + runner->count)
+        state->forks = true;
+    else
+        state->last_decision = decided_by;
     if (runner->step->depth < runner->fork_depth)
         runner->fork_depth = runner->step->depth;
 }

@@ -54,8 +54,9 @@ struct pass_state {
     struct holding registers[ISA_REGISTERS];
     struct cell cells[MOST_CELLS];
     size_t cell_count;
-    uint64_t decisions; /* a symbol for all that the last pass's branches went by */
-    bool forks;         /* before its last instruction */
+    uint64_t decisions;         /* a symbol for all that the last pass's branches went by */
+    struct value last_decision; /* and what its closing jump did, if that is conditional */
+    bool forks;                 /* before its last instruction */
 
     bool is_lost; /* it did something that cannot be followed */
     bool drives;  /* it gave a device something new, or answered one */
