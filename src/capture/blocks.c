@@ -94,8 +94,9 @@ static struct loop *loop_closed_by(const struct blocks *blocks, const struct blo
 {
     const struct instruction *exit = &block->shape.exit;
     struct recorder *recorder = blocks->recorder;
-    if (exit->flow != FLOW_JUMP || exit->target > block->shape.last || recorder->wall_time ||
-        !functions_holds(&recorder->functions, block->place.function, exit->target))
+    bool jumps_back = exit->flow == FLOW_JUMP && exit->target <= block->shape.last &&
+                      functions_holds(&recorder->functions, block->place.function, exit->target);
+    if (recorder->wall_time || !(jumps_back || exit->flow == FLOW_INDIRECT_JUMP))
         return NULL;
     struct loop *loop = loops_find(blocks->loops, block->shape.last, exit->target);
     recorder->failed |= !loop;

@@ -48,7 +48,7 @@ struct block {
 
     /* All above fills one cache line, and is all that most edges need. */
     struct block *halt; /* the part that had run when a run last ended in it; that has another */
-    struct loop *loop;  /* that it closes with a jump back, or NULL */
+    struct loop *loop;  /* that its exit closes when it goes back, or NULL */
     uint32_t end;
     struct recent_call made;  /* by its direct branch */
     struct recent_call taken; /* to it, by an indirect one */

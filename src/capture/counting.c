@@ -154,6 +154,26 @@ static bool is_taken(const struct block *block, struct place to)
                                       : !exit->conditional && to.is_entry;
 }
 
+/* The loop that a branch closes by going back in its function, or NULL. */
+static struct loop *loop_closed(struct follower *follower, const struct block *block,
+                                struct place to)
+{
+    struct recorder *recorder = &follower->recorder;
+    const struct activation *top = recorder->top;
+    if (!recorder->counting || recorder->wall_time)
+        return NULL;
+    if (to.function == block->place.function)
+        return to.address <= block->shape.last ? block->loop : NULL;
+
+    /* On Thumb-1, a switch calls a helper that returns to the chosen case. */
+    if (block->shape.exit.flow != FLOW_RETURN || (top->flags & ACTIVATION_BASE) ||
+        to.function != top[-1].function || to.address >= top->return_address)
+        return NULL;
+    struct loop *loop = loops_find(&follower->loops, top->return_address, NO_ADDRESS);
+    recorder->failed |= !loop;
+    return loop;
+}
+
 static void follow_exit(struct follower *follower, const struct block *block, uint32_t address)
 {
     const struct instruction *exit = &block->shape.exit;
@@ -165,8 +185,7 @@ static void follow_exit(struct follower *follower, const struct block *block, ui
     struct place to = follower_place(follower, address);
     if (!is_taken(block, to)) /* a fall into the next function is followed when that runs */
         return;
-    if (block_may_wait(block) && follower->recorder.counting)
-        loop_jump_back(follower, &follower->recorder, block->loop);
+    struct loop *loop = loop_closed(follower, block, to);
     record_branch(&follower->recorder,
                   &(struct branch){.flow = exit->flow,
                                    .to = to,
@@ -174,6 +193,8 @@ static void follow_exit(struct follower *follower, const struct block *block, ui
                                    .return_address = block->end,
                                    .reaches_far = exit->reaches_far,
                                    .changes_security = exit->changes_security});
+    if (loop && !loop->counts)
+        loop_jump_back(follower, &follower->recorder, loop);
 }
 
 void follower_finish_block(struct follower *follower, struct block *block, uint32_t to, uint32_t sp)

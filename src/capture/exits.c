@@ -182,10 +182,13 @@ void exit_by_indirect_jump(struct block *last, uint64_t key, struct follower *fo
     struct block *next = known_block(follower, key);
     if (next && next->place.function == last->place.function && !next->place.is_entry &&
         !last->shape.exit.reaches_far && (uint32_t)key != follower->recorder.top->return_address &&
-        has_room(follower, last))
+        has_room(follower, last)) {
         advance(follower, last, next);
-    else
+        if ((uint32_t)key <= last->shape.last && block_may_wait(last))
+            loop_jump_back(follower, &follower->recorder, last->loop);
+    } else {
         exit_by_indirect_tail_call(last, key, follower);
+    }
 }
 
 /* The block runs from one function into the next: a tail call, and then the second part's exit. */

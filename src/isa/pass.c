@@ -13,6 +13,10 @@
 
 #include "isa/pass_values.h"
 
+enum {
+    MOST_UNROLLED = 8 /* passes of the source in one of the compiled loop */
+};
+
 struct judging {
     const struct pass_core *core;
     struct pass_verdict verdict;
@@ -38,7 +42,7 @@ static bool note_counter(struct judging *judging, const struct holding *before,
     uint32_t step = after->value.offset - before->value.offset;
     if (before->value.symbol != after->value.symbol || !step)
         return false;
-    if (!(judging->may_tally && step == 1 && !after->depth)) {
+    if (!(judging->may_tally && step <= MOST_UNROLLED && !after->depth)) {
         judging->works = true;
         judging->always_works |= after->is_certain;
     }
