@@ -69,7 +69,8 @@ static bool remark_on_missing_image(const emuprof *core, struct profile *profile
     return profile_add_note(
         profile,
         text_format("An image is missing: %s instructions ran in code that no ELF names, such as "
-                    "at %s. Give its ELF too, so that its functions and threads can be told.",
+                    "at %s. Give its ELF too, or a file of labels, so that its functions and "
+                    "threads can be told apart.",
                     number_grouped(unnamed).text, number_address(hottest->address).text));
 }
 

@@ -18,7 +18,8 @@ bool capture_init(struct capture *capture, const struct core *core, const struct
             return false;
         follower->by_instruction = capture->kind != CAPTURE_BLOCK && !capture->follower_count;
         follower->fed = capture->fed;
-        follower->has_exact_pc |= capture->kind == CAPTURE_CHECK;
+        follower->quirks.hides_fault_place &=
+            capture->kind != CAPTURE_CHECK; /* it has a code hook */
         capture->followers[capture->follower_count++] = follower;
     }
     return true;

@@ -47,7 +47,7 @@ void follower_place_fault(struct follower *follower, uc_err error, uint32_t repo
         if (!would_fault(follower, &map, &access, error))
             continue;
         /* A PC inside the block comes from a code hook of the host's, and is exact. */
-        bool reported = address == reported_pc && (offset || follower->has_exact_pc);
+        bool reported = address == reported_pc && (offset || !follower->quirks.hides_fault_place);
         first = first == NO_ADDRESS || reported ? address : first;
         bound = reported ? 0 : since_first;
         if (reported)

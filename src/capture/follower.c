@@ -30,9 +30,7 @@ struct follower *follower_new(uc_engine *uc, const struct core *core,
         follower_free(follower);
         return NULL;
     }
-    unsigned version = uc_version(NULL, NULL) >> 8;
-    follower->has_exact_pc = version >= 0x020104;
-    follower->has_stale_pc = version < 0x020100;
+    follower->quirks = unicorn_quirks();
     follower->blocks.none.exit = exit_from_rest;
     follower->names = (struct kernel_names){.uc = uc, .firmware = firmware};
     follower->recorder.name_thread = kernel_names_current;

@@ -10,6 +10,7 @@
 
 #include <stdatomic.h>
 
+#include "base/unicorn_quirks.h"
 #include "capture/blocks.h"
 #include "capture/core.h"
 #include "capture/kernel_names.h"
@@ -122,9 +123,8 @@ struct follower {
     bool shares_hook;   /* the host has a block hook of its own */
     const void *caller; /* of our hook, for the block at `caller_address` */
     uint32_t caller_address;
-    bool has_exact_pc; /* after a fault: by Unicorn's version, or a code hook of ours */
-    bool has_stale_pc; /* in a block hook, and after a stop in an IT block: Unicorn 2.0 */
-    uint32_t replay;   /* a branch that has been counted, and that Unicorn will run again */
+    struct unicorn_quirks quirks;
+    uint32_t replay; /* a branch that has been counted, and that Unicorn will run again */
     struct fault fault;
     struct announcements announcements;
     struct map counted_rests; /* by PC and SP: breakpoints that an exception found counted */
@@ -340,7 +340,7 @@ static inline bool follower_may_stop_and_replay(const struct follower *follower,
 {
     bool we_may_stop = may_meet_stop_address || follower->budget.deadline != NO_DEADLINE ||
                        follower->budget.at_barrier;
-    return follower->has_stale_pc &&
+    return follower->quirks.has_stale_pc &&
            (follower->shares_hook || follower->fed || (we_may_stop && !follower->runs));
 }
 

@@ -110,7 +110,7 @@ static bool may_replay(const struct follower *follower, uint32_t address)
     const struct shape *last = &follower->at.block->shape;
     bool is_near_stop = follower->stop_address - address <= LONGEST_GUARDED_RUN;
     return !follower->at.redirected &&
-           ((follower->has_stale_pc && last->last_certain != last->last) ||
+           ((follower->quirks.has_stale_pc && last->last_certain != last->last) ||
             follower_may_stop_and_replay(follower, is_near_stop));
 }
 

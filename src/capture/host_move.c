@@ -64,7 +64,7 @@ static enum passage walk(struct follower *follower, uint32_t from, const struct 
         if (!block)
             break;
         /* On Unicorn 2.0, an earlier hook that carries out BLXNS keeps ours from seeing it. */
-        bool hidden = follower->by_instruction && follower->has_stale_pc &&
+        bool hidden = follower->by_instruction && follower->quirks.has_stale_pc &&
                       !follower->at.redirected && block->shape.exit.changes_security;
         bool next_is_exit = block->count == 1 || (block->count == 2 && hidden);
         enum passage passage =

@@ -78,7 +78,7 @@ ALWAYS_INLINE uint32_t pc_in_hook(const struct follower *follower, uint32_t to)
     uint32_t start = block->place.address;
     uint32_t pc = read_pc(follower);
     enum flow flow = block->shape.exit.flow;
-    if (!follower->has_stale_pc || follower_rests(follower) || block_holds(block, pc) ||
+    if (!follower->quirks.has_stale_pc || follower_rests(follower) || block_holds(block, pc) ||
         pc >= follower->core->lowest_special_return)
         return pc;
     if (follower->by_instruction)
@@ -228,7 +228,7 @@ static bool correct_stale_pc(struct follower *follower, const struct run *run, u
 void follower_doubt_stale_pc(struct follower *follower, uint32_t pc)
 {
     const struct block *block = follower->at.block;
-    if (!follower->has_stale_pc || !follower->by_instruction || pc != follower->at.cursor ||
+    if (!follower->quirks.has_stale_pc || !follower->by_instruction || pc != follower->at.cursor ||
         !block_holds(block, pc) || follower->at.redirected)
         return;
     struct code before = block_code(&follower->blocks, block);
@@ -248,14 +248,14 @@ static bool is_data_fault(uc_err error)
 /* Gives true if it has dealt with a PC that does not show how far the block ran. */
 static bool correct_pc(struct follower *follower, const struct run *run, uint32_t pc)
 {
-    bool is_placed = follower->has_exact_pc && pc != follower->at.block->place.address;
+    bool is_placed = !follower->quirks.hides_fault_place && pc != follower->at.block->place.address;
     if (is_data_fault(run->result) && !is_placed && !run->count) {
         follower_place_fault(follower, run->result, pc);
         return true;
     }
     if (follower->shares_hook || (!follower->at.block->runs && timed_out(follower, run)))
         doubt_loop_head(follower, pc);
-    return follower->has_stale_pc && correct_stale_pc(follower, run, pc);
+    return follower->quirks.has_stale_pc && correct_stale_pc(follower, run, pc);
 }
 
 static void end_run(struct follower *follower, const struct run *run, uint32_t pc)

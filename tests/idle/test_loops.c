@@ -8,14 +8,16 @@
 #include "api/handle.h"
 #include "base/text.h"
 #include "profile/file.h"
+#include "profile/totals.h"
 #include "support/exceptions.h"
 #include "support/support.h"
 
 /* Places in the firmware's `loops`. */
 enum {
-    FIRST_WORK = 15,
-    FIRST_PACED = 26,
-    SLEEP = 28
+    DEEP_WAIT = 15,
+    FIRST_WORK = 16,
+    FIRST_PACED = 27,
+    SLEEP = 29
 };
 
 enum {
@@ -33,6 +35,7 @@ struct plan {
     const char *capture;
     uint64_t slice;    /* runs also end so often, if it is not 0 */
     bool marks_frames; /* one for each tick */
+    size_t max_nodes;
 };
 
 struct board {
@@ -70,7 +73,8 @@ static struct profile profile_of(const struct plan *plan)
     host_open(host, plan->firmware);
     host->on_interrupt = exceptions_serve;
     uc_mmio_map(host->uc, DEVICE, 4096, read_device, &board, write_device, &board);
-    host_profile(host, &(emuprof_options){.capture = plan->capture}, true);
+    host_profile(host, &(emuprof_options){.capture = plan->capture, .max_nodes = plan->max_nodes},
+                 true);
 
     for (uint64_t due = plan->period; host->state == HOST_RUNNING;) {
         uint64_t left = due - emuprof_ticks(host->prof);
@@ -207,6 +211,26 @@ static void timeline_and_frames_show_the_same_idle(void **firmware)
     }
 }
 
+static void folding_keeps_each_functions_idle(void **firmware)
+{
+    struct plan plan = {*firmware, DEEP_WAIT, PERIOD / 5, .slice = 0};
+    struct profile whole = profile_of(&plan);
+    struct totals expected;
+    assert_true(totals_compute(&expected, &whole));
+    for (plan.max_nodes = 16; plan.max_nodes <= 2 * whole.node_count; plan.max_nodes++) {
+        struct profile folded = profile_of(&plan);
+        struct totals actual;
+        assert_true(totals_compute(&actual, &folded));
+        for (size_t i = 0; i < whole.function_count; i++)
+            assert_memory_equal(&actual.functions[i], &expected.functions[i],
+                                sizeof *actual.functions);
+        totals_free(&actual);
+        profile_free(&folded);
+    }
+    totals_free(&expected);
+    profile_free(&whole);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -215,6 +239,7 @@ int main(void)
         cmocka_unit_test(sleeping_loop_is_idle),
         cmocka_unit_test(capture_and_slices_change_nothing),
         cmocka_unit_test(timeline_and_frames_show_the_same_idle),
+        cmocka_unit_test(folding_keeps_each_functions_idle),
     };
     glob_t builds;
     require(glob(FIRMWARE("idle_*"), 0, NULL, &builds) == 0, "no firmware");

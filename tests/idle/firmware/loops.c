@@ -94,8 +94,10 @@ LOOP(wait_for_many_flags)
     while (ticks < END) {
         POLL(1)
         POLL(2)
-        POLL(3) POLL(4) POLL(5) POLL(6) POLL(7) POLL(8) POLL(9) POLL(10) POLL(11) POLL(12) POLL(13)
-            POLL(14) POLL(15)
+        POLL(3)
+        POLL(4)
+        POLL(5) POLL(6) POLL(7) POLL(8) POLL(9) POLL(10) POLL(11) POLL(12) POLL(13) POLL(14)
+            POLL(15)
     }
 }
 
@@ -176,6 +178,21 @@ LOOP(wait_in_a_state_machine)
             return;
         }
     }
+}
+
+static NOINLINE void descend(int levels)
+{
+    if (levels)
+        descend(levels - 1);
+    else
+        wait_through_calls();
+    __asm__ volatile("");
+}
+
+/* So deep that a small tree folds it. */
+LOOP(wait_deep_down)
+{
+    descend(20);
 }
 
 /* As uC/OS counts its idle passes. */
@@ -325,6 +342,7 @@ void (*const loops[])(void) = {wait_plainly,
                                wait_in_a_state_machine,
                                OS_TaskIdle,
                                _idle_thread,
+                               wait_deep_down,
 
                                count_in_a_variable,
                                count_on_the_stack,
