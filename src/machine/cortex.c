@@ -1,10 +1,15 @@
 /* A Cortex-M: its reset, its sleep, and what each of Unicorn's traps means. */
 #include "machine/cortex.h"
 
-#include "base/array.h"
+#include <string.h>
 
-#define PERIPHERALS 0x40000000U
-#define PERIPHERAL_BIT_BAND 0x42000000U
+/* Values of the ELF's Tag_CPU_arch. */
+enum {
+    ARCH_UNKNOWN = 0,
+    ARCH_V6M = 11,
+    ARCH_V6SM = 12,
+    ARCH_V8M_BASE = 16
+};
 
 /* Unicorn passes on QEMU's numbers. */
 enum trap {
@@ -21,24 +26,21 @@ enum trap {
 enum {
     BKPT_SEMIHOSTING = 0xab,
     HINT_YIELD = 1,
-    HINT_WFE = 2
+    HINT_WFE = 2,
+    MOST_AWAITED_NAMES = 4
 };
 
-static unsigned architecture(const struct machine *machine)
+static bool is_armv6m(const struct cpu *cpu)
 {
-    return image_contents(machine->options.images[0])->arm_architecture;
-}
-
-static bool is_armv6m(const struct machine *machine)
-{
-    return architecture(machine) == ARCH_V6M || architecture(machine) == ARCH_V6SM;
+    return cpu->boot_image->arm_architecture == ARCH_V6M ||
+           cpu->boot_image->arm_architecture == ARCH_V6SM;
 }
 
 /* The M7 runs all older code, has double precision and returns faster. Only the M33 is ARMv8-M. */
-static bool needs_v8(const struct machine *machine)
+static bool needs_v8(const struct cpu *cpu)
 {
-    for (size_t i = 0; i < machine->options.image_count; i++) {
-        unsigned tag = image_contents(machine->options.images[i])->arm_architecture;
+    for (size_t i = 0; i < cpu->options->image_count; i++) {
+        unsigned tag = image_contents(cpu->options->images[i])->arm_architecture;
         if (tag == ARCH_UNKNOWN || tag >= ARCH_V8M_BASE)
             return true;
     }
@@ -46,257 +48,237 @@ static bool needs_v8(const struct machine *machine)
 }
 
 /* Out of reset, the monitor is the first doubleword of all ones after the system words. */
-static bool find_hidden_state(struct machine *machine)
+static bool find_hidden(struct cpu *cpu, size_t word_count)
 {
-    struct hidden *hidden = &machine->hidden;
-    hidden->system = hidden_find(hidden, machine->uc, UC_ARM_REG_PSP) - SYSTEM_OTHER_SP;
-    const uint32_t *words = hidden_save(hidden, machine->uc);
-    hidden->monitor = hidden->system + SYSTEM_WORDS;
-    while (hidden->monitor + 1 < hidden->size &&
-           (words[hidden->monitor] & words[hidden->monitor + 1]) != UINT32_MAX)
-        hidden->monitor++;
-    const uint32_t *system = words + hidden->system;
-    return hidden->monitor + 1 < hidden->size && system[SYSTEM_IS_SECURE] == needs_v8(machine) &&
+    cpu->system_word = cpu_find_word(cpu, UC_ARM_REG_PSP) - SYSTEM_OTHER_SP;
+    const uint32_t *words = cpu_save_hidden(cpu);
+    size_t at = cpu->system_word + SYSTEM_WORDS;
+    while (at + 1 < word_count && (words[at] & words[at + 1]) != UINT32_MAX)
+        at++;
+    cpu->monitor_word = at;
+    const uint32_t *system = words + cpu->system_word;
+    return at + 1 < word_count && system[SYSTEM_IS_SECURE] == needs_v8(cpu) &&
            system[SYSTEM_FPCCR] == FPCCR_ASPEN;
 }
 
-static uc_err open_core(struct machine *machine)
+static uc_err open_core(struct cpu *cpu)
 {
-    uc_err status = uc_open(UC_ARCH_ARM, UC_MODE_THUMB, &machine->uc);
-    int model = needs_v8(machine) ? UC_CPU_ARM_CORTEX_M33 : UC_CPU_ARM_CORTEX_M7;
-    if (!status)
-        status = uc_ctl_set_cpu_model(machine->uc, model);
-    if (!status)
-        status = hidden_open(&machine->hidden, machine->uc);
-    return status || find_hidden_state(machine) ? status : UC_ERR_VERSION;
+    /* Only the Cortex-M3 and M4 have one, but an ELF does not tell the M4 from the M7. */
+    cpu->has_bit_band = !needs_v8(cpu) && !is_armv6m(cpu);
+    int model = needs_v8(cpu) ? UC_CPU_ARM_CORTEX_M33 : UC_CPU_ARM_CORTEX_M7;
+    uc_err status = uc_open(UC_ARCH_ARM, UC_MODE_THUMB, &cpu->uc);
+    return status ? status : uc_ctl_set_cpu_model(cpu->uc, model);
 }
 
-static unsigned priority_bits(const struct machine *machine)
+static unsigned priority_bits(const struct cpu *cpu)
 {
-    if (machine->options.priority_bits)
-        return machine->options.priority_bits;
-    return is_armv6m(machine) || architecture(machine) == ARCH_V8M_BASE ? 2 : 8;
+    if (cpu->options->priority_bits)
+        return cpu->options->priority_bits;
+    return is_armv6m(cpu) || cpu->boot_image->arm_architecture == ARCH_V8M_BASE ? 2 : 8;
 }
 
-/* Only the Cortex-M3 and M4 have it, but an ELF does not tell the M4 from the M7. */
-static bool find_aliased_bit(const struct machine *machine, uint32_t alias, struct bus_bit *bit)
+static void reset(struct cpu *cpu)
 {
-    uint32_t offset = alias - PERIPHERAL_BIT_BAND;
-    if (offset >= BIT_BAND_SIZE)
-        return false;
-    const struct cortex *cortex = machine->state;
-    *bit = (struct bus_bit){PERIPHERALS + offset / 128 * 4, offset / 4 % 32};
-    return !cortex->is_v8 && !is_armv6m(machine);
+    struct cortex *cortex = cpu->state;
+    cortex->is_v8 = needs_v8(cpu);
+    nvic_reset(&cortex->nvic, priority_bits(cpu));
+    cortex_reset_registers(cortex, cpu->boot_image->vector_table);
+    cortex_reset_floats(cpu);
+    cpu_set(cpu, UC_ARM_REG_SP, cpu->memory->stack_top & ~3U);
+    cpu_set(cpu, UC_ARM_REG_LR, UINT32_MAX);
+    cpu->pc = cpu->boot_image->entry;
 }
 
-static void reset(struct machine *machine)
+static void deliver(struct cpu *cpu)
 {
-    const struct image_contents *contents = image_contents(machine->options.images[0]);
-    struct cortex *cortex = machine->state;
-    cortex->is_v8 = needs_v8(machine);
-    nvic_reset(&cortex->nvic, priority_bits(machine));
-    cortex_reset_registers(cortex, contents->vector_table);
-    cortex_reset_floats(machine);
-    machine_set(machine, UC_ARM_REG_SP, machine->memory.stack_top & ~3U);
-    machine_set(machine, UC_ARM_REG_LR, UINT32_MAX);
-    machine->pc = contents->entry;
-}
-
-void cortex_pend(struct cortex *cortex, unsigned number)
-{
-    if (cortex->plain[PLAIN_SCR] & SCR_SEVONPEND && !exception_in(&cortex->nvic.pending, number))
-        cortex->has_event = true;
-    exception_put(&cortex->nvic.pending, number, true);
-}
-
-void cortex_advance(struct cortex *cortex, uint64_t now)
-{
-    if (systick_advance(&cortex->systick, now))
-        cortex_pend(cortex, EXCEPTION_SYSTICK);
-}
-
-static uint64_t next_interrupt(struct machine *machine)
-{
-    const struct cortex *cortex = machine->state;
-    return exception_in(&cortex->nvic.pending, EXCEPTION_SYSTICK) ? NEVER
-                                                                  : systick_next(&cortex->systick);
-}
-
-static void deliver(struct machine *machine)
-{
-    struct cortex *cortex = machine->state;
-    cortex_advance(cortex, machine->now);
+    struct cortex *cortex = cpu->state;
     if (cortex->awaits_event && cortex->has_event)
-        machine->is_asleep = cortex->awaits_event = cortex->has_event = false;
+        cpu->is_asleep = cortex->awaits_event = cortex->has_event = false;
 
-    machine->is_masking = machine->watches_masks = false;
+    cpu->is_masking = cpu->watches_masks = false;
     unsigned number = nvic_first_pending(&cortex->nvic);
     if (number == EXCEPTION_NONE || !nvic_preempts(&cortex->nvic, number, (struct masks){0}))
         return;
-    struct masks masks = cortex_masks(machine);
+    struct masks masks = cortex_masks(cpu);
     if (nvic_preempts(&cortex->nvic, number, masks)) {
-        machine->is_asleep = cortex->awaits_event = false;
-        cortex_enter(machine, number, masks);
+        cpu->is_asleep = cortex->awaits_event = false;
+        cortex_enter(cpu, number, masks);
         return;
     }
     /* WFI ends for an interrupt that only PRIMASK holds back. */
-    machine->is_masking = machine->watches_masks = true;
+    cpu->is_masking = cpu->watches_masks = true;
     masks.primask = 0;
     if (!cortex->awaits_event && nvic_preempts(&cortex->nvic, number, masks))
-        machine->is_asleep = false;
+        cpu->is_asleep = false;
 }
 
 /* Some kernels call with interrupts masked on purpose, and serve the call in HardFault. */
-static void escalate(struct machine *machine, struct masks masks)
+static void escalate(struct cpu *cpu, struct masks masks)
 {
     static const char what[] = "SVC while a mask or a running handler held SVCall back";
-    struct cortex *cortex = machine->state;
+    struct cortex *cortex = cpu->state;
     if (!nvic_preempts(&cortex->nvic, EXCEPTION_HARD_FAULT, masks)) {
-        machine_stop(machine, EMUPROF_STOP_FAULT, "an %s, and HardFault too: the core locks up",
-                     what);
+        journal_stop(cpu->journal, EMUPROF_STOP_FAULT,
+                     "an %s, and HardFault too: the core locks up", what);
         return;
     }
     if (!cortex->has_escalated)
-        machine_note(machine, "HardFault was first entered from %s, for an %s.",
-                     machine_place(machine, machine->pc - 2).text, what);
+        journal_note(cpu->journal, "HardFault was first entered from %s, for an %s.",
+                     journal_name(cpu->journal, cpu->pc - 2).text, what);
     cortex->has_escalated = true;
     cortex->plain[PLAIN_HFSR] |= HFSR_FORCED;
-    cortex_enter(machine, EXCEPTION_HARD_FAULT, masks);
+    cortex_enter(cpu, EXCEPTION_HARD_FAULT, masks);
 }
 
-static void call_supervisor(struct machine *machine)
+static void call_supervisor(struct cpu *cpu)
 {
-    struct cortex *cortex = machine->state;
-    struct masks masks = cortex_masks(machine);
+    struct cortex *cortex = cpu->state;
+    struct masks masks = cortex_masks(cpu);
     if (nvic_preempts(&cortex->nvic, EXCEPTION_SVCALL, masks))
-        cortex_enter(machine, EXCEPTION_SVCALL, masks);
+        cortex_enter(cpu, EXCEPTION_SVCALL, masks);
     else
-        escalate(machine, masks);
-    machine->is_masking = machine->watches_masks = false;
-    cortex_advance(cortex, machine->now);
-    machine->wants_step = nvic_first_pending(&cortex->nvic) != EXCEPTION_NONE;
+        escalate(cpu, masks);
+    cpu->is_masking = cpu->watches_masks = false;
+    cortex_advance(cortex, cpu->time->now);
+    cpu->wants_step = nvic_first_pending(&cortex->nvic) != EXCEPTION_NONE;
 }
 
-static void break_point(struct machine *machine)
+static void break_point(struct cpu *cpu)
 {
-    unsigned number = memory_half(&machine->memory, machine->pc) & 0xff;
-    if (number != BKPT_SEMIHOSTING) {
-        machine_stop(machine, EMUPROF_STOP_BREAKPOINT, "BKPT %u", number);
-        return;
-    }
-    uint32_t result = semihosting_call(machine, machine_get(machine, UC_ARM_REG_R0),
-                                       machine_get(machine, UC_ARM_REG_R1));
-    machine_set(machine, UC_ARM_REG_R0, result);
-    machine->pc += 2;
+    unsigned number = memory_half(cpu->memory, cpu->pc) & 0xff;
+    if (number == BKPT_SEMIHOSTING)
+        semihosting_call(cpu, 2);
+    else
+        journal_stop(cpu->journal, EMUPROF_STOP_BREAKPOINT, "BKPT %u", number);
 }
 
-static bool follows_hint(const struct machine *machine, uint32_t hint)
+static bool follows_hint(const struct cpu *cpu, uint32_t hint)
 {
-    return memory_half(&machine->memory, machine->pc - 2) == (0xbf00 | hint << 4) ||
-           memory_word(&machine->memory, machine->pc - 4) == (0x8000f3afU | hint << 16);
+    return memory_half(cpu->memory, cpu->pc - 2) == (0xbf00 | hint << 4) ||
+           memory_word(cpu->memory, cpu->pc - 4) == (0x8000f3afU | hint << 16);
 }
 
-static void wait_for_event(struct machine *machine)
+static void wait_for_event(struct cpu *cpu)
 {
-    struct cortex *cortex = machine->state;
+    struct cortex *cortex = cpu->state;
     bool has_event = cortex->has_event;
     cortex->has_event = false;
     /* With no timer running, only a peripheral could end the wait, and WFE may end early. */
-    if (!has_event && next_interrupt(machine) != NEVER)
-        machine->is_asleep = cortex->awaits_event = true;
+    if (!has_event && cortex_system_device.next_event(cpu) != NEVER)
+        cpu->is_asleep = cortex->awaits_event = true;
 }
 
 /* WFE and YIELD arrive this way too, with PC past them. */
-static void invalid_instruction(struct machine *machine)
+static void invalid_instruction(struct cpu *cpu)
 {
-    struct cortex *cortex = machine->state;
+    struct cortex *cortex = cpu->state;
     /* An instruction that is really invalid can follow one, and then nothing has run since. */
     bool has_moved =
-        machine->pc != machine->started || machine_instructions(machine) > cortex->hinted_after + 1;
-    bool is_wfe = follows_hint(machine, HINT_WFE);
-    if (!(machine_get(machine, UC_ARM_REG_XPSR) & XPSR_THUMB)) {
-        machine_stop(machine, EMUPROF_STOP_FAULT, "a jump to 0x%08x without the Thumb bit%s",
-                     (unsigned)machine->pc,
-                     machine->pc == 0 ? "; it looks like a null function pointer" : "");
-    } else if (has_moved && (is_wfe || follows_hint(machine, HINT_YIELD))) {
-        cortex->hinted_after = machine_instructions(machine);
+        cpu->pc != cpu->started || timebase_instructions(cpu->time) > cortex->hinted_after + 1;
+    bool is_wfe = follows_hint(cpu, HINT_WFE);
+    if (!(cpu_get(cpu, UC_ARM_REG_XPSR) & XPSR_THUMB)) {
+        journal_stop(cpu->journal, EMUPROF_STOP_FAULT, "a jump to 0x%08x without the Thumb bit%s",
+                     (unsigned)cpu->pc,
+                     cpu->pc == 0 ? "; it looks like a null function pointer" : "");
+    } else if (has_moved && (is_wfe || follows_hint(cpu, HINT_YIELD))) {
+        cortex->hinted_after = timebase_instructions(cpu->time);
         if (is_wfe)
-            wait_for_event(machine);
+            wait_for_event(cpu);
     } else {
-        cortex_refuse_instruction(machine);
+        cortex_refuse_instruction(cpu);
     }
 }
 
-static bool is_in_handler(struct machine *machine)
+static bool is_in_handler(struct cpu *cpu)
 {
-    return machine_get(machine, UC_ARM_REG_IPSR) != 0;
+    return cpu_get(cpu, UC_ARM_REG_IPSR) != 0;
 }
 
 /* A branch to the top of the address space, where the return values lie. */
-static void magic_branch(struct machine *machine)
+static void magic_branch(struct cpu *cpu)
 {
-    uint32_t target = machine->pc | (machine_get(machine, UC_ARM_REG_XPSR) & XPSR_THUMB ? 1 : 0);
+    uint32_t target = cpu->pc | (cpu_get(cpu, UC_ARM_REG_XPSR) & XPSR_THUMB ? 1 : 0);
     if ((target | 1) == FNC_RETURN)
-        cortex_return_to_secure(machine);
-    else if (is_in_handler(machine))
-        cortex_return(machine, target);
+        cortex_return_to_secure(cpu);
+    else if (is_in_handler(cpu))
+        cortex_return(cpu, target);
     else if (target == UINT32_MAX)
-        machine_stop(machine, EMUPROF_STOP_FAULT,
+        journal_stop(cpu->journal, EMUPROF_STOP_FAULT,
                      "a return to 0xffffffff, as when the reset handler returns");
     else
-        machine_stop(machine, EMUPROF_STOP_FAULT,
+        journal_stop(cpu->journal, EMUPROF_STOP_FAULT,
                      "a return to 0x%08x, which only an exception handler may make",
                      (unsigned)target);
 }
 
-static void prefetch_abort(struct machine *machine)
+static void prefetch_abort(struct cpu *cpu)
 {
-    if (machine->pc >= (FNC_RETURN & ~1U))
-        magic_branch(machine);
-    else if (!cortex_enter_non_secure(machine))
-        machine_bad_jump(machine, machine->pc);
+    if (cpu->pc >= (FNC_RETURN & ~1U))
+        magic_branch(cpu);
+    else if (!cortex_enter_non_secure(cpu))
+        cpu_bad_jump(cpu, cpu->pc);
 }
 
-static bool stand_in(struct machine *machine, uint32_t number)
+static bool stand_in(struct cpu *cpu, uint32_t number)
 {
-    return number == TRAP_BKPT && cortex_stand_in(machine);
+    return number == TRAP_BKPT && cortex_stand_in(cpu);
 }
 
-static void trap(struct machine *machine, uc_err status)
+static void trap(struct cpu *cpu, uc_err status)
 {
-    switch (machine->trap) {
+    switch (cpu->trap) {
     case TRAP_SVC:
-        call_supervisor(machine);
+        call_supervisor(cpu);
         break;
     case TRAP_EXCEPTION_EXIT:
-        magic_branch(machine);
+        magic_branch(cpu);
         break;
     case TRAP_BKPT:
-        if (cortex_is_breakpoint(cortex_instruction(machine, machine->pc)))
-            break_point(machine);
-        else /* the screen's, for an instruction that nothing stands in for */
-            cortex_refuse_instruction(machine);
+        if (cortex_is_breakpoint(cortex_instruction(cpu, cpu->pc)))
+            break_point(cpu);
+        else /* an intercepted one: an instruction that nothing stands in for */
+            cortex_refuse_instruction(cpu);
         break;
     case TRAP_PREFETCH_ABORT:
-        prefetch_abort(machine);
+        prefetch_abort(cpu);
         break;
     case TRAP_NO_COPROCESSOR:
-        cortex_refuse_instruction(machine);
+        cortex_refuse_instruction(cpu);
         break;
     case TRAP_STACK_LIMIT:
-        cortex_check_stack(machine, cortex_system(machine), 0); /* it names the limit in use */
-        machine_stop(machine, EMUPROF_STOP_FAULT, "a stack overflow, past a non-secure limit");
+        cortex_check_stack(cpu, cortex_system(cpu), 0); /* it names the limit in use */
+        journal_stop(cpu->journal, EMUPROF_STOP_FAULT, "a stack overflow, past a non-secure limit");
         break;
     case TRAP_DATA_ABORT:
     case TRAP_UNALIGNED:
-        machine_stop(machine, EMUPROF_STOP_FAULT, "an unaligned access");
+        journal_stop(cpu->journal, EMUPROF_STOP_FAULT, "an unaligned access");
         break;
     default:
         if (status == UC_ERR_INSN_INVALID)
-            invalid_instruction(machine);
+            invalid_instruction(cpu);
         else
-            machine_fault(machine, status ? status : UC_ERR_EXCEPTION);
+            cpu_fault(cpu, status ? status : UC_ERR_EXCEPTION);
     }
+}
+
+/* "IRQ 5 (TIM2_IRQHandler) or IRQ 37 (USART1_IRQHandler)" */
+static bool name_awaited(struct cpu *cpu, char *text, size_t size)
+{
+    const struct cortex *cortex = cpu->state;
+    uint32_t vectors = cortex->plain[cortex->has_left_secure ? PLAIN_VTOR_NS : PLAIN_VTOR];
+    unsigned count = 0;
+    size_t used = 0;
+    for (unsigned number = EXCEPTION_IRQ0; number < EXCEPTION_COUNT; number++) {
+        if (!exception_in(&cortex->nvic.enabled, number) || count++ >= MOST_AWAITED_NAMES)
+            continue;
+        uint32_t handler = memory_word(cpu->memory, vectors + 4 * number) & ~1U;
+        snprintf(text + used, size - used, "%sIRQ %u (%s)", used ? " or " : "",
+                 number - EXCEPTION_IRQ0, journal_name(cpu->journal, handler).text);
+        used = strlen(text);
+    }
+    if (count > MOST_AWAITED_NAMES)
+        snprintf(text + used, size - used, " or one of %u more", count - MOST_AWAITED_NAMES);
+    return count > 0;
 }
 
 static const struct register_run registers[] = {{UC_ARM_REG_R0, 13}, {UC_ARM_REG_SP, 1},
@@ -306,30 +288,32 @@ static const struct register_run registers[] = {{UC_ARM_REG_R0, 13}, {UC_ARM_REG
 /* Chips use only the start of the external device areas, and wild pointers should still fault. */
 static const struct region windows[] = {
     {BIT_BAND, BIT_BAND + BIT_BAND_SIZE, REGION_OPEN_BUS, NULL},
-    {PERIPHERALS, 0x60000000, REGION_DEVICE, NULL},
+    {0x40000000, 0x60000000, REGION_DEVICE, NULL},
     {0xa0000000, 0xa0100000, REGION_OPEN_BUS, NULL},
     {0xd0000000, 0xd0100000, REGION_OPEN_BUS, NULL},
     {0xe0000000, 0xe0100000, REGION_DEVICE, NULL},
+    {0},
 };
 
-const struct core cortex_m_core = {
+const struct cpu_kind cortex_m_cpu = {
+    .isa = &isa_thumb,
     .state_size = sizeof(struct cortex),
     .pc_register = UC_ARM_REG_PC,
     .sp_register = UC_ARM_REG_SP,
     .argument_register = UC_ARM_REG_R0,
     .pc_flag = 1,
     .jump_to_next = 0xe7ff,
-    .bus = {windows, ARRAY_LENGTH(windows)},
+    .monitor_words = 2,
     .registers = registers,
+    .windows = windows,
+    .device = &cortex_system_device,
     .open = open_core,
+    .find_hidden = find_hidden,
     .reset = reset,
     .deliver = deliver,
-    .next_interrupt = next_interrupt,
-    .screen = cortex_screen,
+    .intercept = cortex_intercept,
     .stand_in = stand_in,
     .trap = trap,
-    .read = cortex_read,
-    .write = cortex_write,
-    .find_aliased_bit = find_aliased_bit,
     .is_in_handler = is_in_handler,
+    .name_awaited = name_awaited,
 };

@@ -2,17 +2,9 @@
 #ifndef EMUPROF_MACHINE_CORTEX_H
 #define EMUPROF_MACHINE_CORTEX_H
 
-#include "machine/board.h"
+#include "machine/cpu.h"
 #include "machine/nvic.h"
 #include "machine/systick.h"
-
-/* Values of the ELF's Tag_CPU_arch. */
-enum {
-    ARCH_UNKNOWN = 0,
-    ARCH_V6M = 11,
-    ARCH_V6SM = 12,
-    ARCH_V8M_BASE = 16
-};
 
 enum {
     XPSR_EXCEPTION = 0x1ff,
@@ -49,7 +41,7 @@ enum plain_register {
     PLAIN_REGISTERS
 };
 
-/* Words of QEMU's M-profile state; see hidden.h. Most are a pair of banks. */
+/* Words of QEMU's M-profile state; see cpu.h. Most are a pair of banks. */
 enum system_word {
     SYSTEM_OTHER_SP = 0,
     SYSTEM_OTHER_WORLD_MSP = 1,
@@ -96,59 +88,48 @@ static inline int cortex_bank(const struct cortex *cortex)
 }
 
 /* Saves the hidden state, and gives its system words. */
-static inline uint32_t *cortex_system(struct machine *machine)
+static inline uint32_t *cortex_system(struct cpu *cpu)
 {
-    return hidden_save(&machine->hidden, machine->uc) + machine->hidden.system;
+    return cpu_save_hidden(cpu) + cpu->system_word;
 }
 
-/* cortex.c */
+/* cortex_exceptions.c */
+struct masks cortex_masks(struct cpu *cpu);
+void cortex_enter(struct cpu *cpu, unsigned number, struct masks masks);
+void cortex_return(struct cpu *cpu, uint32_t exc_return);
+
+/* After a write to IPSR or CONTROL, which leaves Unicorn translating for the old mode. */
+void cortex_refresh_mode(struct cpu *cpu, uint32_t xpsr);
+
+/* Whether the stack in use may grow to `sp`. If its limit forbids that, the run ends. */
+bool cortex_check_stack(struct cpu *cpu, const uint32_t *system, uint32_t sp);
+
+/* cortex_floats.c */
+void cortex_reset_floats(struct cpu *cpu);
+uint32_t cortex_read_float_control(struct cpu *cpu, uint32_t address);
+void cortex_write_float_control(struct cpu *cpu, uint32_t address, uint32_t value, uint32_t mask);
+
+/* With the system words just saved: the floats of a frame. `bytes` is NULL if it has none. */
+void cortex_stack_floats(struct cpu *cpu, uint32_t *system, uint32_t address, struct masks masks);
+void cortex_unstack_floats(struct cpu *cpu, uint32_t *system, const uint8_t *bytes);
+
+/* cortex_stand_ins.c */
+uint16_t cortex_intercept(struct cpu *cpu, uint32_t address);
+
+/* In the hook for a BKPT. Gives false if that is the firmware's own, or the run is to end at it. */
+bool cortex_stand_in(struct cpu *cpu);
+
+/* cortex_system.c */
+extern const struct device cortex_system_device;
+void cortex_reset_registers(struct cortex *cortex, uint32_t vector_table);
 
 /* Brings SysTick up to this tick. */
 void cortex_advance(struct cortex *cortex, uint64_t now);
-void cortex_pend(struct cortex *cortex, unsigned number);
-
-/* cortex_exceptions.c */
-struct masks cortex_masks(struct machine *machine);
-void cortex_enter(struct machine *machine, unsigned number, struct masks masks);
-void cortex_return(struct machine *machine, uint32_t exc_return);
-
-/* After a write to IPSR or CONTROL, which leaves Unicorn translating for the old mode. */
-void cortex_refresh_mode(struct machine *machine, uint32_t xpsr);
-
-/* Whether the stack in use may grow to `sp`. If its limit forbids that, the run ends. */
-bool cortex_check_stack(struct machine *machine, const uint32_t *system, uint32_t sp);
-
-/* cortex_floats.c */
-void cortex_reset_floats(struct machine *machine);
-uint32_t cortex_read_float_control(struct machine *machine, uint32_t address);
-void cortex_write_float_control(struct machine *machine, uint32_t address, uint32_t value,
-                                uint32_t mask);
-
-/* With the system words just saved: the floats of a frame. `bytes` is NULL if it has none. */
-void cortex_stack_floats(struct machine *machine, uint32_t *system, uint32_t address,
-                         struct masks masks);
-void cortex_unstack_floats(struct machine *machine, uint32_t *system, const uint8_t *bytes);
-
-/* cortex_stand_ins.c */
-bool cortex_screen(struct machine *machine, const uc_tb *block, struct diversion *diversion);
-
-/* In the hook for a BKPT. Gives false if that is the firmware's own, or the run is to end at it. */
-bool cortex_stand_in(struct machine *machine);
-
-/* cortex_registers.c */
-void cortex_reset_registers(struct cortex *cortex, uint32_t vector_table);
-bool cortex_read(struct machine *machine, uint32_t address, uint32_t *value);
-bool cortex_write(struct machine *machine, uint32_t address, uint32_t value, uint32_t mask);
 
 /* cortex_instructions.c */
 
 /* A wide instruction has its first half in the high bits, as the manuals show it. */
-uint32_t cortex_instruction(const struct machine *machine, uint32_t address);
-
-static inline uint32_t cortex_size(uint32_t instruction)
-{
-    return instruction > 0xffff ? 4 : 2;
-}
+uint32_t cortex_instruction(const struct cpu *cpu, uint32_t address);
 
 static inline bool cortex_is_breakpoint(uint32_t instruction)
 {
@@ -159,14 +140,14 @@ static inline bool cortex_is_breakpoint(uint32_t instruction)
 bool cortex_is_misrun(const struct cortex *cortex, uint32_t instruction);
 
 /* Ends the run, naming the instruction at PC. */
-void cortex_refuse_instruction(struct machine *machine);
+void cortex_refuse_instruction(struct cpu *cpu);
 
 /* cortex_trustzone.c */
 
 /* Carries on after a BXNS or BLXNS. Gives false if the core is not in Non-secure state. */
-bool cortex_enter_non_secure(struct machine *machine);
+bool cortex_enter_non_secure(struct cpu *cpu);
 
 /* After a branch to FNC_RETURN. */
-void cortex_return_to_secure(struct machine *machine);
+void cortex_return_to_secure(struct cpu *cpu);
 
 #endif

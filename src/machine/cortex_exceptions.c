@@ -22,90 +22,76 @@ enum {
 static const int stacked[] = {UC_ARM_REG_R0, UC_ARM_REG_R1,  UC_ARM_REG_R2,
                               UC_ARM_REG_R3, UC_ARM_REG_R12, UC_ARM_REG_LR};
 
-void cortex_refresh_mode(struct machine *machine, uint32_t xpsr)
+void cortex_refresh_mode(struct cpu *cpu, uint32_t xpsr)
 {
-    machine_set(machine, UC_ARM_REG_APSR_NZCV, xpsr);
+    cpu_set(cpu, UC_ARM_REG_APSR_NZCV, xpsr);
 }
 
 /* Unicorn gives a host only what MRS would give, and to an unprivileged thread that is zeros. */
-struct masks cortex_masks(struct machine *machine)
+struct masks cortex_masks(struct cpu *cpu)
 {
-    bool is_hidden = machine_get(machine, UC_ARM_REG_CONTROL) & CONTROL_UNPRIVILEGED &&
-                     machine_get(machine, UC_ARM_REG_IPSR) == 0;
+    bool is_hidden = cpu_get(cpu, UC_ARM_REG_CONTROL) & CONTROL_UNPRIVILEGED &&
+                     cpu_get(cpu, UC_ARM_REG_IPSR) == 0;
     if (is_hidden)
-        machine_set(machine, UC_ARM_REG_IPSR, EXCEPTION_NMI);
-    struct masks masks = {machine_get(machine, UC_ARM_REG_PRIMASK),
-                          machine_get(machine, UC_ARM_REG_FAULTMASK),
-                          machine_get(machine, UC_ARM_REG_BASEPRI)};
+        cpu_set(cpu, UC_ARM_REG_IPSR, EXCEPTION_NMI);
+    struct masks masks = {cpu_get(cpu, UC_ARM_REG_PRIMASK), cpu_get(cpu, UC_ARM_REG_FAULTMASK),
+                          cpu_get(cpu, UC_ARM_REG_BASEPRI)};
     if (is_hidden)
-        machine_set(machine, UC_ARM_REG_IPSR, 0);
+        cpu_set(cpu, UC_ARM_REG_IPSR, 0);
     return masks;
 }
 
 /* Likewise, on ARMv7-M only a privileged thread can write all of CONTROL. It clears IPSR. */
-static void write_control(struct machine *machine, uint32_t before, uint32_t after)
+static void write_control(struct cpu *cpu, uint32_t before, uint32_t after)
 {
     if (before & CONTROL_UNPRIVILEGED) {
-        machine_set(machine, UC_ARM_REG_IPSR, EXCEPTION_NMI);
-        machine_set(machine, UC_ARM_REG_CONTROL, 0);
+        cpu_set(cpu, UC_ARM_REG_IPSR, EXCEPTION_NMI);
+        cpu_set(cpu, UC_ARM_REG_CONTROL, 0);
     }
-    machine_set(machine, UC_ARM_REG_IPSR, 0);
-    machine_set(machine, UC_ARM_REG_CONTROL, after);
+    cpu_set(cpu, UC_ARM_REG_IPSR, 0);
+    cpu_set(cpu, UC_ARM_REG_CONTROL, after);
 }
 
-static void write_xpsr(struct machine *machine, uint32_t xpsr)
+static void write_xpsr(struct cpu *cpu, uint32_t xpsr)
 {
-    machine_set(machine, UC_ARM_REG_XPSR_NZCVQG, xpsr);
-    cortex_refresh_mode(machine, xpsr);
+    cpu_set(cpu, UC_ARM_REG_XPSR_NZCVQG, xpsr);
+    cortex_refresh_mode(cpu, xpsr);
 }
 
-bool cortex_check_stack(struct machine *machine, const uint32_t *system, uint32_t sp)
+bool cortex_check_stack(struct cpu *cpu, const uint32_t *system, uint32_t sp)
 {
-    const uint32_t *bank = system + cortex_bank(machine->state);
+    const uint32_t *bank = system + cortex_bank(cpu->state);
     if (sp >= bank[SYSTEM_MSPLIM] && sp >= bank[SYSTEM_PSPLIM])
         return true;
-    bool is_psp = bank[SYSTEM_CONTROL] & CONTROL_SPSEL && !machine_get(machine, UC_ARM_REG_IPSR);
+    bool is_psp = bank[SYSTEM_CONTROL] & CONTROL_SPSEL && !cpu_get(cpu, UC_ARM_REG_IPSR);
     uint32_t limit = bank[is_psp ? SYSTEM_PSPLIM : SYSTEM_MSPLIM];
     if (sp < limit)
-        machine_stop(machine, EMUPROF_STOP_FAULT, "a stack overflow, past %s at 0x%08x",
+        journal_stop(cpu->journal, EMUPROF_STOP_FAULT, "a stack overflow, past %s at 0x%08x",
                      is_psp ? "PSPLIM" : "MSPLIM", (unsigned)limit);
     return sp >= limit;
 }
 
-/* Entry and return both do this, so that a store that was interrupted fails. Saves the state. */
-static uint32_t *clear_monitor(struct machine *machine)
+static bool push_frame(struct cpu *cpu, uint32_t xpsr, bool has_floats, struct masks masks)
 {
-    struct hidden *hidden = &machine->hidden;
-    uint32_t *words = hidden_save(hidden, machine->uc);
-    uint32_t *reserved = words + hidden->monitor;
-    if ((reserved[0] & reserved[1]) != UINT32_MAX) {
-        reserved[0] = reserved[1] = UINT32_MAX;
-        hidden_restore(hidden, machine->uc);
-    }
-    return words + hidden->system;
-}
-
-static bool push_frame(struct machine *machine, uint32_t xpsr, bool has_floats, struct masks masks)
-{
-    const struct cortex *cortex = machine->state;
-    uint32_t *system = clear_monitor(machine);
-    uint32_t sp = machine_get(machine, UC_ARM_REG_SP);
+    const struct cortex *cortex = cpu->state;
+    uint32_t *system = cpu_clear_monitor(cpu) + cpu->system_word;
+    uint32_t sp = cpu_get(cpu, UC_ARM_REG_SP);
     uint32_t size = has_floats ? FP_FRAME : BASIC_FRAME;
     bool realigns = sp & 4 && (has_floats || cortex->plain[PLAIN_CCR] & CCR_STKALIGN);
     uint32_t address = (sp & ~3U) - (realigns ? 4 : 0) - size;
-    if (!cortex_check_stack(machine, system, address))
+    if (!cortex_check_stack(cpu, system, address))
         return false;
-    uint8_t *frame = memory_writable(&machine->memory, address, size);
+    uint8_t *frame = memory_writable(cpu->memory, address, size);
     if (frame && has_floats)
-        cortex_stack_floats(machine, system, address + BASIC_FRAME, masks);
-    machine_set(machine, UC_ARM_REG_SP, address);
+        cortex_stack_floats(cpu, system, address + BASIC_FRAME, masks);
+    cpu_set(cpu, UC_ARM_REG_SP, address);
     if (!frame) {
-        machine_bad_access(machine, "an exception frame at", address);
+        cpu_bad_access(cpu, "an exception frame at", address);
         return false;
     }
     for (size_t i = 0; i < ARRAY_LENGTH(stacked); i++)
-        little_put_word(frame + 4 * i, machine_get(machine, stacked[i]));
-    little_put_word(frame + FRAME_PC, machine->pc);
+        little_put_word(frame + 4 * i, cpu_get(cpu, stacked[i]));
+    little_put_word(frame + FRAME_PC, cpu->pc);
     little_put_word(frame + FRAME_XPSR, xpsr | (realigns ? XPSR_REALIGNED : 0));
     return true;
 }
@@ -129,64 +115,63 @@ static uint32_t return_value(const struct cortex *cortex, uint32_t xpsr, uint32_
 }
 
 /* Gives 0 after a fault. */
-static uint32_t find_handler(struct machine *machine, unsigned number)
+static uint32_t find_handler(struct cpu *cpu, unsigned number)
 {
-    uint32_t address = vector_address(machine->state, number);
-    uint32_t vector = memory_word(&machine->memory, address);
+    uint32_t address = vector_address(cpu->state, number);
+    uint32_t vector = memory_word(cpu->memory, address);
     if (vector & 1)
         return vector;
-    machine_stop(machine, EMUPROF_STOP_FAULT,
+    journal_stop(cpu->journal, EMUPROF_STOP_FAULT,
                  "exception %u has no handler: its vector at 0x%08x holds 0x%08x", number,
                  (unsigned)address, (unsigned)vector);
     return 0;
 }
 
 /* With the frame on the stack, and EXC_RETURN in LR. */
-static void begin_handler(struct machine *machine, unsigned number, uint32_t handler, uint32_t xpsr,
+static void begin_handler(struct cpu *cpu, unsigned number, uint32_t handler, uint32_t xpsr,
                           uint32_t control)
 {
-    struct cortex *cortex = machine->state;
+    struct cortex *cortex = cpu->state;
     if (control & ~(uint32_t)CONTROL_UNPRIVILEGED)
-        write_control(machine, control, control & CONTROL_UNPRIVILEGED);
-    write_xpsr(machine, (xpsr & 0xf80f0000U) | XPSR_THUMB | number);
-    machine->pc = handler - 1;
+        write_control(cpu, control, control & CONTROL_UNPRIVILEGED);
+    write_xpsr(cpu, (xpsr & 0xf80f0000U) | XPSR_THUMB | number);
+    cpu->pc = handler - 1;
     exception_put(&cortex->nvic.pending, number, false);
     exception_put(&cortex->nvic.active, number, true);
     cortex->has_event = true;
 }
 
-void cortex_enter(struct machine *machine, unsigned number, struct masks masks)
+void cortex_enter(struct cpu *cpu, unsigned number, struct masks masks)
 {
-    const struct cortex *cortex = machine->state;
-    uint32_t handler = find_handler(machine, number);
-    uint32_t xpsr = machine_get(machine, UC_ARM_REG_XPSR) | XPSR_THUMB;
-    uint32_t control = machine_get(machine, UC_ARM_REG_CONTROL);
+    const struct cortex *cortex = cpu->state;
+    uint32_t handler = find_handler(cpu, number);
+    uint32_t xpsr = cpu_get(cpu, UC_ARM_REG_XPSR) | XPSR_THUMB;
+    uint32_t control = cpu_get(cpu, UC_ARM_REG_CONTROL);
     bool has_floats = control & CONTROL_FPCA;
     bool has_secure_floats = control & CONTROL_SFPA && !cortex->is_non_secure;
-    if (!handler ||
-        !push_frame(machine, xpsr | (has_secure_floats ? XPSR_SFPA : 0), has_floats, masks))
+    if (!handler || !push_frame(cpu, xpsr | (has_secure_floats ? XPSR_SFPA : 0), has_floats, masks))
         return;
-    machine_set(machine, UC_ARM_REG_LR, return_value(cortex, xpsr, control, has_floats));
-    begin_handler(machine, number, handler, xpsr, control);
+    cpu_set(cpu, UC_ARM_REG_LR, return_value(cortex, xpsr, control, has_floats));
+    begin_handler(cpu, number, handler, xpsr, control);
 }
 
 /*
  * An exception that is due as another returns takes over its frame. Firmware can tell that from a
  * return and an entry by FPCCR, and by a frame that it has yet to fill in.
  */
-static bool tail_chain(struct machine *machine, uint32_t exc_return)
+static bool tail_chain(struct cpu *cpu, uint32_t exc_return)
 {
-    struct cortex *cortex = machine->state;
-    cortex_advance(cortex, machine->now);
+    struct cortex *cortex = cpu->state;
+    cortex_advance(cortex, cpu->time->now);
     unsigned number = nvic_first_pending(&cortex->nvic);
-    if (number == EXCEPTION_NONE || !nvic_preempts(&cortex->nvic, number, cortex_masks(machine)))
+    if (number == EXCEPTION_NONE || !nvic_preempts(&cortex->nvic, number, cortex_masks(cpu)))
         return false;
-    uint32_t handler = find_handler(machine, number);
+    uint32_t handler = find_handler(cpu, number);
     if (handler) {
-        cortex_unstack_floats(machine, clear_monitor(machine), NULL);
-        machine_set(machine, UC_ARM_REG_LR, exc_return);
-        begin_handler(machine, number, handler, machine_get(machine, UC_ARM_REG_XPSR),
-                      machine_get(machine, UC_ARM_REG_CONTROL));
+        cortex_unstack_floats(cpu, cpu_clear_monitor(cpu) + cpu->system_word, NULL);
+        cpu_set(cpu, UC_ARM_REG_LR, exc_return);
+        begin_handler(cpu, number, handler, cpu_get(cpu, UC_ARM_REG_XPSR),
+                      cpu_get(cpu, UC_ARM_REG_CONTROL));
     }
     return true;
 }
@@ -199,56 +184,56 @@ static bool is_valid_return(const struct cortex *cortex, uint32_t value)
 }
 
 /* Gives the frame's xPSR, or 0 after a fault. */
-static uint32_t pop_frame(struct machine *machine, uint32_t value, uint32_t *sp)
+static uint32_t pop_frame(struct cpu *cpu, uint32_t value, uint32_t *sp)
 {
     uint32_t size = value & RETURN_BASIC_FRAME ? BASIC_FRAME : FP_FRAME;
-    const uint8_t *frame = memory_readable(&machine->memory, *sp, size);
+    const uint8_t *frame = memory_readable(cpu->memory, *sp, size);
     if (!frame) {
-        machine_bad_access(machine, "an exception return to a frame at", *sp);
+        cpu_bad_access(cpu, "an exception return to a frame at", *sp);
         return 0;
     }
     uint32_t xpsr = little_word(frame + FRAME_XPSR);
     if (!(xpsr & XPSR_THUMB) || !(xpsr & XPSR_EXCEPTION) != !!(value & RETURN_THREAD)) {
-        machine_stop(machine, EMUPROF_STOP_FAULT,
+        journal_stop(cpu->journal, EMUPROF_STOP_FAULT,
                      "an exception return by 0x%08x to a damaged frame at 0x%08x, whose xPSR is "
                      "0x%08x",
                      (unsigned)value, (unsigned)*sp, (unsigned)xpsr);
         return 0;
     }
-    cortex_unstack_floats(machine, clear_monitor(machine),
+    cortex_unstack_floats(cpu, cpu_clear_monitor(cpu) + cpu->system_word,
                           size == FP_FRAME ? frame + BASIC_FRAME : NULL);
     for (size_t i = 0; i < ARRAY_LENGTH(stacked); i++)
-        machine_set(machine, stacked[i], little_word(frame + 4 * i));
-    machine->pc = little_word(frame + FRAME_PC) & ~1U;
+        cpu_set(cpu, stacked[i], little_word(frame + 4 * i));
+    cpu->pc = little_word(frame + FRAME_PC) & ~1U;
     *sp += size + (xpsr & XPSR_REALIGNED ? 4 : 0);
     return xpsr;
 }
 
-void cortex_return(struct machine *machine, uint32_t exc_return)
+void cortex_return(struct cpu *cpu, uint32_t exc_return)
 {
-    struct cortex *cortex = machine->state;
+    struct cortex *cortex = cpu->state;
     if (!is_valid_return(cortex, exc_return)) {
-        machine_stop(machine, EMUPROF_STOP_FAULT,
+        journal_stop(cpu->journal, EMUPROF_STOP_FAULT,
                      "an exception return by 0x%08x, which is no EXC_RETURN value",
                      (unsigned)exc_return);
         return;
     }
-    unsigned number = machine_get(machine, UC_ARM_REG_IPSR);
+    unsigned number = cpu_get(cpu, UC_ARM_REG_IPSR);
     if (number != EXCEPTION_NMI && !(cortex->is_v8 && number == EXCEPTION_HARD_FAULT))
-        machine_set(machine, UC_ARM_REG_FAULTMASK, 0);
+        cpu_set(cpu, UC_ARM_REG_FAULTMASK, 0);
     exception_put(&cortex->nvic.active, number, false);
     cortex->is_non_secure = cortex->has_left_secure || !(exc_return & RETURN_SECURE);
-    if (tail_chain(machine, exc_return))
+    if (tail_chain(cpu, exc_return))
         return;
 
     int stack = exc_return & RETURN_PSP ? UC_ARM_REG_PSP : UC_ARM_REG_SP;
-    uint32_t sp = machine_get(machine, stack) & ~3U;
-    uint32_t xpsr = pop_frame(machine, exc_return, &sp);
+    uint32_t sp = cpu_get(cpu, stack) & ~3U;
+    uint32_t xpsr = pop_frame(cpu, exc_return, &sp);
     if (!xpsr)
         return;
-    machine_set(machine, stack, sp);
+    cpu_set(cpu, stack, sp);
 
-    uint32_t before = machine_get(machine, UC_ARM_REG_CONTROL);
+    uint32_t before = cpu_get(cpu, UC_ARM_REG_CONTROL);
     bool has_floats = !(exc_return & RETURN_BASIC_FRAME);
     /* Non-secure code runs as secure underneath, where its floats need SFPA too. */
     bool has_secure_floats = exc_return & RETURN_SECURE ? xpsr & XPSR_SFPA : has_floats;
@@ -256,8 +241,8 @@ void cortex_return(struct machine *machine, uint32_t exc_return)
         (before & CONTROL_UNPRIVILEGED) | (exc_return & RETURN_PSP ? CONTROL_SPSEL : 0) |
         (has_floats ? CONTROL_FPCA : 0) | (cortex->is_v8 && has_secure_floats ? CONTROL_SFPA : 0);
     if (after != before)
-        write_control(machine, before, after);
-    write_xpsr(machine, xpsr);
+        write_control(cpu, before, after);
+    write_xpsr(cpu, xpsr);
     cortex->has_event = true;
-    machine->is_asleep = exc_return & RETURN_THREAD && cortex->plain[PLAIN_SCR] & SCR_SLEEPONEXIT;
+    cpu->is_asleep = exc_return & RETURN_THREAD && cortex->plain[PLAIN_SCR] & SCR_SLEEPONEXIT;
 }

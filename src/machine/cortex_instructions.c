@@ -1,12 +1,12 @@
-/* The little that the machine needs to know of Thumb encodings. */
-#include "base/array.h"
+/* The Thumb instructions that neither Unicorn nor the machine can run, and words for them. */
 #include "isa/thumb.h"
 #include "machine/cortex.h"
+#include "machine/intercept.h"
 
-uint32_t cortex_instruction(const struct machine *machine, uint32_t address)
+uint32_t cortex_instruction(const struct cpu *cpu, uint32_t address)
 {
-    uint32_t first = memory_half(&machine->memory, address);
-    return thumb_is_wide(first) ? first << 16 | memory_half(&machine->memory, address + 2) : first;
+    uint32_t first = memory_half(cpu->memory, address);
+    return thumb_is_wide(first) ? first << 16 | memory_half(cpu->memory, address + 2) : first;
 }
 
 #define SECURE_GATEWAY 0xe97fe97fU
@@ -14,15 +14,8 @@ uint32_t cortex_instruction(const struct machine *machine, uint32_t address)
 #define HELIUM "a Helium (MVE) instruction"
 #define SHIFT "UQSHLL or another shift of its kind, " HELIUM
 
-/* The first match in a table counts. */
-struct named_form {
-    uint32_t mask;
-    uint32_t bits;
-    const char *name;
-};
-
 /* What Unicorn would take for an older instruction, or for one of a Cortex-A. */
-static const struct named_form misrun[] = {
+static const struct lacked_form misrun[] = {
     {0xfff0800d, 0xea50000d, SHIFT},
     {0xfff00fe0, 0xfb500f00, "BXAUT or AUTG, " V81M},
     {0xfff0f0f0, 0xfb60f000, "PACG, " V81M},
@@ -30,10 +23,11 @@ static const struct named_form misrun[] = {
     {0xffbf0e00, 0xec9f0a00, "VSCCLRM, " V81M},
     {0xf800d001, 0xf000c000, "BLX to Arm code, which no Cortex-M has"},
     {0xff100000, 0xf9000000, "a Neon instruction, which no Cortex-M has"},
+    {0},
 };
 
 /* What it refuses by itself. */
-static const struct named_form missing[] = {
+static const struct lacked_form missing[] = {
     {0xfff0000f, 0xea50000d, SHIFT},
     {0xfff0c000, 0xea508000, "CSEL or one of its kind, " V81M},
     {0xffffffff, 0xf00fe001, "LCTP, " HELIUM},
@@ -48,40 +42,32 @@ static const struct named_form missing[] = {
     {0xec000f00, 0xec000900, "a half-precision instruction"},
     {0xec000800, 0xec000800, "a floating-point or Helium instruction"},
     {0xec000000, 0xec000000, "a coprocessor instruction"},
+    {0},
 };
-
-static const char *find_name(const struct named_form *forms, size_t count, uint32_t instruction)
-{
-    for (size_t i = 0; i < count; i++) {
-        if ((instruction & forms[i].mask) == forms[i].bits)
-            return forms[i].name;
-    }
-    return NULL;
-}
 
 bool cortex_is_misrun(const struct cortex *cortex, uint32_t instruction)
 {
     if (instruction == SECURE_GATEWAY)
         return !cortex->is_v8;
-    return cortex_size(instruction) == 4 &&
-           (find_name(misrun, ARRAY_LENGTH(misrun), instruction) ||
+    return thumb_is_wide(instruction >> 16) &&
+           (intercept_name(misrun, instruction) ||
             thumb_is_unpredictable(instruction >> 16, instruction & 0xffff));
 }
 
-void cortex_refuse_instruction(struct machine *machine)
+void cortex_refuse_instruction(struct cpu *cpu)
 {
-    uint32_t instruction = cortex_instruction(machine, machine->pc);
-    const char *name = find_name(misrun, ARRAY_LENGTH(misrun), instruction);
+    uint32_t instruction = cortex_instruction(cpu, cpu->pc);
+    const char *name = intercept_name(misrun, instruction);
     if (!name)
-        name = find_name(missing, ARRAY_LENGTH(missing), instruction);
+        name = intercept_name(missing, instruction);
     if (name)
-        machine_stop(machine, EMUPROF_STOP_FAULT,
+        journal_stop(cpu->journal, EMUPROF_STOP_FAULT,
                      "Unicorn lacks %s (0x%08x); build with -mcpu=cortex-m33 or cortex-m7", name,
                      (unsigned)instruction);
     else if (instruction >> 8 == 0xde || (instruction & 0xfff0f000) == 0xf7f0a000)
-        machine_stop(machine, EMUPROF_STOP_FAULT,
+        journal_stop(cpu->journal, EMUPROF_STOP_FAULT,
                      "UDF, the instruction that a trap or failed check compiles to");
     else
-        machine_stop(machine, EMUPROF_STOP_FAULT, "an undefined instruction, 0x%04x",
+        journal_stop(cpu->journal, EMUPROF_STOP_FAULT, "an undefined instruction, 0x%04x",
                      (unsigned)instruction);
 }

@@ -1,6 +1,6 @@
 /*
  * The Thumb instructions that the machine carries out itself, because Unicorn lacks them or gets
- * them wrong. The screen has Unicorn translate a BKPT in the place of each. The run goes on from
+ * them wrong. Unicorn is made to translate a BKPT for each (intercept.h). The run goes on from
  * the hook that this calls, so the profiler sees an ordinary block that ends there.
  *
  * An instruction is a word with its first half in the high bits, as the manuals show it.
@@ -10,6 +10,7 @@
 #include "isa/bits.h"
 #include "isa/thumb.h"
 #include "machine/cortex.h"
+#include "machine/intercept.h"
 
 enum {
     BKPT = 0xbe00,
@@ -19,8 +20,8 @@ enum {
 };
 
 /* An instruction that is being carried out. */
-struct step {
-    struct machine *machine;
+struct execution {
+    struct cpu *cpu;
     uint32_t address;
     uint32_t instruction;
     uint32_t next; /* where the core goes on, with the Thumb bit */
@@ -34,12 +35,12 @@ static int numbered(uint32_t number)
 }
 
 /* Where these instructions can name PC, it stands for zero. */
-static uint32_t get(const struct step *step, uint32_t number)
+static uint32_t get(const struct execution *step, uint32_t number)
 {
-    return number >= THUMB_PC ? 0 : machine_get(step->machine, numbered(number));
+    return number >= THUMB_PC ? 0 : cpu_get(step->cpu, numbered(number));
 }
 
-static uint32_t operand(const struct step *step, unsigned lowest_bit)
+static uint32_t operand(const struct execution *step, unsigned lowest_bit)
 {
     return get(step, bits(step->instruction, lowest_bit + 3, lowest_bit));
 }
@@ -49,23 +50,10 @@ static uint32_t shift_count(uint32_t instruction)
     return bits(instruction, 14, 12) << 2 | bits(instruction, 7, 6);
 }
 
-static const uint8_t *code_of(uint32_t instruction, uint8_t *code)
-{
-    little_put_word(code,
-                    instruction > 0xffff ? instruction << 16 | instruction >> 16 : instruction);
-    return code;
-}
-
-static struct instruction decode(uint32_t instruction, uint32_t address)
-{
-    uint8_t code[ISA_LONGEST_INSTRUCTION];
-    return isa_thumb.decode(code_of(instruction, code), address);
-}
-
 /* ---- Armv8.1-M ---- */
 
 /* LSLL, LSRL and ASRL. A count in a register is a signed byte, and can turn the shift round. */
-static void shift_long(struct step *step)
+static void shift_long(struct execution *step)
 {
     uint32_t instruction = step->instruction;
     uint32_t low = bits(instruction, 19, 16);
@@ -82,8 +70,8 @@ static void shift_long(struct step *step)
         value = left < 64 ? value << left : 0;
     else
         value = (-left < 64 ? (value ^ sign) >> -left : 0) ^ sign;
-    machine_set(step->machine, numbered(low), (uint32_t)value);
-    machine_set(step->machine, numbered(high), (uint32_t)(value >> 32));
+    cpu_set(step->cpu, numbered(low), (uint32_t)value);
+    cpu_set(step->cpu, numbered(high), (uint32_t)(value >> 32));
 }
 
 static bool holds(uint32_t condition, uint32_t xpsr)
@@ -97,26 +85,25 @@ static bool holds(uint32_t condition, uint32_t xpsr)
 }
 
 /* CSEL, CSINC, CSINV and CSNEG: one bit inverts the second operand, and one then adds 1. */
-static void select_by_condition(struct step *step)
+static void select_by_condition(struct execution *step)
 {
     uint32_t instruction = step->instruction;
     uint32_t other = (operand(step, 0) ^ -bit(instruction, 13)) + bit(instruction, 12);
-    bool is_met = holds(bits(instruction, 7, 4), machine_get(step->machine, UC_ARM_REG_XPSR));
-    machine_set(step->machine, numbered(bits(instruction, 11, 8)),
-                is_met ? operand(step, 16) : other);
+    bool is_met = holds(bits(instruction, 7, 4), cpu_get(step->cpu, UC_ARM_REG_XPSR));
+    cpu_set(step->cpu, numbered(bits(instruction, 11, 8)), is_met ? operand(step, 16) : other);
 }
 
-static void take_branch(struct step *step)
+static void take_branch(struct execution *step)
 {
-    step->next = decode(step->instruction, step->address).target | 1;
+    step->next = cpu_decode(step->cpu, step->address).target | 1;
 }
 
-static void begin_loop(struct step *step)
+static void begin_loop(struct execution *step)
 {
-    machine_set(step->machine, UC_ARM_REG_LR, operand(step, 16));
+    cpu_set(step->cpu, UC_ARM_REG_LR, operand(step, 16));
 }
 
-static void begin_or_skip_loop(struct step *step)
+static void begin_or_skip_loop(struct execution *step)
 {
     if (operand(step, 16))
         begin_loop(step);
@@ -124,17 +111,17 @@ static void begin_or_skip_loop(struct step *step)
         take_branch(step);
 }
 
-static void end_loop(struct step *step)
+static void end_loop(struct execution *step)
 {
     uint32_t passes = get(step, THUMB_LR);
     if (passes > 1) {
-        machine_set(step->machine, UC_ARM_REG_LR, passes - 1);
+        cpu_set(step->cpu, UC_ARM_REG_LR, passes - 1);
         take_branch(step);
     }
 }
 
 /* Pointer authentication is off, as it is out of reset, so BXAUT is BX and AUTG does nothing. */
-static void authenticate(struct step *step)
+static void authenticate(struct execution *step)
 {
     if (bit(step->instruction, 4))
         step->next = operand(step, 16);
@@ -142,105 +129,106 @@ static void authenticate(struct step *step)
 
 /* ---- What Unicorn runs, but not in full ---- */
 
-static void send_event(struct step *step)
+static void send_event(struct execution *step)
 {
-    struct cortex *cortex = step->machine->state;
+    struct cortex *cortex = step->cpu->state;
     cortex->has_event = true;
 }
 
 /* VLSTM, before a call to non-secure code. Unicorn would save nothing for VLLDM to load. */
-static void put_floats_aside(struct step *step)
+static void put_floats_aside(struct execution *step)
 {
-    struct machine *machine = step->machine;
+    struct cpu *cpu = step->cpu;
     uint32_t address = operand(step, 16);
-    if (!(machine_get(machine, UC_ARM_REG_CONTROL) & CONTROL_SFPA))
+    if (!(cpu_get(cpu, UC_ARM_REG_CONTROL) & CONTROL_SFPA))
         return;
-    if (!memory_writable(&machine->memory, address, STACKED_FLOATS)) {
-        machine_bad_access(machine, "a write to", address);
+    if (!memory_writable(cpu->memory, address, STACKED_FLOATS)) {
+        cpu_bad_access(cpu, "a write to", address);
         return;
     }
-    struct masks masks = cortex_masks(machine);
-    cortex_stack_floats(machine, cortex_system(machine), address, masks);
-    cortex_system(machine)[SYSTEM_CONTROL + BANK_SECURE] &= ~(uint32_t)CONTROL_FPCA;
-    hidden_restore(&machine->hidden, machine->uc);
+    struct masks masks = cortex_masks(cpu);
+    cortex_stack_floats(cpu, cortex_system(cpu), address, masks);
+    cortex_system(cpu)[SYSTEM_CONTROL + BANK_SECURE] &= ~(uint32_t)CONTROL_FPCA;
+    cpu_restore_hidden(cpu);
 }
 
 /*
  * SP has no two lowest bits, but Unicorn keeps them. An instruction that has gone on giving whole
  * words, as in a context switch or alloca, is left to Unicorn from then on, for speed.
  */
-static uint32_t align(const struct step *step, uint32_t sp)
+static uint32_t align(const struct execution *step, uint32_t sp)
 {
-    struct map *streaks = &step->machine->aligned_writes;
+    struct map *streaks = &step->cpu->aligned_writes;
     uint64_t key = map_pair(step->address, step->instruction);
     uint32_t streak = map_get(streaks, key) + 1; /* 0 if it is absent */
     if (sp % 4 == 0 && map_put(streaks, key, streak) && streak == TRUSTED_AFTER)
-        screen_forget(step->machine, step->address);
+        intercept_forget(step->cpu, step->address);
     if (sp % 4 != 0)
         map_remove(streaks, key);
     return sp & ~3U;
 }
 
-static bool is_trusted(const struct machine *machine, uint32_t address, uint32_t instruction)
+static bool is_trusted(const struct cpu *cpu, uint32_t address, uint32_t instruction)
 {
-    uint32_t streak = map_get(&machine->aligned_writes, map_pair(address, instruction));
+    uint32_t streak = map_get(&cpu->aligned_writes, map_pair(address, instruction));
     return streak != MAP_ABSENT && streak >= TRUSTED_AFTER;
 }
 
-static void set_sp(struct step *step, uint32_t sp)
+static void set_sp(struct execution *step, uint32_t sp)
 {
-    if (cortex_check_stack(step->machine, cortex_system(step->machine), sp))
-        machine_set(step->machine, UC_ARM_REG_SP, align(step, sp));
+    if (cortex_check_stack(step->cpu, cortex_system(step->cpu), sp))
+        cpu_set(step->cpu, UC_ARM_REG_SP, align(step, sp));
 }
 
-static void move_or_add_to_sp(struct step *step)
+static void move_or_add_to_sp(struct execution *step)
 {
     set_sp(step, operand(step, 3) + (bit(step->instruction, 9) ? 0 : get(step, THUMB_SP)));
 }
 
 /* ADD, SUB, and MOV, which has PC for its first operand. */
-static void compute_sp(struct step *step)
+static void compute_sp(struct execution *step)
 {
     uint32_t second = operand(step, 0) << shift_count(step->instruction);
     set_sp(step, operand(step, 16) + (bit(step->instruction, 23) ? -second : second));
 }
 
-static void add_constant_to_sp(struct step *step)
+static void add_constant_to_sp(struct execution *step)
 {
-    int32_t constant = decode(step->instruction, step->address).stack_delta;
+    int32_t constant = cpu_decode(step->cpu, step->address).stack_delta;
     set_sp(step, get(step, THUMB_SP) + (uint32_t)constant);
 }
 
-static void load_sp(struct step *step)
+static void load_sp(struct execution *step)
 {
     uint8_t bytes[ISA_LONGEST_INSTRUCTION];
-    struct operands access = isa_thumb.operands(code_of(step->instruction, bytes), step->address);
+    little_put_word(bytes, memory_word(step->cpu->memory, step->address));
+    struct operands access = isa_thumb.operands(bytes, step->address);
     uint32_t address = get(step, access.base) + (get(step, access.index) << access.shift) +
                        (uint32_t)access.offset;
-    if (uc_mem_read(step->machine->uc, address, bytes, sizeof bytes) == UC_ERR_OK)
-        machine_set(step->machine, UC_ARM_REG_SP, align(step, little_word(bytes)));
+    if (uc_mem_read(step->cpu->uc, address, bytes, sizeof bytes) == UC_ERR_OK)
+        cpu_set(step->cpu, UC_ARM_REG_SP, align(step, little_word(bytes)));
     else
-        machine_bad_access(step->machine, "a read of", address);
+        cpu_bad_access(step->cpu, "a read of", address);
 }
 
 /* Unicorn treats a host's write as an MSR, and so ignores it without privilege. */
-static void write_stack_register(struct step *step)
+static void write_stack_register(struct execution *step)
 {
     int reg = bits(step->instruction, 7, 0) == SPECIAL_MSP ? UC_ARM_REG_MSP : UC_ARM_REG_PSP;
-    machine_set(step->machine, reg, align(step, operand(step, 16)));
+    cpu_set(step->cpu, reg, align(step, operand(step, 16)));
 }
 
 /* ---- Finding them ---- */
 
-typedef void stand_in(struct step *step);
+typedef void stand_in(struct execution *step);
 
-struct form {
+struct stand_in_form {
     uint32_t mask;
     uint32_t bits;
     stand_in *carry_out; /* NULL keeps an encoding from the forms below it */
 };
 
-static const struct form armv8m[] = {
+static const struct stand_in_form armv8m[] = {
     {0xfff0ffff, 0xec200a00, put_floats_aside},
     {0xfff00d00, 0xea500d00, NULL}, /* a shift or selection into SP or PC */
     {0xfff1813f, 0xea50013f, NULL}, /* SQSHLL */
@@ -257,7 +245,7 @@ static const struct form armv8m[] = {
     {0xfff00fe0, 0xfb500f00, authenticate},
 };
 
-static const struct form any_core[] = {
+static const struct stand_in_form any_core[] = {
     {0xffffffff, 0x0000bf40, send_event},
     {0xffffffff, 0xf3af8004, send_event},
     {0xffffffff, 0x00004685 | FRAME_POINTER << 3, NULL}, /* the frame pointer came from SP */
@@ -273,7 +261,7 @@ static const struct form any_core[] = {
     {0xfff0fffe, 0xf3808808, write_stack_register},
 };
 
-static stand_in *match(const struct form *forms, size_t count, uint32_t instruction)
+static stand_in *match(const struct stand_in_form *forms, size_t count, uint32_t instruction)
 {
     for (size_t i = 0; i < count; i++) {
         if ((instruction & forms[i].mask) == forms[i].bits)
@@ -282,33 +270,26 @@ static stand_in *match(const struct form *forms, size_t count, uint32_t instruct
     return NULL;
 }
 
-static stand_in *find_stand_in(const struct machine *machine, uint32_t instruction)
+static stand_in *find_stand_in(const struct cpu *cpu, uint32_t address, uint32_t instruction)
 {
-    const struct cortex *cortex = machine->state;
+    const struct cortex *cortex = cpu->state;
     stand_in *found = match(any_core, ARRAY_LENGTH(any_core), instruction);
     if (!found && cortex->is_v8)
         found = match(armv8m, ARRAY_LENGTH(armv8m), instruction);
     if (!found && (instruction & 0xf8108f00) == 0xf0000d00 &&
-        decode(instruction, 0).stack_delta % 4)
+        cpu_decode(cpu, address).stack_delta % 4)
         found = add_constant_to_sp;
     return found;
 }
 
-bool cortex_screen(struct machine *machine, const uc_tb *block, struct diversion *diversion)
+uint16_t cortex_intercept(struct cpu *cpu, uint32_t address)
 {
-    uint32_t address = (uint32_t)block->pc;
-    while (address - block->pc < block->size) {
-        uint32_t instruction = cortex_instruction(machine, address);
-        stand_in *found = find_stand_in(machine, instruction);
-        if (found ? !is_trusted(machine, address, instruction)
-                  : cortex_is_misrun(machine->state, instruction)) {
-            *diversion = (struct diversion){address, BKPT};
-            /* Without the Thumb bit, the block is a fault and nothing more. */
-            return machine_get(machine, UC_ARM_REG_XPSR) & XPSR_THUMB;
-        }
-        address += cortex_size(instruction);
-    }
-    return false;
+    uint32_t instruction = cortex_instruction(cpu, address);
+    bool needs_trap = find_stand_in(cpu, address, instruction)
+                          ? !is_trusted(cpu, address, instruction)
+                          : cortex_is_misrun(cpu->state, instruction);
+    /* Without the Thumb bit, the block is a fault and nothing more. */
+    return needs_trap && cpu_get(cpu, UC_ARM_REG_XPSR) & XPSR_THUMB ? BKPT : 0;
 }
 
 /* xPSR holds an IT block's state in two pieces: a condition, then a bit for each that follows. */
@@ -317,31 +298,31 @@ static uint32_t it_state(uint32_t xpsr)
     return bits(xpsr, 15, 10) << 2 | bits(xpsr, 26, 25);
 }
 
-static void advance_it_block(struct machine *machine, uint32_t it)
+static void advance_it_block(struct cpu *cpu, uint32_t it)
 {
     it = it & 7 ? (it & 0xe0) | (it << 1 & 0x1f) : 0;
-    machine_set(machine, UC_ARM_REG_EPSR, XPSR_THUMB | bits(it, 7, 2) << 10 | bits(it, 1, 0) << 25);
+    cpu_set(cpu, UC_ARM_REG_EPSR, XPSR_THUMB | bits(it, 7, 2) << 10 | bits(it, 1, 0) << 25);
 }
 
-bool cortex_stand_in(struct machine *machine)
+bool cortex_stand_in(struct cpu *cpu)
 {
-    uint32_t pc = machine_get(machine, UC_ARM_REG_PC);
-    uint32_t instruction = cortex_instruction(machine, pc);
+    uint32_t pc = cpu_get(cpu, UC_ARM_REG_PC);
+    uint32_t instruction = cortex_instruction(cpu, pc);
     if (cortex_is_breakpoint(instruction))
         return false;
-    struct step step = {machine, pc, instruction, (pc + cortex_size(instruction)) | 1};
+    struct execution step = {cpu, pc, instruction, (pc + cpu_decode(cpu, pc).size) | 1};
     /* BKPT traps whatever the condition of its IT block is. */
-    uint32_t xpsr = machine_get(machine, UC_ARM_REG_XPSR);
+    uint32_t xpsr = cpu_get(cpu, UC_ARM_REG_XPSR);
     uint32_t it = it_state(xpsr);
     if (!it || holds(it >> 4, xpsr)) {
-        stand_in *carry_out = find_stand_in(machine, instruction);
+        stand_in *carry_out = find_stand_in(cpu, pc, instruction);
         if (carry_out)
             carry_out(&step);
-        if (!carry_out || machine->result.stop)
+        if (!carry_out || cpu->journal->stop)
             return false;
     }
     if (it)
-        advance_it_block(machine, it);
-    machine_set(machine, UC_ARM_REG_PC, step.next);
+        advance_it_block(cpu, it);
+    cpu_set(cpu, UC_ARM_REG_PC, step.next);
     return true;
 }

@@ -17,16 +17,16 @@ struct world {
     uint32_t sp;
 };
 
-static struct world world_read(struct machine *machine)
+static struct world world_read(struct cpu *cpu)
 {
-    return (struct world){cortex_system(machine), machine_get(machine, UC_ARM_REG_SP)};
+    return (struct world){cortex_system(cpu), cpu_get(cpu, UC_ARM_REG_SP)};
 }
 
-static void world_write(struct machine *machine, const struct world *world)
+static void world_write(struct cpu *cpu, const struct world *world)
 {
-    hidden_restore(&machine->hidden, machine->uc);
-    machine_set(machine, UC_ARM_REG_SP, world->sp & ~3U);
-    cortex_refresh_mode(machine, machine_get(machine, UC_ARM_REG_XPSR));
+    cpu_restore_hidden(cpu);
+    cpu_set(cpu, UC_ARM_REG_SP, world->sp & ~3U);
+    cortex_refresh_mode(cpu, cpu_get(cpu, UC_ARM_REG_XPSR));
 }
 
 static void swap_bits(uint32_t *a, uint32_t *b, uint32_t mask)
@@ -46,10 +46,10 @@ static void swap_banks(struct world *world)
 }
 
 /* From the stacks that go with CONTROL's bank `from` to those that go with its other bank. */
-static void swap_stacks(struct machine *machine, struct world *world, int from)
+static void swap_stacks(struct cpu *cpu, struct world *world, int from)
 {
     uint32_t *words = world->words;
-    bool is_thread = machine_get(machine, UC_ARM_REG_IPSR) == 0;
+    bool is_thread = cpu_get(cpu, UC_ARM_REG_IPSR) == 0;
     if (is_thread && words[SYSTEM_CONTROL + from] & CONTROL_SPSEL)
         swap_bits(&world->sp, &words[SYSTEM_OTHER_SP], UINT32_MAX);
     swap_bits(&world->sp, &words[SYSTEM_OTHER_WORLD_MSP], UINT32_MAX);
@@ -58,54 +58,54 @@ static void swap_stacks(struct machine *machine, struct world *world, int from)
         swap_bits(&world->sp, &words[SYSTEM_OTHER_SP], UINT32_MAX);
 }
 
-bool cortex_enter_non_secure(struct machine *machine)
+bool cortex_enter_non_secure(struct cpu *cpu)
 {
-    struct cortex *cortex = machine->state;
+    struct cortex *cortex = cpu->state;
     if (!cortex->is_v8)
         return false;
-    struct world world = world_read(machine);
+    struct world world = world_read(cpu);
     bool has_left = !world.words[SYSTEM_IS_SECURE];
-    bool is_call = machine_get(machine, UC_ARM_REG_LR) == FNC_RETURN;
+    bool is_call = cpu_get(cpu, UC_ARM_REG_LR) == FNC_RETURN;
     uint32_t frame = world.words[SYSTEM_OTHER_WORLD_MSP];
     world.words[SYSTEM_IS_SECURE] = 1;
     if (has_left && cortex->has_left_secure) {
         /* A callback: its caller is already on the non-secure stack. */
-        swap_stacks(machine, &world, !BANK_SECURE);
+        swap_stacks(cpu, &world, !BANK_SECURE);
         cortex->callbacks += is_call;
     } else if (has_left) {
         swap_banks(&world);
         cortex->has_left_secure = cortex->is_non_secure = true;
     }
-    world_write(machine, &world);
+    world_write(cpu, &world);
 
     /* BLXNS hides the number of a running handler, which the machine goes by. */
-    if (has_left && is_call && machine_get(machine, UC_ARM_REG_IPSR) != 0)
-        machine_set(machine, UC_ARM_REG_IPSR,
-                    memory_word(&machine->memory, frame + 4) & XPSR_EXCEPTION);
+    if (has_left && is_call && cpu_get(cpu, UC_ARM_REG_IPSR) != 0)
+        cpu_set(cpu, UC_ARM_REG_IPSR, memory_word(cpu->memory, frame + 4) & XPSR_EXCEPTION);
     return has_left;
 }
 
-void cortex_return_to_secure(struct machine *machine)
+void cortex_return_to_secure(struct cpu *cpu)
 {
-    struct cortex *cortex = machine->state;
+    struct cortex *cortex = cpu->state;
     if (cortex->callbacks > 0) {
         cortex->callbacks--;
     } else if (cortex->has_left_secure) {
-        struct world world = world_read(machine);
-        swap_stacks(machine, &world, BANK_SECURE);
+        struct world world = world_read(cpu);
+        swap_stacks(cpu, &world, BANK_SECURE);
         swap_banks(&world);
-        world_write(machine, &world);
+        world_write(cpu, &world);
         cortex->has_left_secure = cortex->is_non_secure = false;
     } else {
-        machine_stop(machine, EMUPROF_STOP_FAULT, "a return to FNC_RETURN with no BLXNS before it");
+        journal_stop(cpu->journal, EMUPROF_STOP_FAULT,
+                     "a return to FNC_RETURN with no BLXNS before it");
         return;
     }
-    uint32_t sp = machine_get(machine, UC_ARM_REG_SP);
-    machine->pc = memory_word(&machine->memory, sp) & ~1U;
-    machine_set(machine, UC_ARM_REG_SP, sp + CALL_FRAME);
+    uint32_t sp = cpu_get(cpu, UC_ARM_REG_SP);
+    cpu->pc = memory_word(cpu->memory, sp) & ~1U;
+    cpu_set(cpu, UC_ARM_REG_SP, sp + CALL_FRAME);
     /* By this bit, the caller's VLLDM knows that its VLSTM had floats to save. */
-    bool has_floats = memory_word(&machine->memory, sp + 4) & XPSR_SFPA;
-    machine_set(machine, UC_ARM_REG_CONTROL,
-                merge_bits(machine_get(machine, UC_ARM_REG_CONTROL), has_floats ? CONTROL_SFPA : 0,
-                           CONTROL_SFPA));
+    bool has_floats = memory_word(cpu->memory, sp + 4) & XPSR_SFPA;
+    cpu_set(
+        cpu, UC_ARM_REG_CONTROL,
+        merge_bits(cpu_get(cpu, UC_ARM_REG_CONTROL), has_floats ? CONTROL_SFPA : 0, CONTROL_SFPA));
 }

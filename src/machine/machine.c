@@ -1,50 +1,10 @@
-/* Building a machine, and the services that its parts share. */
-#include <stdarg.h>
+/* Builds a machine from its parts, and copies one. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/array.h"
 #include "base/bounds.h"
-#include "image/demangle.h"
-#include "machine/board.h"
-
-/* Only the number is kept: a real trap is handled between runs, where each Unicorn is alike. */
-static void on_trap(uc_engine *uc, uint32_t number, void *user)
-{
-    struct machine *machine = user;
-    if (machine->core->stand_in && machine->core->stand_in(machine, number))
-        return;
-    machine->trap = (int)number;
-    uc_emu_stop(uc);
-}
-
-static bool on_bad_access(uc_engine *uc, uc_mem_type type, uint64_t address, int size,
-                          int64_t value, void *user)
-{
-    (void)uc, (void)type, (void)size, (void)value;
-    struct machine *machine = user;
-    /* Older Unicorns run on to the end of the block, which can hold more bad accesses. */
-    if (!machine->has_fault_address)
-        machine->fault_address = (uint32_t)address;
-    machine->has_fault_address = true;
-    return false;
-}
-
-static bool open_engine(struct machine *machine, struct error *error)
-{
-    uc_hook hook;
-    uc_err status = machine->core->open(machine);
-    if (!status)
-        status = uc_hook_add(machine->uc, &hook, UC_HOOK_INTR, (void *)on_trap, machine, 1, 0);
-    if (!status)
-        status = uc_hook_add(machine->uc, &hook, UC_HOOK_MEM_INVALID, (void *)on_bad_access,
-                             machine, 1, 0);
-    if (!status)
-        status = uc_context_alloc(machine->uc, &machine->reset_context);
-    if (!status)
-        status = uc_context_save(machine->uc, machine->reset_context);
-    return !status || error_set(error, "Unicorn cannot emulate this core: %s", uc_strerror(status));
-}
+#include "machine/intercept.h"
+#include "machine/parts.h"
 
 static bool open_profiler(struct machine *machine, struct error *error)
 {
@@ -66,8 +26,9 @@ static bool open_profiler(struct machine *machine, struct error *error)
     profiler.elf_size = images[0].size;
     profiler.images = images + 1;
     profiler.image_count = options->image_count - 1;
-    int failure = emuprof_open(&machine->profiler, machine->uc, images[0].path, &profiler);
+    int failure = emuprof_open(&machine->profiler, machine->cpu.uc, images[0].path, &profiler);
     free(images);
+    machine->time.profiler = machine->journal.profiler = machine->profiler;
     error->message[0] = '\0';
     return !failure;
 }
@@ -118,33 +79,37 @@ static bool check_images(const struct machine_options *options, struct error *er
     return true;
 }
 
-/* Unicorn does extra work after each run unless `until` is 0. */
-static uint64_t choose_until(const struct machine_options *options)
-{
-    for (size_t i = 0; i < options->image_count; i++) {
-        const struct image_contents *contents = image_contents(options->images[i]);
-        bool is_table = contents->has_vector_table && contents->vector_table == 0;
-        if (!is_table && image_bytes(options->images[i], 0, 2))
-            return UINT32_MAX;
-    }
-    return 0;
-}
-
 static bool build(struct machine *machine, struct error *error)
 {
     const struct machine_options *options = &machine->options;
-    machine->state = array_new(1, machine->core->state_size);
-    if (!machine->state)
-        return error_no_memory(error);
+    struct memory *memory = &machine->memory;
+    struct cpu *cpu = &machine->cpu;
+    bool is_thumb = image_contents(options->images[0])->isa == IMAGE_THUMB;
+    machine->time.can_stand_still = options->is_experiment;
+    machine->journal.options = options;
+    *cpu = (struct cpu){.kind = is_thumb ? &cortex_m_cpu : &rv32_cpu,
+                        .options = options,
+                        .memory = memory,
+                        .time = &machine->time,
+                        .journal = &machine->journal};
     if (!check_images(options, error) ||
-        !memory_lay_out(&machine->memory, options, &machine->core->bus, error) ||
-        !open_engine(machine, error) ||
-        !memory_load(&machine->memory, machine->uc, options, error) ||
-        !peripherals_open(machine, error))
+        !memory_lay_out(memory, options, cpu->kind->windows, error) || !cpu_open(cpu, error) ||
+        !memory_load(memory, cpu->uc, options, error))
         return false;
-    machine->until = choose_until(options);
-    machine->core->reset(machine);
-    if (screen_open(machine))
+
+    machine->peripherals = (struct peripherals){.options = options,
+                                                .time = &machine->time,
+                                                .journal = &machine->journal,
+                                                .bus = &machine->bus,
+                                                .has_bit_band = cpu->has_bit_band};
+    if (!peripherals_open(&machine->peripherals, memory, error))
+        return false;
+    bus_attach(&machine->bus, &pinned_registers, &machine->peripherals);
+    bus_attach(&machine->bus, cpu->kind->device, cpu);
+    bus_attach(&machine->bus, &unknown_registers, &machine->peripherals);
+
+    cpu_power_up(cpu);
+    if (bus_map(&machine->bus, cpu->uc, memory) || intercept_open(cpu))
         return error_no_memory(error);
     return open_profiler(machine, error);
 }
@@ -157,8 +122,6 @@ struct machine *machine_open(const struct machine_options *options, struct error
         return NULL;
     }
     machine->options = *options;
-    machine->core =
-        image_contents(options->images[0])->isa == IMAGE_THUMB ? &cortex_m_core : &rv32_core;
     if (build(machine, error))
         return machine;
     machine_close(machine);
@@ -170,40 +133,15 @@ void machine_close(struct machine *machine)
     if (!machine)
         return;
     emuprof_close(machine->profiler);
-    if (machine->reset_context)
-        uc_context_free(machine->reset_context);
-    hidden_free(&machine->hidden);
-    if (machine->uc)
-        uc_close(machine->uc);
+    cpu_close(&machine->cpu);
     memory_free(&machine->memory);
     peripherals_free(&machine->peripherals);
-    spin_free(&machine->spin);
+    endless_free(&machine->endless);
     settle_free(&machine->settle);
-    map_free(&machine->aligned_writes);
-    free(machine->state);
     free(machine);
 }
 
-/* A context holds pointers into its own engine too. They are all that differs at reset. */
-static bool copy_registers(struct machine *to, const struct machine *from)
-{
-    uc_context *context;
-    if (uc_context_alloc(from->uc, &context))
-        return false;
-    bool is_saved = !uc_context_save(from->uc, context);
-    const char *own = (const char *)to->reset_context;
-    const char *other = (const char *)from->reset_context;
-    size_t size = uc_context_size(from->uc);
-    for (size_t at = 0; at + sizeof(void *) <= size; at += sizeof(void *)) {
-        if (memcmp(own + at, other + at, sizeof(void *)) != 0)
-            memcpy((char *)context + at, own + at, sizeof(void *));
-    }
-    bool is_copied = is_saved && !uc_context_restore(to->uc, context);
-    uc_context_free(context);
-    return is_copied;
-}
-
-struct machine *machine_clone(struct machine *machine)
+struct machine *machine_copy(struct machine *machine)
 {
     struct machine_options options = machine->options;
     options.max_instructions = options.max_ticks = options.max_free_run = 0;
@@ -216,20 +154,15 @@ struct machine *machine_clone(struct machine *machine)
     options.profiler.capture = "block";
 
     struct error error;
-    struct machine *clone = machine_open(&options, &error);
-    if (!clone || !copy_registers(clone, machine) ||
-        !peripherals_copy(&clone->peripherals, &machine->peripherals)) {
-        machine_close(clone);
+    struct machine *copy = machine_open(&options, &error);
+    if (!copy || !bus_copy(&copy->bus, &machine->bus)) {
+        machine_close(copy);
         return NULL;
     }
-    memory_copy(&clone->memory, &machine->memory);
-    memcpy(clone->state, machine->state, machine->core->state_size);
-    clone->semihosting = machine->semihosting;
-    clone->pc = machine->pc;
-    clone->is_asleep = machine->is_asleep;
-    clone->now = clone->epoch = machine->now;
-    clone->periods = machine->periods;
-    return clone;
+    memory_copy(&copy->memory, &machine->memory);
+    copy->time.now = copy->time.epoch = machine->time.now;
+    copy->time.periods = machine->time.periods;
+    return copy;
 }
 
 emuprof *machine_profiler(struct machine *machine)
@@ -244,56 +177,14 @@ emuprof_counts machine_counts(struct machine *machine)
     return counts;
 }
 
-uint64_t machine_ticks(struct machine *machine)
+uint64_t machine_digest(const struct machine *machine, uint32_t pc)
 {
-    return machine->epoch + emuprof_ticks(machine->profiler);
+    uint64_t acts = machine->time.shown + machine->journal.printed;
+    return map_scatter(map_pair(pc, acts)) ^ machine->peripherals.digest ^
+           cpu_digest(&machine->cpu);
 }
 
-void machine_attend(struct machine *machine)
+uint64_t machine_outputs(struct machine *machine)
 {
-    emuprof_stop_after(machine->profiler, 0);
-}
-
-void machine_print(struct machine *machine, uint8_t byte)
-{
-    machine->printed++;
-    if (machine->options.print)
-        machine->options.print(machine->options.user, byte);
-}
-
-struct place machine_place(const struct machine *machine, uint32_t address)
-{
-    struct place place;
-    snprintf(place.text, sizeof place.text, "the code at 0x%08x", (unsigned)address);
-    for (size_t i = 0; i < machine->options.image_count; i++) {
-        const struct image_function *function =
-            image_function_at(machine->options.images[i], address);
-        if (!function)
-            continue;
-        char *name = demangle(function->symbol);
-        snprintf(place.text, sizeof place.text, "%s", name ? name : function->symbol);
-        free(name);
-    }
-    return place;
-}
-
-void machine_stop(struct machine *machine, emuprof_stop stop, const char *format, ...)
-{
-    if (machine->result.stop)
-        return;
-    machine->result.stop = stop;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(machine->result.detail, sizeof machine->result.detail, format, arguments);
-    va_end(arguments);
-}
-
-void machine_note(struct machine *machine, const char *format, ...)
-{
-    char text[sizeof machine->result.detail];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    emuprof_note(machine->profiler, text);
+    return machine->journal.printed + machine_counts(machine).frames;
 }

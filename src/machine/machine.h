@@ -52,7 +52,7 @@ struct machine_options {
 
 struct machine_result {
     emuprof_stop stop;
-    char detail[512]; /* empty where the profiler gave the reason: its profile has the words */
+    const char *detail; /* empty where the profiler gave the reason: its profile has the words */
     uint64_t instructions;
     uint64_t ticks;
 

@@ -4,12 +4,9 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/bounds.h"
 #include "base/bytes.h"
 #include "base/map.h"
-
-enum {
-    CHUNK = 4096 /* every region is a whole number of these */
-};
 
 const struct region *memory_region(const struct memory *memory, uint32_t address)
 {
@@ -71,8 +68,7 @@ static void load_segment(struct memory *memory, const struct image_segment *segm
     for (uint32_t done = 0; done < segment->file_size;) {
         uint32_t address = segment->load_address + done;
         const struct region *region = memory_region(memory, address);
-        uint64_t room = region->end - address;
-        uint32_t size = room < segment->file_size - done ? room : segment->file_size - done;
+        uint32_t size = (uint32_t)least_of(region->end - address, segment->file_size - done);
         memcpy(bytes_in(region, address, size), segment->bytes + done, size);
         done += size;
     }
@@ -97,49 +93,41 @@ void memory_free(struct memory *memory)
 {
     for (size_t i = 0; i < memory->region_count; i++)
         free(memory->regions[i].bytes);
-    free(memory->regions);
 }
 
-/* Most RAM is never touched, and this is the quickest way past it. */
-static bool is_blank(const uint8_t *chunk)
+bool memory_next_page(const struct memory *memory, struct ram_page *page)
 {
-    static const uint8_t zeros[CHUNK];
-    return memcmp(chunk, zeros, CHUNK) == 0;
-}
-
-static uint64_t digest_chunk(uint64_t digest, const uint8_t *chunk)
-{
-    for (size_t at = 0; at < CHUNK; at += sizeof digest) {
-        uint64_t word;
-        memcpy(&word, chunk + at, sizeof word);
-        digest = map_scatter(digest ^ word);
+    uint64_t next = page->bytes ? (uint64_t)page->address + MEMORY_PAGE : 0;
+    for (; page->region < memory->region_count; page->region++) {
+        const struct region *region = &memory->regions[page->region];
+        if (region->kind == REGION_RAM && next < region->end) {
+            page->address = (uint32_t)most_of(next, region->start);
+            page->bytes = bytes_in(region, page->address, MEMORY_PAGE);
+            return true;
+        }
     }
-    return digest;
+    return false;
 }
 
 uint64_t memory_digest(const struct memory *memory)
 {
+    static const uint8_t blank[MEMORY_PAGE];
     uint64_t digest = 0;
-    for (size_t i = 0; i < memory->region_count; i++) {
-        const struct region *region = &memory->regions[i];
-        size_t size = region->kind == REGION_RAM ? region->end - region->start : 0;
-        for (size_t at = 0; at < size; at += CHUNK) {
-            if (!is_blank(region->bytes + at))
-                digest = digest_chunk(digest + region->start + at, region->bytes + at);
-        }
+    for (struct ram_page page = {0}; memory_next_page(memory, &page);) {
+        /* Most RAM is never touched, and this is the quickest way past it. */
+        if (memcmp(page.bytes, blank, MEMORY_PAGE) == 0)
+            continue;
+        for (uint32_t at = 0; at < MEMORY_PAGE; at += 4)
+            digest += map_scatter(map_pair(page.address + at, little_word(page.bytes + at)));
     }
     return digest;
 }
 
 void memory_copy(struct memory *to, const struct memory *from)
 {
-    for (size_t i = 0; i < from->region_count; i++) {
-        const struct region *region = &from->regions[i];
-        size_t size = region->kind == REGION_RAM ? region->end - region->start : 0;
-        for (size_t at = 0; at < size; at += CHUNK) {
-            uint8_t *chunk = to->regions[i].bytes + at;
-            if (memcmp(chunk, region->bytes + at, CHUNK) != 0)
-                memcpy(chunk, region->bytes + at, CHUNK);
-        }
+    for (struct ram_page page = {0}; memory_next_page(from, &page);) {
+        uint8_t *bytes = memory_writable(to, page.address, MEMORY_PAGE);
+        if (memcmp(bytes, page.bytes, MEMORY_PAGE) != 0)
+            memcpy(bytes, page.bytes, MEMORY_PAGE);
     }
 }

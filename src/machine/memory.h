@@ -4,6 +4,11 @@
 
 #include "machine/machine.h"
 
+enum {
+    MEMORY_PAGE = 4096,       /* every region is a whole number of these */
+    MEMORY_MOST_REGIONS = 256 /* Unicorn aborts at about a thousand */
+};
+
 /* Where two claims on an address meet, the later kind wins. */
 enum region_kind {
     REGION_NONE,
@@ -22,14 +27,9 @@ struct region {
     uint8_t *bytes; /* NULL for REGION_DEVICE */
 };
 
-/* Where a kind of core has its peripherals. */
-struct bus_map {
-    const struct region *windows;
-    size_t window_count;
-};
-
 struct memory {
-    struct region *regions; /* sorted; of the kinds BLANK_FLASH, DEVICE, FLASH and RAM */
+    struct region
+        regions[MEMORY_MOST_REGIONS]; /* sorted; of the kinds BLANK_FLASH, DEVICE, FLASH and RAM */
     size_t region_count;
     uint32_t stack_top; /* of the first image */
     uint32_t stack_limit;
@@ -37,9 +37,9 @@ struct memory {
     uint32_t heap_end;
 };
 
-/* Works out the regions from the images and the options. They get no bytes yet. */
+/* Works out the regions from the images, the options and the core's windows for peripherals. */
 bool memory_lay_out(struct memory *memory, const struct machine_options *options,
-                    const struct bus_map *bus, struct error *error);
+                    const struct region *windows, struct error *error);
 
 /* Maps all but the devices, and loads the images. */
 bool memory_load(struct memory *memory, uc_engine *uc, const struct machine_options *options,
@@ -57,6 +57,14 @@ uint8_t *memory_writable(struct memory *memory, uint32_t address, uint32_t size)
 /* Gives 0 where there is no memory. */
 uint32_t memory_half(const struct memory *memory, uint32_t address);
 uint32_t memory_word(const struct memory *memory, uint32_t address);
+
+/* Moves on to the next page of RAM, from a zeroed start. Gives false after the last. */
+struct ram_page {
+    size_t region;
+    uint32_t address;
+    uint8_t *bytes;
+};
+bool memory_next_page(const struct memory *memory, struct ram_page *page);
 
 /* Changes whenever RAM does. It reads all of it, so use it sparingly. */
 uint64_t memory_digest(const struct memory *memory);

@@ -1,30 +1,31 @@
 #include "machine/peripherals.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/array.h"
-#include "machine/board.h"
+
+#define BIT_BAND_REGISTERS 0x40000000U
+#define BIT_BAND_ALIASES 0x42000000U /* a word for each bit of the first megabyte of those */
 
 enum {
     MAX_REGISTERS = 1 << 20, /* more than any chip has: the firmware is using it as memory */
     POLL_GAP = 1000,         /* ticks between two reads of one poll, with room for an interrupt */
+    SAMPLE_GAP = 4096,       /* in ticks */
     STUCK_READS = 1 << 22    /* so many make a stuck poll, even if its loop counts them */
 };
 
-static struct peripheral *find(struct machine *machine, uint32_t address)
+static struct peripheral *find(struct peripherals *all, uint32_t address)
 {
-    struct peripherals *all = &machine->peripherals;
     uint32_t index = map_get(&all->by_address, address);
     if (index != MAP_ABSENT)
         return &all->items[index];
     if (all->count >= MAX_REGISTERS || !ARRAY_RESERVE(all->items, all->capacity, all->count + 1) ||
         !map_put(&all->by_address, address, (uint32_t)all->count)) {
-        machine_stop(machine, EMUPROF_STOP_FAULT,
+        journal_stop(all->journal, EMUPROF_STOP_FAULT,
                      "too many peripheral registers, the last at 0x%08x; if that is memory, add "
                      "it with --ram ADDRESS:SIZE",
                      (unsigned)address);
-        machine_attend(machine);
+        timebase_end_run(all->time);
         return NULL;
     }
     all->items[all->count] = (struct peripheral){.address = address};
@@ -38,9 +39,9 @@ static void store(struct peripherals *all, struct peripheral *reg, uint32_t valu
     reg->value = value;
 }
 
-static bool can_release(const struct machine *machine, const struct peripheral *reg)
+static bool can_release(const struct peripherals *all, const struct peripheral *reg)
 {
-    return machine->options.release_polls && !reg->is_pinned && !reg->is_hopeless;
+    return all->options->release_polls && !reg->is_pinned && !reg->is_hopeless;
 }
 
 static void try_next_value(struct peripherals *all, struct peripheral *reg)
@@ -61,13 +62,12 @@ static bool must_wait_its_turn(const struct peripherals *all, const struct perip
            reg->read_at - other->read_at <= MOST_PER_ROUND;
 }
 
-static void follow_streak(struct machine *machine, struct peripheral *reg)
+static void follow_streak(struct peripherals *all, struct peripheral *reg)
 {
-    struct peripherals *all = &machine->peripherals;
-    uint64_t now = machine_ticks(machine);
+    uint64_t now = timebase_ticks(all->time);
     uint64_t gap = now - reg->last_read;
     bool goes_on = gap <= POLL_GAP && reg->writes == all->writes;
-    bool is_undisturbed = goes_on && reg->period == machine->periods;
+    bool is_undisturbed = goes_on && reg->period == all->time->periods;
     bool has_ended = is_undisturbed && !release_observe(&reg->release, reg->streak, (uint16_t)gap);
     /* A slow poll has no streak, and keeps its place in the search. */
     if (has_ended || (!goes_on && reg->streak > MOST_PER_ROUND))
@@ -75,25 +75,28 @@ static void follow_streak(struct machine *machine, struct peripheral *reg)
     reg->streak = goes_on && !has_ended ? reg->streak + 1 : 1;
     reg->last_read = now;
     reg->writes = all->writes;
-    reg->period = machine->periods;
+    reg->period = all->time->periods;
 }
 
-static uint32_t read_unknown(struct machine *machine, struct peripheral *reg)
+static uint32_t read_register(struct peripherals *all, uint32_t address)
 {
-    struct peripherals *all = &machine->peripherals;
+    struct peripheral *reg = find(all, address);
+    if (!reg)
+        return 0;
+    reg->is_named = true;
     uint32_t index = (uint32_t)(reg - all->items);
     reg->read_at = ++all->reads;
-    follow_streak(machine, reg);
+    follow_streak(all, reg);
 
     if (reg->streak == POLL_READS)
         all->last_polled = index;
-    if (reg->streak >= STUCK_READS && machine->core->next_interrupt(machine) == NEVER)
-        all->condemned = index;
-    if ((reg->streak == POLL_READS && !reg->has_reader) || all->condemned == index) {
+    if (reg->streak >= STUCK_READS && bus_next_event(all->bus) == NEVER)
+        all->stuck = index;
+    if ((reg->streak == POLL_READS && !reg->has_reader) || all->stuck == index) {
         all->unplaced = index;
-        machine_attend(machine);
+        timebase_end_run(all->time);
     }
-    if (can_release(machine, reg) && release_is_due(&reg->release, reg->streak - 1) &&
+    if (can_release(all, reg) && release_is_due(&reg->release, reg->streak - 1) &&
         !must_wait_its_turn(all, reg))
         try_next_value(all, reg);
     return release_answer(&reg->release, reg->streak - 1, reg->value);
@@ -105,109 +108,103 @@ static const struct peripheral *known(const struct peripherals *all, uint32_t ad
     return index == MAP_ABSENT ? NULL : &all->items[index];
 }
 
-static bool is_pinned(const struct machine *machine, uint32_t address)
+/* Whether the word may stand for one bit of another register, and if so, for which. */
+static bool find_aliased_bit(const struct peripherals *all, uint32_t alias, uint32_t *address,
+                             unsigned *bit)
 {
-    const struct peripheral *reg =
-        machine->options.pin_count > 0 ? known(&machine->peripherals, address) : NULL;
-    return reg && reg->is_pinned;
+    uint32_t offset = alias - BIT_BAND_ALIASES;
+    *address = BIT_BAND_REGISTERS + offset / 128 * 4;
+    *bit = offset / 4 % 32;
+    return all->has_bit_band && offset < 32 << 20;
 }
 
-static bool find_aliased_bit(const struct machine *machine, uint32_t address, struct bus_bit *bit)
+static bool read_pinned(void *self, uint32_t address, uint32_t *value)
 {
-    return machine->core->find_aliased_bit &&
-           machine->core->find_aliased_bit(machine, address, bit);
+    struct peripherals *all = self;
+    const struct peripheral *reg = all->options->pin_count > 0 ? known(all, address) : NULL;
+    if (!reg || !reg->is_pinned)
+        return false;
+    *value = read_register(all, address);
+    return true;
 }
 
 /*
  * Chips without a bit-band have registers of their own where its aliases would be, and nothing that
  * those stand for. So a word acts as an alias only once the firmware has used both addresses.
  */
-static bool is_in_use(const struct machine *machine, struct bus_bit bit)
+static bool read_unknown(void *self, uint32_t address, uint32_t *value)
 {
-    const struct peripheral *reg = known(&machine->peripherals, bit.address);
-    return reg && reg->is_named;
+    uint32_t word;
+    unsigned bit;
+    const struct peripheral *reg =
+        find_aliased_bit(self, address, &word, &bit) ? known(self, word) : NULL;
+    *value =
+        reg && reg->is_named ? read_register(self, word) >> bit & 1 : read_register(self, address);
+    return true;
 }
 
-static uint32_t read_register(struct machine *machine, uint32_t address)
-{
-    struct peripheral *reg = find(machine, address);
-    if (!reg)
-        return 0;
-    reg->is_named = true;
-    return read_unknown(machine, reg);
-}
-
-static uint32_t read_word(struct machine *machine, uint32_t address)
-{
-    uint32_t value = 0;
-    struct bus_bit bit;
-    /* A pin wins over the core's own registers, and over an alias. */
-    if (is_pinned(machine, address))
-        return read_register(machine, address);
-    if (machine->core->read(machine, address, &value))
-        return value;
-    if (find_aliased_bit(machine, address, &bit) && is_in_use(machine, bit))
-        return read_register(machine, bit.address) >> bit.number & 1;
-    return read_register(machine, address);
-}
-
-static struct peripheral *write_register(struct machine *machine, uint32_t address, uint32_t value,
+static struct peripheral *write_register(struct peripherals *all, uint32_t address, uint32_t value,
                                          uint32_t mask)
 {
-    struct peripheral *reg = find(machine, address);
-    if (reg && !reg->is_pinned && (reg->value & mask) != value) {
-        reg->changed_at = machine->peripherals.reads + 1;
-        store(&machine->peripherals, reg, merge_bits(reg->value, value, mask));
-        spin_notice_write(machine);
+    struct peripheral *reg = find(all, address);
+    if (!reg || reg->is_pinned || (reg->value & mask) == value)
+        return reg;
+    reg->changed_at = all->reads + 1;
+    store(all, reg, merge_bits(reg->value, value, mask));
+
+    uint64_t now = timebase_ticks(all->time);
+    if (now >= all->next_sample && bus_next_event(all->bus) == NEVER) {
+        all->next_sample = now + SAMPLE_GAP;
+        all->samples++;
+        timebase_end_run(all->time);
     }
     return reg;
 }
 
-static uint32_t lane_mask(unsigned size)
+static bool write_unknown(void *self, uint32_t address, uint32_t value, uint32_t mask)
 {
-    return size < 4 ? (1U << 8 * size) - 1 : UINT32_MAX;
-}
-
-static uint64_t on_read(uc_engine *uc, uint64_t offset, unsigned size, void *user)
-{
-    (void)uc;
-    const struct bus_window *window = user;
-    uint32_t address = window->start + (uint32_t)offset;
-    return read_word(window->machine, address & ~3U) >> 8 * (address % 4) & lane_mask(size);
-}
-
-static void on_write(uc_engine *uc, uint64_t offset, unsigned size, uint64_t data, void *user)
-{
-    (void)uc;
-    const struct bus_window *window = user;
-    struct machine *machine = window->machine;
-    uint32_t address = window->start + (uint32_t)offset;
-    uint32_t mask = lane_mask(size) << 8 * (address % 4);
-    uint32_t value = (uint32_t)data << 8 * (address % 4) & mask;
-    if (machine->core->write(machine, address & ~3U, value, mask)) {
-        machine->device_writes++;
-        return;
-    }
-
-    machine->peripherals.writes++;
-    struct bus_bit bit;
-    if (find_aliased_bit(machine, address & ~3U, &bit))
-        write_register(machine, bit.address, (value & 1) << bit.number, (mask & 1) << bit.number);
-    struct peripheral *reg = write_register(machine, address & ~3U, value, mask);
+    struct peripherals *all = self;
+    all->writes++;
+    uint32_t word;
+    unsigned bit;
+    if (find_aliased_bit(all, address, &word, &bit))
+        write_register(all, word, (value & 1) << bit, (mask & 1) << bit);
+    struct peripheral *reg = write_register(all, address, value, mask);
     if (reg)
         reg->is_named = true;
+    return true;
 }
 
-static bool pin(struct machine *machine, const struct machine_pin *pin, struct error *error)
+static bool copy(void *self, const void *twin)
+{
+    struct peripherals *to = self;
+    const struct peripherals *from = twin;
+    for (size_t i = 0; i < from->count; i++) {
+        struct peripheral *reg = find(to, from->items[i].address);
+        if (!reg)
+            return false;
+        *reg = from->items[i];
+    }
+    to->writes = from->writes;
+    to->reads = from->reads;
+    return true;
+}
+
+const struct device pinned_registers = {.read = read_pinned};
+const struct device unknown_registers = {
+    .read = read_unknown, .write = write_unknown, .copy = copy};
+
+static bool pin(struct peripherals *all, const struct memory *memory, const struct machine_pin *pin,
+                struct error *error)
 {
     uint32_t shift = 8 * (pin->address % 4);
-    if (memory_region(&machine->memory, pin->address)->kind != REGION_DEVICE)
+    if (memory_region(memory, pin->address)->kind != REGION_DEVICE)
         return error_set(error, "--mmio 0x%08x: that address is memory, not a peripheral",
                          (unsigned)pin->address);
     if (pin->value > UINT32_MAX >> shift)
         return error_set(error, "--mmio 0x%08x: 0x%x does not fit in a register at that address",
                          (unsigned)pin->address, (unsigned)pin->value);
-    struct peripheral *reg = find(machine, pin->address & ~3U);
+    struct peripheral *reg = find(all, pin->address & ~3U);
     if (!reg)
         return error_no_memory(error);
     reg->is_pinned = reg->is_named = true;
@@ -215,48 +212,20 @@ static bool pin(struct machine *machine, const struct machine_pin *pin, struct e
     return true;
 }
 
-bool peripherals_open(struct machine *machine, struct error *error)
+bool peripherals_open(struct peripherals *all, const struct memory *memory, struct error *error)
 {
-    struct peripherals *all = &machine->peripherals;
-    all->last_polled = all->releasing = all->unplaced = all->condemned = MAP_ABSENT;
-    all->windows = array_new(machine->memory.region_count, sizeof *all->windows);
-    if (!all->windows)
-        return error_no_memory(error);
-    for (size_t i = 0; i < machine->memory.region_count; i++) {
-        const struct region *region = &machine->memory.regions[i];
-        struct bus_window *window = &all->windows[i];
-        *window = (struct bus_window){machine, (uint32_t)region->start};
-        if (region->kind == REGION_DEVICE &&
-            uc_mmio_map(machine->uc, region->start, region->end - region->start, on_read, window,
-                        on_write, window))
-            return error_no_memory(error);
-    }
-    for (size_t i = 0; i < machine->options.pin_count; i++) {
-        if (!pin(machine, &machine->options.pins[i], error))
+    all->last_polled = all->releasing = all->unplaced = all->stuck = MAP_ABSENT;
+    for (size_t i = 0; i < all->options->pin_count; i++) {
+        if (!pin(all, memory, &all->options->pins[i], error))
             return false;
     }
     return true;
 }
 
-void peripherals_free(struct peripherals *peripherals)
+void peripherals_free(struct peripherals *all)
 {
-    free(peripherals->items);
-    free(peripherals->windows);
-    map_free(&peripherals->by_address);
-}
-
-bool peripherals_copy(struct peripherals *to, const struct peripherals *from)
-{
-    if (!ARRAY_RESERVE(to->items, to->capacity, from->count))
-        return false;
-    for (to->count = 0; to->count < from->count; to->count++) {
-        to->items[to->count] = from->items[to->count];
-        if (!map_put(&to->by_address, from->items[to->count].address, (uint32_t)to->count))
-            return false;
-    }
-    to->writes = from->writes;
-    to->reads = from->reads;
-    return true;
+    free(all->items);
+    map_free(&all->by_address);
 }
 
 static const char *remedy(const struct peripheral *reg)
@@ -269,43 +238,41 @@ static const char *remedy(const struct peripheral *reg)
     return "pin it with --mmio ADDRESS=VALUE, or let every such loop through with --release-polls";
 }
 
-void peripherals_after_run(struct machine *machine)
+void peripherals_after_run(struct peripherals *all, uint32_t pc)
 {
-    struct peripherals *all = &machine->peripherals;
     if (all->unplaced == MAP_ABSENT)
         return;
     struct peripheral *reg = &all->items[all->unplaced];
     if (!reg->has_reader)
-        reg->reader = machine->pc;
+        reg->reader = pc;
     reg->has_reader = true;
 
-    if (all->condemned == all->unplaced && can_release(machine, reg)) {
+    if (all->stuck == all->unplaced && can_release(all, reg)) {
         try_next_value(all, reg);
-        all->condemned = MAP_ABSENT;
-    } else if (all->condemned == all->unplaced) {
-        machine_stop(machine, EMUPROF_STOP_STUCK,
+        all->stuck = MAP_ABSENT;
+    } else if (all->stuck == all->unplaced) {
+        journal_stop(all->journal, EMUPROF_STOP_STUCK,
                      "%s keeps polling the peripheral register 0x%08x, which reads 0x%08x; %s",
-                     machine_place(machine, machine->pc).text, (unsigned)reg->address,
+                     journal_name(all->journal, pc).text, (unsigned)reg->address,
                      (unsigned)reg->value, remedy(reg));
     }
     all->unplaced = MAP_ABSENT;
 }
 
-void peripherals_condemn(struct machine *machine, uint32_t address)
+void peripherals_declare_stuck(struct peripherals *all, uint32_t address)
 {
-    struct peripherals *all = &machine->peripherals;
     uint32_t index = map_get(&all->by_address, address);
     /* A quick poll is released as it goes. */
-    if (index == MAP_ABSENT || !can_release(machine, &all->items[index]) ||
+    if (index == MAP_ABSENT || !can_release(all, &all->items[index]) ||
         all->items[index].streak <= MOST_PER_ROUND)
-        all->condemned = index;
+        all->stuck = index;
 }
 
-bool peripherals_polled(const struct peripherals *peripherals, uint64_t reads, uint32_t *address)
+bool peripherals_polled(const struct peripherals *all, uint64_t reads, uint32_t *address)
 {
     const struct peripheral *found = NULL;
-    for (size_t i = 0; i < peripherals->count; i++) {
-        const struct peripheral *reg = &peripherals->items[i];
+    for (size_t i = 0; i < all->count; i++) {
+        const struct peripheral *reg = &all->items[i];
         if (reg->read_at > reads && reg->changed_at <= reads &&
             (!found || reg->streak > found->streak))
             found = reg;
@@ -316,34 +283,34 @@ bool peripherals_polled(const struct peripherals *peripherals, uint64_t reads, u
 }
 
 /* A poll with a timeout ends in the firmware's own error handler, far from its cause. */
-static void report_last_poll(struct machine *machine)
+static void report_last_poll(struct peripherals *all)
 {
-    const struct peripherals *all = &machine->peripherals;
-    emuprof_stop stop = machine->result.stop;
+    emuprof_stop stop = all->journal->stop;
     bool is_in_doubt = stop == EMUPROF_STOP_STUCK || stop == EMUPROF_STOP_FAILED ||
                        stop == EMUPROF_STOP_FAULT || stop == EMUPROF_STOP_IDLE ||
                        stop == EMUPROF_STOP_BUDGET;
-    if (!is_in_doubt || all->last_polled == MAP_ABSENT || all->condemned != MAP_ABSENT)
+    if (!is_in_doubt || all->last_polled == MAP_ABSENT || all->stuck != MAP_ABSENT)
         return;
     const struct peripheral *reg = &all->items[all->last_polled];
     if (!reg->was_released)
-        machine_note(machine,
+        journal_note(all->journal,
                      "%s polled the peripheral register 0x%08x, which never changed. If it "
                      "should have, %s.",
-                     machine_place(machine, reg->reader).text, (unsigned)reg->address, remedy(reg));
+                     journal_name(all->journal, reg->reader).text, (unsigned)reg->address,
+                     remedy(reg));
 }
 
-void peripherals_report(struct machine *machine)
+void peripherals_report(struct peripherals *all)
 {
-    const struct peripherals *all = &machine->peripherals;
     for (size_t i = 0; i < all->count; i++) {
         const struct peripheral *reg = &all->items[i];
         if (reg->is_pinned)
-            machine_note(machine, "Register 0x%08x was pinned to 0x%08x%s.", (unsigned)reg->address,
-                         (unsigned)reg->value, reg->read_at ? "" : ", and never read");
+            journal_note(all->journal, "Register 0x%08x was pinned to 0x%08x%s.",
+                         (unsigned)reg->address, (unsigned)reg->value,
+                         reg->read_at ? "" : ", and never read");
         if (reg->was_released && !reg->is_hopeless)
-            machine_note(machine, "Register 0x%08x was changed to release a poll in %s.",
-                         (unsigned)reg->address, machine_place(machine, reg->reader).text);
+            journal_note(all->journal, "Register 0x%08x was changed to release a poll in %s.",
+                         (unsigned)reg->address, journal_name(all->journal, reg->reader).text);
     }
-    report_last_poll(machine);
+    report_last_poll(all);
 }

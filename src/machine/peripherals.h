@@ -1,10 +1,18 @@
-/* Registers that the machine knows nothing about, and loops that wait on them. */
+/*
+ * Registers that the machine knows nothing about, and loops that wait on them.
+ *
+ * Such a register holds what was last written, or the value that --mmio pins it to. Many reads of
+ * one in quick succession are a poll. With --release-polls, values are tried until the loop ends
+ * (poll_release.h). Otherwise a poll that is found to be endless ends the run as stuck.
+ */
 #ifndef EMUPROF_MACHINE_PERIPHERALS_H
 #define EMUPROF_MACHINE_PERIPHERALS_H
 
 #include "base/map.h"
-#include "machine/machine.h"
-#include "machine/release.h"
+#include "machine/bus.h"
+#include "machine/journal.h"
+#include "machine/poll_release.h"
+#include "machine/timebase.h"
 
 struct peripheral {
     uint32_t address;
@@ -25,24 +33,17 @@ struct peripheral {
     bool has_reader;
 };
 
-/* One bit of a register. */
-struct bus_bit {
-    uint32_t address;
-    unsigned number;
-};
-
-/* One mapping of device space: Unicorn gives its callbacks only an offset. */
-struct bus_window {
-    struct machine *machine;
-    uint32_t start;
-};
-
 struct peripherals {
+    const struct machine_options *options;
+    struct timebase *time;
+    struct journal *journal;
+    const struct bus *bus;
+    bool has_bit_band;
+
     struct peripheral *items;
     size_t count;
     size_t capacity;
     struct map by_address;
-    struct bus_window *windows;
 
     uint64_t digest; /* of all values */
     uint64_t writes;
@@ -50,23 +51,29 @@ struct peripherals {
     uint32_t last_polled; /* an index, as are the next three; MAP_ABSENT for none */
     uint32_t releasing;   /* the last whose value was moved on */
     uint32_t unplaced;    /* its reader is to be noted when this run ends */
-    uint32_t condemned;   /* its next read ends the run as stuck */
+    uint32_t stuck;       /* its next read ends the run as stuck */
+
+    uint64_t next_sample; /* the first tick at which a write ends the run for a sample */
+    uint64_t samples;     /* runs that were ended so; see endless.c */
 };
 
-/* Maps the device regions, and pins registers. */
-bool peripherals_open(struct machine *machine, struct error *error);
-void peripherals_free(struct peripherals *peripherals);
-bool peripherals_copy(struct peripherals *to, const struct peripherals *from);
+/* The first comes before every other device on the bus, and the second after. */
+extern const struct device pinned_registers;
+extern const struct device unknown_registers;
 
-void peripherals_after_run(struct machine *machine);
+/* With the first five members set. */
+bool peripherals_open(struct peripherals *all, const struct memory *memory, struct error *error);
+void peripherals_free(struct peripherals *all);
+
+void peripherals_after_run(struct peripherals *all, uint32_t pc);
 
 /* A loop is known to poll this address for ever: releases it, or ends the run inside it. */
-void peripherals_condemn(struct machine *machine, uint32_t address);
+void peripherals_declare_stuck(struct peripherals *all, uint32_t address);
 
 /* Finds the register most polled, and not changed, since there were so many reads. */
-bool peripherals_polled(const struct peripherals *peripherals, uint64_t reads, uint32_t *address);
+bool peripherals_polled(const struct peripherals *all, uint64_t reads, uint32_t *address);
 
 /* Notes each register that was pinned or released, or whose poll may have led to a failure. */
-void peripherals_report(struct machine *machine);
+void peripherals_report(struct peripherals *all);
 
 #endif

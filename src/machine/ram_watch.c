@@ -8,74 +8,70 @@
 
 enum {
     WORD = 4,
-    LINE = 128 /* a changed chunk is mostly unchanged, and is passed over by so much at a time */
+    LINE = 128 /* a changed page is mostly unchanged, and is passed over by so much at a time */
 };
 
-static void take_snapshot(struct watched_chunk *chunk, const struct memory *memory)
+static void take_snapshot(struct watched_page *page, const struct memory *memory)
 {
-    chunk->bytes = memory_readable(memory, chunk->address, RAM_WATCH_CHUNK);
-    memcpy(chunk->before, chunk->bytes, RAM_WATCH_CHUNK);
+    page->bytes = memory_readable(memory, page->address, MEMORY_PAGE);
+    memcpy(page->before, page->bytes, MEMORY_PAGE);
 }
 
 void ram_watch_begin(struct ram_watch *watch, const struct memory *memory)
 {
     for (size_t i = 0; i < watch->count; i++)
-        take_snapshot(&watch->chunks[i], memory);
+        take_snapshot(&watch->pages[i], memory);
 }
 
-static void compare_line(struct ram_watch *watch, struct watched_chunk *chunk, uint32_t line,
+static void compare_line(struct ram_watch *watch, struct watched_page *page, uint32_t line,
                          ram_change_handler *handler, void *user)
 {
-    if (memcmp(chunk->before + line, chunk->bytes + line, LINE) == 0)
+    if (memcmp(page->before + line, page->bytes + line, LINE) == 0)
         return;
     for (uint32_t at = line; at < line + LINE; at += WORD) {
-        uint32_t address = chunk->address + at;
-        uint32_t before = little_word(chunk->before + at);
-        uint32_t after = little_word(chunk->bytes + at);
+        uint32_t address = page->address + at;
+        uint32_t before = little_word(page->before + at);
+        uint32_t after = little_word(page->bytes + at);
         if (after == before)
             continue;
         watch->digest ^=
             map_scatter(map_pair(address, before)) ^ map_scatter(map_pair(address, after));
         handler(user, address, after - before);
     }
-    memcpy(chunk->before + line, chunk->bytes + line, LINE);
+    memcpy(page->before + line, page->bytes + line, LINE);
 }
 
 void ram_watch_compare(struct ram_watch *watch, ram_change_handler *handler, void *user)
 {
     for (size_t i = 0; i < watch->count; i++) {
-        struct watched_chunk *chunk = &watch->chunks[i];
-        if (memcmp(chunk->before, chunk->bytes, RAM_WATCH_CHUNK) == 0)
+        struct watched_page *page = &watch->pages[i];
+        if (memcmp(page->before, page->bytes, MEMORY_PAGE) == 0)
             continue;
-        for (uint32_t line = 0; line < RAM_WATCH_CHUNK; line += LINE)
-            compare_line(watch, chunk, line, handler, user);
+        for (uint32_t line = 0; line < MEMORY_PAGE; line += LINE)
+            compare_line(watch, page, line, handler, user);
     }
 }
 
-/* Without memory the chunk stays unwatched, and each later sweep finds it again. */
-static void add_chunk(struct ram_watch *watch, const struct memory *memory, uint32_t address)
+/* Without memory the page stays unwatched, and each later sweep finds it again. */
+static void add_page(struct ram_watch *watch, const struct memory *memory, uint32_t address)
 {
-    if (!ARRAY_RESERVE(watch->chunks, watch->capacity, watch->count + 1) ||
+    if (!ARRAY_RESERVE(watch->pages, watch->capacity, watch->count + 1) ||
         !map_put(&watch->by_address, address, (uint32_t)watch->count))
         return;
-    struct watched_chunk *chunk = &watch->chunks[watch->count++];
-    chunk->address = address;
-    take_snapshot(chunk, memory);
+    struct watched_page *page = &watch->pages[watch->count++];
+    page->address = address;
+    take_snapshot(page, memory);
 }
 
 bool ram_watch_sweep(struct ram_watch *watch, const struct memory *memory,
                      const struct memory *original)
 {
     bool has_found = false;
-    for (size_t i = 0; i < memory->region_count; i++) {
-        const struct region *region = &memory->regions[i];
-        size_t size = region->kind == REGION_RAM ? region->end - region->start : 0;
-        for (size_t at = 0; at < size; at += RAM_WATCH_CHUNK) {
-            uint32_t address = (uint32_t)(region->start + at);
-            if (memcmp(region->bytes + at, original->regions[i].bytes + at, RAM_WATCH_CHUNK) == 0 ||
-                map_get(&watch->by_address, address) != MAP_ABSENT)
-                continue;
-            add_chunk(watch, memory, address);
+    for (struct ram_page page = {0}; memory_next_page(memory, &page);) {
+        const uint8_t *before = memory_readable(original, page.address, MEMORY_PAGE);
+        if (memcmp(page.bytes, before, MEMORY_PAGE) != 0 &&
+            map_get(&watch->by_address, page.address) == MAP_ABSENT) {
+            add_page(watch, memory, page.address);
             has_found = true;
         }
     }
@@ -84,6 +80,44 @@ bool ram_watch_sweep(struct ram_watch *watch, const struct memory *memory,
 
 void ram_watch_free(struct ram_watch *watch)
 {
-    free(watch->chunks);
+    free(watch->pages);
     map_free(&watch->by_address);
+}
+
+bool ram_counters_note(struct ram_counters *counters, uint32_t address, uint32_t difference)
+{
+    uint32_t index = map_get(&counters->by_address, address);
+    if (index == MAP_ABSENT) {
+        index = (uint32_t)counters->by_address.count;
+        if (!ARRAY_RESERVE(counters->items, counters->capacity, index + 1U) ||
+            !map_put(&counters->by_address, address, index))
+            return false;
+        counters->items[index] = (struct ram_counter){address, (int32_t)difference, 0};
+    }
+    struct ram_counter *counter = &counters->items[index];
+    counter->step = counter->step == (int32_t)difference ? counter->step : 0;
+    counter->steps++;
+    return true;
+}
+
+void ram_counters_advance(const struct ram_counters *counters, struct memory *memory,
+                          uint64_t times)
+{
+    for (size_t i = 0; i < counters->by_address.count; i++) {
+        const struct ram_counter *counter = &counters->items[i];
+        uint8_t *bytes = memory_writable(memory, counter->address, sizeof(uint32_t));
+        int64_t value = little_word(bytes);
+        int64_t later = value + counter->step * counter->steps * (int64_t)times;
+        if (counter->step < 0 && later <= 0 && value > 0)
+            later = -(int64_t)counter->step;
+        /* A word that changed only once has not shown that it counts. */
+        if (counter->steps > 1 && later > 0 && later <= INT32_MAX)
+            little_put_word(bytes, (uint32_t)later);
+    }
+}
+
+void ram_counters_free(struct ram_counters *counters)
+{
+    free(counters->items);
+    map_free(&counters->by_address);
 }

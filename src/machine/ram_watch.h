@@ -1,6 +1,6 @@
 /*
  * Finds which words of a copy's RAM have changed, thousands of times over. RAM is megabytes, of
- * which waiting firmware touches a few chunks. So only chunks that are known to change are compared
+ * which waiting firmware touches a few pages. So only pages that are known to change are compared
  * each time, and a sweep now and then holds the others against the machine that was copied.
  */
 #ifndef EMUPROF_MACHINE_RAM_WATCH_H
@@ -9,17 +9,15 @@
 #include "base/map.h"
 #include "machine/memory.h"
 
-#define RAM_WATCH_CHUNK 4096 /* every region is a whole number of these */
-
-struct watched_chunk {
+struct watched_page {
     uint32_t address;
     const uint8_t *bytes;
-    uint8_t before[RAM_WATCH_CHUNK];
+    uint8_t before[MEMORY_PAGE];
 };
 
-/* A zeroed one watches nothing. It keeps its chunks from one copy to the next. */
+/* A zeroed one watches nothing. It keeps its pages from one copy to the next. */
 struct ram_watch {
-    struct watched_chunk *chunks;
+    struct watched_page *pages;
     size_t count;
     size_t capacity;
     struct map by_address;
@@ -34,10 +32,33 @@ void ram_watch_begin(struct ram_watch *watch, const struct memory *memory);
 /* Reports each watched word that has changed since the last call. */
 void ram_watch_compare(struct ram_watch *watch, ram_change_handler *handler, void *user);
 
-/* Watches every other chunk that differs from the original's. Gives false if there were none. */
+/* Watches every other page that differs from the original's. Gives false if there were none. */
 bool ram_watch_sweep(struct ram_watch *watch, const struct memory *memory,
                      const struct memory *original);
 
 void ram_watch_free(struct ram_watch *watch);
+
+/* A word that only counts, as a tick count does. */
+struct ram_counter {
+    uint32_t address;
+    int32_t step; /* 0 once it has changed by another amount */
+    int64_t steps;
+};
+
+/* A zeroed one is empty. */
+struct ram_counters {
+    struct ram_counter *items;
+    size_t capacity;
+    struct map by_address;
+};
+
+/* The word has changed by so much. Gives false without memory. */
+bool ram_counters_note(struct ram_counters *counters, uint32_t address, uint32_t difference);
+
+/* Moves each on by `times` all that was noted. None overflows, and a countdown stops short of 0. */
+void ram_counters_advance(const struct ram_counters *counters, struct memory *memory,
+                          uint64_t times);
+
+void ram_counters_free(struct ram_counters *counters);
 
 #endif

@@ -1,8 +1,6 @@
 /* An RV32 core in machine mode: its reset, traps and interrupts. */
 #include "machine/rv32.h"
 
-#include "base/array.h"
-
 /* Values of mcause, which are also Unicorn's numbers for its traps. */
 enum {
     CAUSE_ILLEGAL_INSTRUCTION = 2,
@@ -15,6 +13,7 @@ enum {
     MSTATUS_MPIE = 1 << 7,
     MSTATUS_MPP = 3 << 11,
     MTVEC_VECTORED = 1,
+    MIE_EXTERNAL = 1 << 11,
 
     EBREAK = 0x00100073,
     SEMIHOSTING_BEFORE = 0x01f01013, /* slli zero, zero, 0x1f */
@@ -24,151 +23,128 @@ enum {
 #define CAUSE_INTERRUPT 0x80000000U
 #define UNIMP 0xc0001073U
 
-static uc_err open_core(struct machine *machine)
+static uc_err open_core(struct cpu *cpu)
 {
-    struct hidden *hidden = &machine->hidden;
-    uc_err status = uc_open(UC_ARCH_RISCV, UC_MODE_RISCV32, &machine->uc);
-    if (!status)
-        status = hidden_open(hidden, machine->uc);
-    if (status)
-        return status;
-    hidden->monitor = hidden_find(hidden, machine->uc, UC_RISCV_REG_PC) + 1;
-    bool is_found = hidden->monitor < hidden->size &&
-                    hidden_save(hidden, machine->uc)[hidden->monitor] == UINT32_MAX;
-    return is_found ? UC_ERR_OK : UC_ERR_VERSION;
+    return uc_open(UC_ARCH_RISCV, UC_MODE_RISCV32, &cpu->uc);
 }
 
-static void reset(struct machine *machine)
+static bool find_hidden(struct cpu *cpu, size_t word_count)
 {
-    struct rv32 *rv32 = machine->state;
-    clint_reset(&rv32->clint, machine->now);
-    rv32_reset_counters(machine);
-    machine_set(machine, UC_RISCV_REG_SP, machine->memory.stack_top & ~15U);
-    machine->pc = image_contents(machine->options.images[0])->entry;
+    cpu->monitor_word = cpu_find_word(cpu, UC_RISCV_REG_PC) + 1;
+    return cpu->monitor_word < word_count && cpu_save_hidden(cpu)[cpu->monitor_word] == UINT32_MAX;
+}
+
+static void reset(struct cpu *cpu)
+{
+    struct rv32 *rv32 = cpu->state;
+    rv32->time_offset = -cpu->time->now;
+    rv32_reset_counters(cpu);
+    cpu_set(cpu, UC_RISCV_REG_SP, cpu->memory->stack_top & ~15U);
+    cpu->pc = cpu->boot_image->entry;
 }
 
 /* Below machine mode Unicorn hides these registers, and has no portable way back up. */
-static bool is_in_machine_mode(struct machine *machine, uint32_t mepc)
+static bool is_in_machine_mode(struct cpu *cpu, uint32_t mepc)
 {
-    machine_set(machine, UC_RISCV_REG_MEPC, mepc);
-    return machine_get(machine, UC_RISCV_REG_MEPC) == mepc;
+    cpu_set(cpu, UC_RISCV_REG_MEPC, mepc);
+    return cpu_get(cpu, UC_RISCV_REG_MEPC) == mepc;
 }
 
 /* A trap sets MPP, and mret clears it. */
-static bool is_in_handler(struct machine *machine)
+static bool is_in_handler(struct cpu *cpu)
 {
-    const struct rv32 *rv32 = machine->state;
-    uint32_t status = machine_get(machine, UC_RISCV_REG_MSTATUS);
+    const struct rv32 *rv32 = cpu->state;
+    uint32_t status = cpu_get(cpu, UC_RISCV_REG_MSTATUS);
     return rv32->has_trapped && (status & (MSTATUS_MPP | MSTATUS_MIE)) == MSTATUS_MPP;
 }
 
-static bool has_handler(const struct machine *machine)
+static bool has_handler(const struct cpu *cpu)
 {
-    return machine_get(machine, UC_RISCV_REG_MTVEC) != 0;
+    return cpu_get(cpu, UC_RISCV_REG_MTVEC) != 0;
 }
 
-/* Unicorn does this for mret by itself. */
-static void drop_reservation(struct machine *machine)
+static void enter(struct cpu *cpu, uint32_t cause, uint32_t value)
 {
-    uint32_t *reserved = hidden_save(&machine->hidden, machine->uc) + machine->hidden.monitor;
-    if (*reserved != UINT32_MAX) {
-        *reserved = UINT32_MAX;
-        hidden_restore(&machine->hidden, machine->uc);
-    }
-}
-
-static void enter(struct machine *machine, uint32_t cause, uint32_t value)
-{
-    struct rv32 *rv32 = machine->state;
-    uint32_t mtvec = machine_get(machine, UC_RISCV_REG_MTVEC);
-    if (!is_in_machine_mode(machine, machine->pc)) {
-        machine_stop(machine, EMUPROF_STOP_FAULT,
+    struct rv32 *rv32 = cpu->state;
+    uint32_t mtvec = cpu_get(cpu, UC_RISCV_REG_MTVEC);
+    if (!is_in_machine_mode(cpu, cpu->pc)) {
+        journal_stop(cpu->journal, EMUPROF_STOP_FAULT,
                      "a trap from user or supervisor mode; only machine mode is supported");
         return;
     }
-    if (!has_handler(machine)) {
-        machine_stop(machine, EMUPROF_STOP_FAULT, "%s with no trap handler in mtvec",
+    if (!has_handler(cpu)) {
+        journal_stop(cpu->journal, EMUPROF_STOP_FAULT, "%s with no trap handler in mtvec",
                      cause & CAUSE_INTERRUPT ? "an interrupt" : "an ecall");
         return;
     }
-    drop_reservation(machine);
-    uint32_t status = machine_get(machine, UC_RISCV_REG_MSTATUS);
+    cpu_clear_monitor(cpu); /* Unicorn does this for mret by itself */
+    uint32_t status = cpu_get(cpu, UC_RISCV_REG_MSTATUS);
     uint32_t saved = MSTATUS_MPP | (status & MSTATUS_MIE ? MSTATUS_MPIE : 0);
-    machine_set(machine, UC_RISCV_REG_MSTATUS,
-                merge_bits(status, saved, MSTATUS_MPP | MSTATUS_MPIE | MSTATUS_MIE));
-    machine_set(machine, UC_RISCV_REG_MCAUSE, cause);
-    machine_set(machine, UC_RISCV_REG_MTVAL, value);
+    cpu_set(cpu, UC_RISCV_REG_MSTATUS,
+            merge_bits(status, saved, MSTATUS_MPP | MSTATUS_MPIE | MSTATUS_MIE));
+    cpu_set(cpu, UC_RISCV_REG_MCAUSE, cause);
+    cpu_set(cpu, UC_RISCV_REG_MTVAL, value);
     bool is_vectored = mtvec & MTVEC_VECTORED && cause & CAUSE_INTERRUPT;
-    machine->pc = (mtvec & ~3U) + (is_vectored ? 4 * cause : 0);
+    cpu->pc = (mtvec & ~3U) + (is_vectored ? 4 * cause : 0);
     rv32->has_trapped = true;
 }
 
-static uint64_t next_interrupt(struct machine *machine)
+static void deliver(struct cpu *cpu)
 {
-    const struct rv32 *rv32 = machine->state;
-    return clint_next(&rv32->clint, machine->now);
-}
-
-static void deliver(struct machine *machine)
-{
-    const struct rv32 *rv32 = machine->state;
-    uint32_t pending = clint_pending(&rv32->clint, machine->now);
-    uint32_t enabled = pending ? pending & machine_get(machine, UC_RISCV_REG_MIE) : 0;
+    const struct rv32 *rv32 = cpu->state;
+    uint32_t pending = rv32->pending;
+    uint32_t enabled = pending ? pending & cpu_get(cpu, UC_RISCV_REG_MIE) : 0;
     /* Out of reset the timer is due already, but firmware that never enables it is not stuck. */
-    machine->watches_masks = pending != 0;
-    machine->is_masking = enabled != 0;
+    cpu->watches_masks = pending != 0;
+    cpu->is_masking = enabled != 0;
     if (!enabled)
         return;
-    machine->is_asleep = false;
-    if (machine_get(machine, UC_RISCV_REG_MSTATUS) & MSTATUS_MIE) {
+    cpu->is_asleep = false;
+    if (cpu_get(cpu, UC_RISCV_REG_MSTATUS) & MSTATUS_MIE) {
         bool is_software = enabled & 1U << INTERRUPT_SOFTWARE;
-        enter(machine, CAUSE_INTERRUPT | (is_software ? INTERRUPT_SOFTWARE : INTERRUPT_TIMER), 0);
+        enter(cpu, CAUSE_INTERRUPT | (is_software ? INTERRUPT_SOFTWARE : INTERRUPT_TIMER), 0);
     }
 }
 
-static void break_point(struct machine *machine)
+static void break_point(struct cpu *cpu)
 {
-    if (memory_word(&machine->memory, machine->pc - 4) != SEMIHOSTING_BEFORE ||
-        memory_word(&machine->memory, machine->pc + 4) != SEMIHOSTING_AFTER) {
-        machine_stop(machine, EMUPROF_STOP_BREAKPOINT, "ebreak");
-        return;
-    }
-    uint32_t result = semihosting_call(machine, machine_get(machine, UC_RISCV_REG_A0),
-                                       machine_get(machine, UC_RISCV_REG_A1));
-    machine_set(machine, UC_RISCV_REG_A0, result);
-    machine->pc += 4;
+    if (memory_word(cpu->memory, cpu->pc - 4) == SEMIHOSTING_BEFORE &&
+        memory_word(cpu->memory, cpu->pc + 4) == SEMIHOSTING_AFTER)
+        semihosting_call(cpu, 4);
+    else
+        journal_stop(cpu->journal, EMUPROF_STOP_BREAKPOINT, "ebreak");
 }
 
 /* It goes to the firmware's handler if there is one, which may well end the run far from here. */
-static void raise_fault(struct machine *machine, uint32_t cause, uint32_t value, const char *what)
+static void raise_fault(struct cpu *cpu, uint32_t cause, uint32_t value, const char *what)
 {
-    struct rv32 *rv32 = machine->state;
+    struct rv32 *rv32 = cpu->state;
     /* A fault in the handler itself would only come again. */
-    if (!has_handler(machine) || is_in_handler(machine)) {
-        machine_stop(machine, EMUPROF_STOP_FAULT, "%s", what);
+    if (!has_handler(cpu) || is_in_handler(cpu)) {
+        journal_stop(cpu->journal, EMUPROF_STOP_FAULT, "%s", what);
         return;
     }
     if (!rv32->has_faulted)
-        machine_note(machine, "The trap handler was first entered for a fault at 0x%08x in %s: %s.",
-                     (unsigned)machine->pc, machine_place(machine, machine->pc).text, what);
+        journal_note(cpu->journal,
+                     "The trap handler was first entered for a fault at 0x%08x in %s: %s.",
+                     (unsigned)cpu->pc, journal_name(cpu->journal, cpu->pc).text, what);
     rv32->has_faulted = true;
-    enter(machine, cause, value);
+    enter(cpu, cause, value);
 }
 
 /* A kernel may keep the FPU off until a thread or handler first needs it. That is no fault. */
-static void ask_for_fpu(struct machine *machine, uint32_t instruction)
+static void ask_for_fpu(struct cpu *cpu, uint32_t instruction)
 {
-    bool comes_again =
-        is_in_handler(machine) && machine_get(machine, UC_RISCV_REG_MEPC) == machine->pc;
-    if (has_handler(machine) && !comes_again)
-        enter(machine, CAUSE_ILLEGAL_INSTRUCTION, instruction);
+    bool comes_again = is_in_handler(cpu) && cpu_get(cpu, UC_RISCV_REG_MEPC) == cpu->pc;
+    if (has_handler(cpu) && !comes_again)
+        enter(cpu, CAUSE_ILLEGAL_INSTRUCTION, instruction);
     else
-        machine_stop(machine, EMUPROF_STOP_FAULT,
+        journal_stop(cpu->journal, EMUPROF_STOP_FAULT,
                      "a floating-point instruction, 0x%04x, while mstatus.FS has the FPU off",
                      (unsigned)instruction);
 }
 
-static void illegal_instruction(struct machine *machine, uint32_t instruction)
+static void illegal_instruction(struct cpu *cpu, uint32_t instruction)
 {
     char what[96] = "unimp, the instruction that is always illegal";
     bool is_unimp = instruction == 0 || instruction == UNIMP;
@@ -179,54 +155,48 @@ static void illegal_instruction(struct machine *machine, uint32_t instruction)
         snprintf(what, sizeof what,
                  "an illegal instruction, 0x%04x; Unicorn has RV32IMAFDC and no more",
                  (unsigned)instruction);
-    raise_fault(machine, CAUSE_ILLEGAL_INSTRUCTION, instruction, what);
+    raise_fault(cpu, CAUSE_ILLEGAL_INSTRUCTION, instruction, what);
 }
 
-/* Unicorn has not run the instruction at PC, of its own accord or because of the screen. */
-static void refused(struct machine *machine)
+/* Unicorn has not run the instruction at PC, of its own accord or because it was intercepted. */
+static void refused(struct cpu *cpu)
 {
-    uint32_t instruction = rv32_instruction(machine, machine->pc);
-    const char *missing = rv32_missing_name(machine, instruction);
+    uint32_t instruction = rv32_instruction(cpu, cpu->pc);
+    const char *missing = rv32_missing_name(cpu, instruction);
     if (instruction == EBREAK || instruction == SHORT_EBREAK)
-        break_point(machine);
+        break_point(cpu);
     else if (rv32_is_counter_access(instruction))
-        rv32_access_counter(machine, instruction);
+        rv32_access_counter(cpu, instruction);
     else if (missing)
-        machine_stop(machine, EMUPROF_STOP_FAULT,
+        journal_stop(cpu->journal, EMUPROF_STOP_FAULT,
                      "Unicorn lacks %s (0x%04x); build with -march=rv32imac or rv32imafc", missing,
                      (unsigned)instruction);
-    else if (rv32_awaits_fpu(machine, instruction))
-        ask_for_fpu(machine, instruction);
+    else if (rv32_awaits_fpu(cpu, instruction))
+        ask_for_fpu(cpu, instruction);
     else
-        illegal_instruction(machine, instruction);
+        illegal_instruction(cpu, instruction);
 }
 
-static void trap(struct machine *machine, uc_err status)
+static void trap(struct cpu *cpu, uc_err status)
 {
     /* Unicorn moves PC on by 4 for each trap that it passes to a hook. */
-    if (machine->trap != NO_TRAP)
-        machine->pc -= 4;
+    if (cpu->trap != NO_TRAP)
+        cpu->pc -= 4;
     bool is_ebreak = status == UC_ERR_INSN_INVALID || status == UC_ERR_EXCEPTION;
-    if (machine->trap == CAUSE_USER_ECALL)
-        enter(machine, CAUSE_MACHINE_ECALL, 0);
-    else if (is_ebreak || machine->trap == CAUSE_ILLEGAL_INSTRUCTION)
-        refused(machine);
-    else if (machine->trap == NO_TRAP)
-        machine_fault(machine, status);
+    if (cpu->trap == CAUSE_USER_ECALL)
+        enter(cpu, CAUSE_MACHINE_ECALL, 0);
+    else if (is_ebreak || cpu->trap == CAUSE_ILLEGAL_INSTRUCTION)
+        refused(cpu);
+    else if (cpu->trap == NO_TRAP)
+        cpu_fault(cpu, status);
     else
-        raise_fault(machine, (uint32_t)machine->trap, 0, "a misaligned or forbidden access");
+        raise_fault(cpu, (uint32_t)cpu->trap, 0, "a misaligned or forbidden access");
 }
 
-static bool read_register(struct machine *machine, uint32_t address, uint32_t *value)
+static bool name_awaited(struct cpu *cpu, char *text, size_t size)
 {
-    const struct rv32 *rv32 = machine->state;
-    return clint_read(machine, &rv32->clint, address, value);
-}
-
-static bool write_register(struct machine *machine, uint32_t address, uint32_t value, uint32_t mask)
-{
-    struct rv32 *rv32 = machine->state;
-    return clint_write(machine, &rv32->clint, address, value, mask);
+    snprintf(text, size, "the external interrupt");
+    return cpu_get(cpu, UC_RISCV_REG_MIE) & MIE_EXTERNAL;
 }
 
 static const struct register_run registers[] = {
@@ -237,23 +207,26 @@ static const struct region windows[] = {
     {CLINT_START, CLINT_END, REGION_DEVICE, NULL},
     {CLINT_END, 0x20000000, REGION_OPEN_BUS, NULL},
     {0x40000000, 0x80000000, REGION_OPEN_BUS, NULL},
+    {0},
 };
 
-const struct core rv32_core = {
+const struct cpu_kind rv32_cpu = {
+    .isa = &isa_rv32,
     .state_size = sizeof(struct rv32),
     .pc_register = UC_RISCV_REG_PC,
     .sp_register = UC_RISCV_REG_SP,
     .argument_register = UC_RISCV_REG_A0,
     .jump_to_next = 0xa009,
-    .bus = {windows, ARRAY_LENGTH(windows)},
+    .monitor_words = 1,
     .registers = registers,
+    .windows = windows,
+    .device = &rv32_clint,
     .open = open_core,
+    .find_hidden = find_hidden,
     .reset = reset,
     .deliver = deliver,
-    .next_interrupt = next_interrupt,
-    .screen = rv32_screen,
+    .intercept = rv32_intercept,
     .trap = trap,
-    .read = read_register,
-    .write = write_register,
     .is_in_handler = is_in_handler,
+    .name_awaited = name_awaited,
 };

@@ -1,6 +1,6 @@
 /*
  * The CSRs that tell of time: the counters, mcountinhibit and mip. Unicorn would answer with the
- * host's clock, or with zero, so the screen has it refuse them and the machine answers.
+ * host's clock, or with zero, so they are intercepted and the machine answers.
  */
 #include "isa/bits.h"
 #include "machine/rv32.h"
@@ -12,98 +12,97 @@ enum {
     CSR_CYCLE = 0xc00,  /* time and instret follow; these three can only be read */
     CSR_UPPER_HALF = 0x80,
 
-    OPERATION_WRITE = 1,
-    OPERATION_SET = 2
+    CSRRW = 1,
+    CSRRS = 2
 };
 
 bool rv32_is_counter_access(uint32_t instruction)
 {
     uint32_t csr = rv32_csr(instruction);
     uint32_t lower = csr & ~(uint32_t)CSR_UPPER_HALF;
-    bool only_reads = bits(instruction, 13, 12) != OPERATION_WRITE && !bits(instruction, 19, 15);
+    bool only_reads = bits(instruction, 13, 12) != CSRRW && !bits(instruction, 19, 15);
     return csr == CSR_MCOUNTINHIBIT || csr == CSR_MIP || lower == CSR_MCYCLE + COUNTER_CYCLE ||
            lower == CSR_MCYCLE + COUNTER_INSTRET || (only_reads && lower - CSR_CYCLE < COUNTERS);
 }
 
 /* What a counter would read if it had never been written or held. */
-static uint64_t source_of(const struct machine *machine, enum counter counter, uint64_t now)
+static uint64_t source_of(const struct cpu *cpu, enum rv32_counter counter, uint64_t now)
 {
-    return counter == COUNTER_INSTRET ? now - machine->slept : now;
+    return counter == COUNTER_INSTRET ? now - cpu->time->slept : now;
 }
 
-static uint64_t read_counter(struct machine *machine, enum counter counter, uint64_t now)
+static uint64_t read_counter(struct cpu *cpu, enum rv32_counter counter, uint64_t now)
 {
-    const struct rv32 *rv32 = machine->state;
+    const struct rv32 *rv32 = cpu->state;
     if (counter == COUNTER_TIME)
-        return now + rv32->clint.time_offset;
+        return now + rv32->time_offset;
     return rv32->counts[counter] +
-           (bit(rv32->inhibited, counter) ? 0 : source_of(machine, counter, now));
+           (bit(rv32->inhibited, counter) ? 0 : source_of(cpu, counter, now));
 }
 
-static void write_counter(struct machine *machine, enum counter counter, uint64_t value,
-                          uint64_t now)
+static void write_counter(struct cpu *cpu, enum rv32_counter counter, uint64_t value, uint64_t now)
 {
-    struct rv32 *rv32 = machine->state;
+    struct rv32 *rv32 = cpu->state;
     rv32->counts[counter] =
-        value - (bit(rv32->inhibited, counter) ? 0 : source_of(machine, counter, now));
+        value - (bit(rv32->inhibited, counter) ? 0 : source_of(cpu, counter, now));
 }
 
-void rv32_reset_counters(struct machine *machine)
+void rv32_reset_counters(struct cpu *cpu)
 {
-    write_counter(machine, COUNTER_CYCLE, 0, machine->now);
-    write_counter(machine, COUNTER_INSTRET, 0, machine->now);
+    write_counter(cpu, COUNTER_CYCLE, 0, cpu->time->now);
+    write_counter(cpu, COUNTER_INSTRET, 0, cpu->time->now);
 }
 
-static void inhibit(struct machine *machine, uint32_t value, uint64_t now)
+static void inhibit(struct cpu *cpu, uint32_t value, uint64_t now)
 {
-    struct rv32 *rv32 = machine->state;
-    uint64_t cycles = read_counter(machine, COUNTER_CYCLE, now);
-    uint64_t retired = read_counter(machine, COUNTER_INSTRET, now);
+    struct rv32 *rv32 = cpu->state;
+    uint64_t cycles = read_counter(cpu, COUNTER_CYCLE, now);
+    uint64_t retired = read_counter(cpu, COUNTER_INSTRET, now);
     rv32->inhibited = value & ~(1U << COUNTER_TIME);
-    write_counter(machine, COUNTER_CYCLE, cycles, now);
-    write_counter(machine, COUNTER_INSTRET, retired, now);
+    write_counter(cpu, COUNTER_CYCLE, cycles, now);
+    write_counter(cpu, COUNTER_INSTRET, retired, now);
 }
 
 /* What the instruction makes of the CSR's old value. */
-static uint32_t new_value(const struct machine *machine, uint32_t instruction, uint32_t old)
+static uint32_t new_value(const struct cpu *cpu, uint32_t instruction, uint32_t old)
 {
     uint32_t source = bits(instruction, 19, 15);
     if (!bit(instruction, 14) && source != 0)
-        source = machine_get(machine, UC_RISCV_REG_X0 + (int)source);
-    if (bits(instruction, 13, 12) == OPERATION_WRITE)
+        source = cpu_get(cpu, UC_RISCV_REG_X0 + (int)source);
+    if (bits(instruction, 13, 12) == CSRRW)
         return source;
-    return bits(instruction, 13, 12) == OPERATION_SET ? old | source : old & ~source;
+    return bits(instruction, 13, 12) == CSRRS ? old | source : old & ~source;
 }
 
 /* Gives the CSR's old value. */
-static uint32_t exchange(struct machine *machine, uint32_t instruction)
+static uint32_t exchange(struct cpu *cpu, uint32_t instruction)
 {
-    const struct rv32 *rv32 = machine->state;
+    const struct rv32 *rv32 = cpu->state;
     uint32_t csr = rv32_csr(instruction);
     if (csr == CSR_MIP) /* only the CLINT changes its bits */
-        return clint_pending(&rv32->clint, machine_read_clock(machine));
+        return rv32_pending(rv32, timebase_show(cpu->time));
     if (csr == CSR_MCOUNTINHIBIT) {
         uint32_t old = rv32->inhibited;
-        inhibit(machine, new_value(machine, instruction, old), machine->now);
+        inhibit(cpu, new_value(cpu, instruction, old), cpu->time->now);
         return old;
     }
-    enum counter counter = bits(csr, 1, 0);
+    enum rv32_counter counter = bits(csr, 1, 0);
     unsigned shift = csr & CSR_UPPER_HALF ? 32 : 0;
     /* A counter that is held tells no time, so a loop that reads it can be found endless. */
-    uint64_t now = bit(rv32->inhibited, counter) ? machine->now : machine_read_clock(machine);
-    uint64_t count = read_counter(machine, counter, now);
+    uint64_t now = bit(rv32->inhibited, counter) ? cpu->time->now : timebase_show(cpu->time);
+    uint64_t count = read_counter(cpu, counter, now);
     uint32_t old = (uint32_t)(count >> shift);
-    uint64_t changed = old ^ new_value(machine, instruction, old);
+    uint64_t changed = old ^ new_value(cpu, instruction, old);
     if (changed)
-        write_counter(machine, counter, count ^ changed << shift, now);
+        write_counter(cpu, counter, count ^ changed << shift, now);
     return old;
 }
 
-void rv32_access_counter(struct machine *machine, uint32_t instruction)
+void rv32_access_counter(struct cpu *cpu, uint32_t instruction)
 {
-    uint32_t old = exchange(machine, instruction);
+    uint32_t old = exchange(cpu, instruction);
     int destination = (int)bits(instruction, 11, 7);
     if (destination != 0)
-        machine_set(machine, UC_RISCV_REG_X0 + destination, old);
-    machine->pc += 4;
+        cpu_set(cpu, UC_RISCV_REG_X0 + destination, old);
+    cpu->pc += 4;
 }

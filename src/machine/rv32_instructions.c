@@ -1,6 +1,7 @@
-/* The little that the machine needs to know of RISC-V encodings. */
-#include "base/array.h"
+/* The RISC-V instructions that Unicorn must not run. */
 #include "isa/bits.h"
+#include "isa/rv32.h"
+#include "machine/intercept.h"
 #include "machine/rv32.h"
 
 enum {
@@ -10,65 +11,55 @@ enum {
     CSR_FCSR = 3
 };
 
-static uint32_t size_of(uint32_t instruction)
+uint32_t rv32_instruction(const struct cpu *cpu, uint32_t address)
 {
-    return (instruction & 3) == 3 ? 4 : 2;
+    return bits(memory_word(cpu->memory, address), 8 * cpu_decode(cpu, address).size - 1, 0);
 }
 
-uint32_t rv32_instruction(const struct machine *machine, uint32_t address)
+static struct rv32_fields fields_of(uint32_t instruction)
 {
-    uint32_t low = memory_half(&machine->memory, address);
-    return size_of(low) == 4 ? memory_word(&machine->memory, address) : low;
+    uint8_t code[ISA_LONGEST_INSTRUCTION];
+    little_put_word(code, instruction);
+    return rv32_fields(code);
 }
 
 uint32_t rv32_csr(uint32_t instruction)
 {
-    return bits(instruction, 6, 0) == 0x73 && bits(instruction, 13, 12) ? instruction >> 20 : 0;
+    struct rv32_fields fields = fields_of(instruction);
+    return fields.opcode == RV32_SYSTEM && fields.function % 4 ? fields.immediate : 0;
 }
 
-static bool needs_fpu(uint32_t instruction)
+bool rv32_awaits_fpu(const struct cpu *cpu, uint32_t instruction)
 {
-    if (size_of(instruction) == 2) /* every other form of quadrants 0 and 2 */
-        return (instruction & 0x2001) == 0x2000;
+    uint32_t opcode = fields_of(instruction).opcode;
     uint32_t csr = rv32_csr(instruction);
-    return (instruction & 0x5f) == 0x07 || (instruction & 0x73) == 0x43 ||
-           (instruction & 0x7f) == 0x53 || (csr >= CSR_FFLAGS && csr <= CSR_FCSR);
+    bool needs_fpu = opcode == RV32_LOAD_FP || opcode == RV32_STORE_FP ||
+                     (opcode >= RV32_MULTIPLY_ADD && opcode <= RV32_OP_FP) ||
+                     (csr >= CSR_FFLAGS && csr <= CSR_FCSR);
+    return needs_fpu && !(cpu_get(cpu, UC_RISCV_REG_MSTATUS) & MSTATUS_FS);
 }
 
-bool rv32_awaits_fpu(const struct machine *machine, uint32_t instruction)
-{
-    return needs_fpu(instruction) && !(machine_get(machine, UC_RISCV_REG_MSTATUS) & MSTATUS_FS);
-}
-
-static bool has_doubles(const struct machine *machine)
+static bool has_doubles(const struct cpu *cpu)
 {
     bool has = false;
-    for (size_t i = 0; i < machine->options.image_count; i++)
-        has |= image_contents(machine->options.images[i])->has_doubles;
+    for (size_t i = 0; i < cpu->options->image_count; i++)
+        has |= image_contents(cpu->options->images[i])->has_doubles;
     return has;
 }
 
-const char *rv32_missing_name(const struct machine *machine, uint32_t instruction)
+const char *rv32_missing_name(const struct cpu *cpu, uint32_t instruction)
 {
-    /* The first match counts. On a chip without doubles, their encodings are free for others. */
-    static const struct {
-        uint16_t mask;
-        uint16_t bits;
-        bool replaces_doubles;
-        const char *name;
-    } missing[] = {
-        {0xf003, 0x8000, false, "a byte or halfword access of Zcb, or of WCH's XW"},
-        {0xfc43, 0x9c41, false, "a multiplication or extension of Zcb"},
-        {0xf903, 0xb802, true, "a push or pop of Zcmp"},
-        {0xfc23, 0xac22, true, "a double move of Zcmp"},
-        {0xfc03, 0xa002, true, "a table jump of Zcmt"},
-        {0x6001, 0x2000, true, "a vendor's compressed instruction, as of WCH's XW"},
+    static const struct lacked_form missing[] = {
+        /* The first four have the encodings of doubles, which a chip without those has free. */
+        {0xf903, 0xb802, "a push or pop of Zcmp"},
+        {0xfc23, 0xac22, "a double move of Zcmp"},
+        {0xfc03, 0xa002, "a table jump of Zcmt"},
+        {0x6001, 0x2000, "a vendor's compressed instruction, as of WCH's XW"},
+        {0xf003, 0x8000, "a byte or halfword access of Zcb, or of WCH's XW"},
+        {0xfc43, 0x9c41, "a multiplication or extension of Zcb"},
+        {0},
     };
-    for (size_t i = 0; i < ARRAY_LENGTH(missing); i++) {
-        if ((instruction & missing[i].mask) == missing[i].bits)
-            return missing[i].replaces_doubles && has_doubles(machine) ? NULL : missing[i].name;
-    }
-    return NULL;
+    return intercept_name(missing + (has_doubles(cpu) ? 4 : 0), instruction);
 }
 
 /* What RV32 leaves undefined of the compressed encodings, and Unicorn takes for a NOP. */
@@ -78,21 +69,13 @@ static bool is_skipped(uint32_t instruction)
            (instruction & 0xf803) == 0x9001 || (instruction & 0xf003) == 0x1002;
 }
 
-/*
- * An illegal instruction as the trap leaves PC past it, and so counts as run; c.ebreak leaves PC
- * on it.
- */
-bool rv32_screen(struct machine *machine, const uc_tb *block, struct diversion *diversion)
+/* An illegal instruction leaves PC past it, and so counts as run. c.ebreak leaves PC on it. */
+uint16_t rv32_intercept(struct cpu *cpu, uint32_t address)
 {
-    uint32_t address = (uint32_t)block->pc;
-    for (unsigned left = block->icount; left > 0; left--) {
-        uint32_t instruction = rv32_instruction(machine, address);
-        bool is_counter = rv32_is_counter_access(instruction);
-        *diversion = (struct diversion){address, is_counter ? SHORT_ILLEGAL : SHORT_EBREAK};
-        if (is_counter || is_skipped(instruction) || rv32_awaits_fpu(machine, instruction) ||
-            rv32_missing_name(machine, instruction))
-            return true;
-        address += size_of(instruction);
-    }
-    return false;
+    uint32_t instruction = rv32_instruction(cpu, address);
+    if (rv32_is_counter_access(instruction))
+        return SHORT_ILLEGAL;
+    bool is_refused = is_skipped(instruction) || rv32_awaits_fpu(cpu, instruction) ||
+                      rv32_missing_name(cpu, instruction);
+    return is_refused ? SHORT_EBREAK : 0;
 }

@@ -2,7 +2,10 @@
 #ifndef EMUPROF_MACHINE_SEMIHOSTING_H
 #define EMUPROF_MACHINE_SEMIHOSTING_H
 
-#include "machine/machine.h"
+#include <stdbool.h>
+#include <stdint.h>
+
+struct cpu;
 
 struct semihosting {
     uint32_t error_number;
@@ -10,10 +13,10 @@ struct semihosting {
     bool has_refused;
 };
 
-/* Gives the value for the result register. */
-uint32_t semihosting_call(struct machine *machine, uint32_t operation, uint32_t argument);
+/* Serves the request in the argument registers, and steps over the trap, which has this size. */
+void semihosting_call(struct cpu *cpu, uint32_t trap_size);
 
 /* Ends the run as a C program's exit does. */
-void semihosting_exit(struct machine *machine, uint32_t status);
+void semihosting_exit(struct cpu *cpu, uint32_t status);
 
 #endif

@@ -7,7 +7,8 @@
 
 #include "base/bytes.h"
 #include "isa/isa.h"
-#include "machine/board.h"
+#include "machine/intercept.h"
+#include "machine/parts.h"
 #include "support/support.h"
 
 enum {
@@ -56,18 +57,18 @@ static void bench_open(struct bench *bench, const char *firmware)
     require(bench->image && (bench->machine = machine_open(&options, &error)), "%s", error.message);
     struct machine *machine = bench->machine;
     emuprof_detach(machine->profiler);
-    bench->is_thumb = machine->core == &cortex_m_core;
+    bench->is_thumb = machine->cpu.kind == &cortex_m_cpu;
     uc_hook hook;
-    uc_hook_add(machine->uc, &hook, UC_HOOK_BLOCK, on_block, bench, 1, 0);
+    uc_hook_add(machine->cpu.uc, &hook, UC_HOOK_BLOCK, on_block, bench, 1, 0);
 
-    const struct register_run *integers = machine->core->registers;
+    const struct register_run *integers = machine->cpu.kind->registers;
     for (int i = 0; i < integers->count; i++)
-        machine_set(machine, integers->first + i, DATA + AREA / 2 + 64 * (uint32_t)i);
-    machine_set(machine, machine->core->sp_register, DATA + AREA / 4);
+        cpu_set(&machine->cpu, integers->first + i, DATA + AREA / 2 + 64 * (uint32_t)i);
+    cpu_set(&machine->cpu, machine->cpu.kind->sp_register, DATA + AREA / 4);
     if (bench->is_thumb)
-        machine_set(machine, UC_ARM_REG_LR, DATA + AREA / 8 + 1);
-    uc_context_alloc(machine->uc, &bench->ready);
-    uc_context_save(machine->uc, bench->ready);
+        cpu_set(&machine->cpu, UC_ARM_REG_LR, DATA + AREA / 8 + 1);
+    uc_context_alloc(machine->cpu.uc, &bench->ready);
+    uc_context_save(machine->cpu.uc, bench->ready);
 }
 
 static void bench_close(struct bench *bench)
@@ -83,7 +84,7 @@ static void bench_close(struct bench *bench)
 static struct instruction lay_out(struct bench *bench, uint32_t word)
 {
     bench->address = CODE + (bench->address + SLOT - CODE) % (8 * AREA);
-    screen_forget(bench->machine, bench->address);
+    intercept_forget(&bench->machine->cpu, bench->address);
     uint8_t *code = memory_writable(&bench->machine->memory, bench->address, SLOT);
     little_put_word(code, word);
     struct instruction decoded =
@@ -109,27 +110,28 @@ static bool try_encoding(struct bench *bench, uint32_t word)
     struct machine *machine = bench->machine;
     struct instruction decoded = lay_out(bench, word);
     uint32_t next = bench->address + decoded.size;
-    uc_context_restore(machine->uc, bench->ready);
-    uint32_t sp = machine_get(machine, machine->core->sp_register);
+    uc_context_restore(machine->cpu.uc, bench->ready);
+    uint32_t sp = cpu_get(&machine->cpu, machine->cpu.kind->sp_register);
     bench->blocks = 0;
-    machine->trap = NO_TRAP;
-    machine->result.stop = EMUPROF_STOP_NONE;
-    uc_err status = uc_emu_start(machine->uc, bench->address | machine->core->pc_flag, 0, 0, 0);
-    uint32_t pc = machine_get(machine, machine->core->pc_register);
-    if (!bench->is_thumb && machine->trap != NO_TRAP)
+    machine->cpu.trap = NO_TRAP;
+    machine->journal.stop = EMUPROF_STOP_NONE;
+    uc_err status =
+        uc_emu_start(machine->cpu.uc, bench->address | machine->cpu.kind->pc_flag, 0, 0, 0);
+    uint32_t pc = cpu_get(&machine->cpu, machine->cpu.kind->pc_register);
+    if (!bench->is_thumb && machine->cpu.trap != NO_TRAP)
         pc -= 4;
 
     bool has_data_fault = status == UC_ERR_READ_UNMAPPED || status == UC_ERR_WRITE_UNMAPPED ||
                           status == UC_ERR_WRITE_PROT;
     if (has_data_fault ||
-        (bench->blocks < 2 && pc == bench->address && (status || machine->trap != NO_TRAP))) {
+        (bench->blocks < 2 && pc == bench->address && (status || machine->cpu.trap != NO_TRAP))) {
         bench->refused++;
         return false;
     }
     bench->ran++;
     bool ran_on = bench->blocks == 1 && pc == next + 2 * NOPS && !flow_is_direct(decoded.flow);
     uint32_t reached = bench->blocks > 1 ? bench->second_block : pc;
-    uint32_t moved = machine_get(machine, machine->core->sp_register) - sp;
+    uint32_t moved = cpu_get(&machine->cpu, machine->cpu.kind->sp_register) - sp;
     bool goes_right = ran_on ? decoded.flow == FLOW_NEXT : can_reach(&decoded, next, reached);
     bool moves_right = decoded.stack != STACK_BY_CONSTANT || moved == (uint32_t)decoded.stack_delta;
     if ((!goes_right || !moves_right) && bench->wrong++ < 40)
@@ -180,8 +182,8 @@ static void rv32(void **state)
     (void)state;
     struct bench bench;
     bench_open(&bench, FIRMWARE("machine_random_rv32"));
-    machine_set(bench.machine, UC_RISCV_REG_MSTATUS, 0x3800);
-    uc_context_save(bench.machine->uc, bench.ready);
+    cpu_set(&bench.machine->cpu, UC_RISCV_REG_MSTATUS, 0x3800);
+    uc_context_save(bench.machine->cpu.uc, bench.ready);
     uint64_t seed = 1;
     for (uint32_t half = 0; half <= 0xffff; half++) {
         for (unsigned i = 0; i < (half % 4 == 3 ? tries / 4 : 1); i++)

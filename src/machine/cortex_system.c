@@ -1,4 +1,4 @@
-/* What the core maps itself: the system control block, the cycle counter, ITM; and bit-band. */
+/* A Cortex-M's own device: the NVIC, SysTick, the system control block, DWT, ITM and bit-band. */
 #include "base/array.h"
 #include "machine/cortex.h"
 
@@ -49,6 +49,32 @@ void cortex_reset_registers(struct cortex *cortex, uint32_t vector_table)
 {
     cortex->plain[PLAIN_VTOR] = vector_table;
     cortex->plain[PLAIN_CCR] = CCR_STKALIGN | (cortex->is_v8 ? CCR_NONBASETHRDENA : 0);
+}
+
+static void pend(struct cortex *cortex, unsigned number)
+{
+    if (cortex->plain[PLAIN_SCR] & SCR_SEVONPEND && !exception_in(&cortex->nvic.pending, number))
+        cortex->has_event = true;
+    exception_put(&cortex->nvic.pending, number, true);
+}
+
+void cortex_advance(struct cortex *cortex, uint64_t now)
+{
+    if (systick_advance(&cortex->systick, now))
+        pend(cortex, EXCEPTION_SYSTICK);
+}
+
+static void interrupt(void *self)
+{
+    struct cpu *cpu = self;
+    cortex_advance(cpu->state, cpu->time->now);
+}
+
+static uint64_t next_event(const void *self)
+{
+    const struct cortex *cortex = ((const struct cpu *)self)->state;
+    bool is_pending = exception_in(&cortex->nvic.pending, EXCEPTION_SYSTICK);
+    return is_pending ? NEVER : systick_next(&cortex->systick);
 }
 
 /* Gives PLAIN_REGISTERS for any other. */
@@ -113,11 +139,11 @@ static uint32_t cycle_count(const struct cortex *cortex, uint64_t now)
     return cortex->cycles + (is_counting ? (uint32_t)(now - cortex->cycles_at) : 0);
 }
 
-static uint32_t read_icsr(struct machine *machine, const struct nvic *nvic)
+static uint32_t read_icsr(struct cpu *cpu, const struct nvic *nvic)
 {
     struct exception_set external = nvic->pending;
     external.words[0] >>= EXCEPTION_IRQ0;
-    return machine_get(machine, UC_ARM_REG_IPSR) |
+    return cpu_get(cpu, UC_ARM_REG_IPSR) |
            (uint32_t)(exception_count(&nvic->active) <= 1) << ICSR_RETTOBASE |
            nvic_first_pending(nvic) << ICSR_VECTPENDING |
            (uint32_t)(exception_count(&external) > 0) << ICSR_ISRPENDING |
@@ -127,24 +153,25 @@ static uint32_t read_icsr(struct machine *machine, const struct nvic *nvic)
 }
 
 /* A timer that is stopped tells no time, so a loop that reads it can still be found endless. */
-static uint64_t time_for(struct machine *machine, bool is_counting)
+static uint64_t time_for(struct cpu *cpu, bool is_counting)
 {
-    uint64_t now = is_counting ? machine_read_clock(machine) : machine_ticks(machine);
-    cortex_advance(machine->state, now);
+    uint64_t now = is_counting ? timebase_show(cpu->time) : timebase_ticks(cpu->time);
+    cortex_advance(cpu->state, now);
     return now;
 }
 
-static uint8_t *bit_band_byte(struct machine *machine, uint32_t address)
+static uint8_t *bit_band_byte(struct cpu *cpu, uint32_t address)
 {
     uint32_t offset = address - BIT_BAND;
-    return offset < BIT_BAND_SIZE ? memory_writable(&machine->memory, SRAM + offset / 32, 1) : NULL;
+    return offset < BIT_BAND_SIZE ? memory_writable(cpu->memory, SRAM + offset / 32, 1) : NULL;
 }
 
-bool cortex_read(struct machine *machine, uint32_t address, uint32_t *value)
+static bool read_register(void *self, uint32_t address, uint32_t *value)
 {
-    struct cortex *cortex = machine->state;
+    struct cpu *cpu = self;
+    struct cortex *cortex = cpu->state;
     if (address < ITM_PORTS) {
-        const uint8_t *byte = bit_band_byte(machine, address);
+        const uint8_t *byte = bit_band_byte(cpu, address);
         *value = byte ? *byte >> address / 4 % 8 & 1 : 0;
         return byte != NULL;
     }
@@ -152,18 +179,18 @@ bool cortex_read(struct machine *machine, uint32_t address, uint32_t *value)
     if (plain != PLAIN_REGISTERS) {
         *value = cortex->plain[plain];
     } else if (address - SYSTICK < 4 * SYSTICK_REGISTERS) {
-        uint64_t now = time_for(machine, cortex->systick.is_counting);
+        uint64_t now = time_for(cpu, cortex->systick.is_counting);
         *value = systick_read(&cortex->systick, (address - SYSTICK) / 4, now);
     } else if (address == DWT_CYCCNT) {
-        uint64_t now = time_for(machine, cortex->plain[PLAIN_DWT_CTRL] & DWT_CYCCNTENA);
+        uint64_t now = time_for(cpu, cortex->plain[PLAIN_DWT_CTRL] & DWT_CYCCNTENA);
         *value = cycle_count(cortex, now);
     } else if (address == SCB_ICSR) {
-        time_for(machine, machine->core->next_interrupt(machine) != NEVER);
-        *value = read_icsr(machine, &cortex->nvic);
+        time_for(cpu, next_event(cpu) != NEVER);
+        *value = read_icsr(cpu, &cortex->nvic);
     } else if (address == SCB_SHCSR) {
         *value = nvic_read_shcsr(&cortex->nvic) & shcsr_bits(cortex);
     } else if (address - FPU_FPCCR < 4 * FLOAT_CONTROLS) {
-        *value = cortex_read_float_control(machine, address);
+        *value = cortex_read_float_control(cpu, address);
     } else if (address == SCB_AIRCR) {
         *value = (uint32_t)AIRCR_KEY_READ << 16 | cortex->nvic.priority_group << AIRCR_PRIGROUP;
     } else {
@@ -180,20 +207,20 @@ static void write_icsr(struct cortex *cortex, uint32_t value)
                                        {ICSR_NMIPENDSET, EXCEPTION_NMI}};
     for (size_t i = 0; i < ARRAY_LENGTH(bits); i++) {
         if (value >> bits[i][0] & 1)
-            cortex_pend(cortex, bits[i][1]);
+            pend(cortex, bits[i][1]);
         else if (value >> (bits[i][0] - 1) & 1)
             exception_put(&cortex->nvic.pending, bits[i][1], false);
     }
 }
 
-static void write_aircr(struct machine *machine, uint32_t value)
+static void write_aircr(struct cpu *cpu, uint32_t value)
 {
-    struct cortex *cortex = machine->state;
+    struct cortex *cortex = cpu->state;
     if (value >> 16 != AIRCR_KEY)
         return;
     cortex->nvic.priority_group = value >> AIRCR_PRIGROUP & 7;
     if (value & AIRCR_RESET)
-        machine->wants_reset = true;
+        cpu->wants_reset = true;
 }
 
 static bool write_nvic(struct cortex *cortex, uint32_t address, uint32_t value, uint32_t mask)
@@ -207,11 +234,10 @@ static bool write_nvic(struct cortex *cortex, uint32_t address, uint32_t value, 
 }
 
 /* The registers that bear on which interrupt comes, and when. */
-static bool write_interrupts(struct machine *machine, uint32_t address, uint32_t value,
-                             uint32_t mask)
+static bool write_interrupts(struct cpu *cpu, uint32_t address, uint32_t value, uint32_t mask)
 {
-    struct cortex *cortex = machine->state;
-    uint64_t now = time_for(machine, false);
+    struct cortex *cortex = cpu->state;
+    uint64_t now = time_for(cpu, false);
     if (address == SCB_ICSR) {
         write_icsr(cortex, value);
     } else if (address - SYSTICK < 4 * SYSTICK_REGISTERS) {
@@ -219,16 +245,16 @@ static bool write_interrupts(struct machine *machine, uint32_t address, uint32_t
         /* The one timer serves whichever image set it up last. */
         exception_put(&cortex->nvic.non_secure, EXCEPTION_SYSTICK, cortex->has_left_secure);
     } else if (address == SCB_AIRCR) {
-        write_aircr(machine, value);
+        write_aircr(cpu, value);
     } else if (address == SCB_SHCSR) {
         nvic_write_shcsr(&cortex->nvic, value, mask & shcsr_bits(cortex));
     } else if (address == NVIC_STIR) {
         if (value < EXCEPTION_COUNT - EXCEPTION_IRQ0)
-            cortex_pend(cortex, EXCEPTION_IRQ0 + value);
+            pend(cortex, EXCEPTION_IRQ0 + value);
     } else if (!write_nvic(cortex, address, value, mask)) {
         return false;
     }
-    machine_attend(machine);
+    timebase_end_run(cpu->time);
     return true;
 }
 
@@ -243,29 +269,30 @@ static void write_plain(struct cortex *cortex, enum plain_register plain, uint32
     *reg = plain >= PLAIN_CFSR ? *reg & ~value : merge_bits(*reg, value, mask);
 }
 
-bool cortex_write(struct machine *machine, uint32_t address, uint32_t value, uint32_t mask)
+static bool write_register(void *self, uint32_t address, uint32_t value, uint32_t mask)
 {
-    struct cortex *cortex = machine->state;
+    struct cpu *cpu = self;
+    struct cortex *cortex = cpu->state;
     if (address < ITM_PORTS) {
-        uint8_t *byte = bit_band_byte(machine, address);
+        uint8_t *byte = bit_band_byte(cpu, address);
         unsigned bit = address / 4 % 8;
         if (byte)
             *byte = (uint8_t)merge_bits(*byte, value << bit, (mask & 1) << bit);
         return byte != NULL;
     }
     if (address == DWT_CTRL || address == DWT_CYCCNT) {
-        uint64_t now = machine_ticks(machine);
+        uint64_t now = timebase_ticks(cpu->time);
         cortex->cycles =
             merge_bits(cycle_count(cortex, now), value, address == DWT_CTRL ? 0 : mask);
         cortex->cycles_at = now;
     }
     if (address - FPU_FPCCR < 4 * FLOAT_CONTROLS) {
-        cortex_write_float_control(machine, address, value, mask);
+        cortex_write_float_control(cpu, address, value, mask);
         return true;
     }
     for (unsigned byte = 0; address == ITM_PORTS && byte < 4; byte++) {
         if (mask >> 8 * byte & 1)
-            machine_print(machine, (uint8_t)(value >> 8 * byte));
+            journal_print(cpu->journal, (uint8_t)(value >> 8 * byte));
     }
 
     enum plain_register plain = plain_at(cortex, address);
@@ -273,6 +300,8 @@ bool cortex_write(struct machine *machine, uint32_t address, uint32_t value, uin
         write_plain(cortex, plain, value, mask);
     uint32_t constant;
     return plain != PLAIN_REGISTERS || address == DWT_CYCCNT ||
-           read_constant(cortex, address, &constant) ||
-           write_interrupts(machine, address, value, mask);
+           read_constant(cortex, address, &constant) || write_interrupts(cpu, address, value, mask);
 }
+
+const struct device cortex_system_device = {read_register, write_register, next_event, interrupt,
+                                            cpu_copy};

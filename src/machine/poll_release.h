@@ -1,6 +1,6 @@
 /* The search for a value of a peripheral register that ends a loop which polls it. */
-#ifndef EMUPROF_MACHINE_RELEASE_H
-#define EMUPROF_MACHINE_RELEASE_H
+#ifndef EMUPROF_MACHINE_POLL_RELEASE_H
+#define EMUPROF_MACHINE_POLL_RELEASE_H
 
 #include <stdbool.h>
 #include <stdint.h>

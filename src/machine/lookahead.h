@@ -1,21 +1,21 @@
 /* Runs a copy of the machine ahead, to find in which timer periods the firmware still works. */
-#ifndef EMUPROF_MACHINE_SCOUT_H
-#define EMUPROF_MACHINE_SCOUT_H
+#ifndef EMUPROF_MACHINE_LOOKAHEAD_H
+#define EMUPROF_MACHINE_LOOKAHEAD_H
 
 #include "machine/ram_watch.h"
 
 /* A copy goes on for at least so many periods while it finds nothing but news. */
-#define SCOUT_LEARNING_PERIODS 8
+#define LOOKAHEAD_LEARNING_PERIODS 8
 
 /* What the copies have learnt of the firmware. A zeroed one knows nothing. */
-struct lore {
+struct tick_habits {
     struct ram_watch ram;
     struct map facts;  /* the things that ticks have been seen to do */
     struct map stacks; /* the pieces of RAM that are some stack's */
 };
 
-/* Periods are numbered as machine.periods is while they run. */
-struct outlook {
+/* Periods are numbered as timebase.periods is while they run. */
+struct forecast {
     bool is_clear;   /* the firmware only ticks, for as far as the options ask */
     uint64_t work;   /* the last period in which the copy saw it work, or 0 */
     uint64_t news;   /* the last in which a tick did something for the first time, or 0 */
@@ -24,10 +24,9 @@ struct outlook {
     uint32_t polled; /* the peripheral register that it reads while it waits */
 };
 
-/* The timer has just come due. Once it has found something, the copy goes on only within
- * `allowance`. */
-struct outlook scout_ahead(struct machine *machine, struct lore *lore, uint64_t allowance);
+/* At the start of a period. Once it has found something, the look costs at most `allowance`. */
+struct forecast look_ahead(struct machine *machine, struct tick_habits *habits, uint64_t allowance);
 
-void lore_free(struct lore *lore);
+void tick_habits_free(struct tick_habits *habits);
 
 #endif

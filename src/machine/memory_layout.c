@@ -1,4 +1,10 @@
-/* Derives a memory map from where an ELF puts its segments and its stack. */
+/*
+ * Derives a memory map from where an ELF puts its segments and its stack.
+ *
+ * An ELF does not say how large a chip's memories are. So each segment, stack, option and window
+ * for peripherals lays a claim to a range: a firm one to what it is known to use, and a weak one to
+ * some room around that. Each address then goes to the strongest claim on it.
+ */
 #include <stdlib.h>
 
 #include "base/array.h"
@@ -9,13 +15,11 @@
 #define ADDRESS_SPACE (UINT64_C(1) << 32)
 
 enum {
-    PAGE = 4096,
     AREA_SHIFT = 28, /* chips put each kind of memory in a 256 MB area of its own */
     NEAR_MB = 16,    /* but some banks straddle a border between two */
     HEADROOM_MB = 1, /* above a stack that lies above the data */
     HEAP_MB = 16,    /* above data with no known end to its RAM */
     MAX_CLAIMS = 4096,
-    MAX_REGIONS = 256, /* Unicorn aborts at about a thousand */
     MAX_MEMORY_MB = 2048
 };
 
@@ -52,8 +56,9 @@ static void claim(struct claims *claims, uint64_t start, uint64_t end, enum regi
 {
     if (start >= end || claims->count++ >= MAX_CLAIMS)
         return;
-    end = end < ADDRESS_SPACE ? round_up(end, PAGE) : ADDRESS_SPACE;
-    claims->items[claims->count - 1] = (struct region){round_down(start, PAGE), end, kind, NULL};
+    end = end < ADDRESS_SPACE ? round_up(end, MEMORY_PAGE) : ADDRESS_SPACE;
+    claims->items[claims->count - 1] =
+        (struct region){round_down(start, MEMORY_PAGE), end, kind, NULL};
 }
 
 static void add_symbols(struct tops *tops, const struct image *image, const char *const *names,
@@ -168,7 +173,7 @@ static struct region region_from(const struct claims *claims, uint64_t start)
     return region;
 }
 
-static bool settle_claims(struct memory *memory, const struct claims *claims)
+static bool grant_claims(struct memory *memory, const struct claims *claims)
 {
     uint64_t size = 0;
     struct region region = {0};
@@ -180,7 +185,7 @@ static bool settle_claims(struct memory *memory, const struct claims *claims)
         size += region.kind == REGION_DEVICE ? 0 : region.end - region.start;
         if (region.kind == before)
             memory->regions[memory->region_count - 1].end = region.end;
-        else if (memory->region_count < MAX_REGIONS)
+        else if (memory->region_count < MEMORY_MOST_REGIONS)
             memory->regions[memory->region_count++] = region;
         else
             return false;
@@ -219,10 +224,10 @@ static void place_stack_and_heap(struct memory *memory, const struct image *imag
 }
 
 static void claim_all(struct claims *claims, const struct machine_options *options,
-                      const struct bus_map *bus)
+                      const struct region *windows)
 {
-    for (size_t i = 0; i < bus->window_count; i++)
-        claim(claims, bus->windows[i].start, bus->windows[i].end, bus->windows[i].kind);
+    for (const struct region *window = windows; window->end; window++)
+        claim(claims, window->start, window->end, window->kind);
     for (size_t i = 0; i < options->image_count; i++) {
         struct tops tops = find_tops(options->images[i]);
         claim_image(claims, options->images[i], &tops);
@@ -237,20 +242,18 @@ static void claim_all(struct claims *claims, const struct machine_options *optio
 }
 
 bool memory_lay_out(struct memory *memory, const struct machine_options *options,
-                    const struct bus_map *bus, struct error *error)
+                    const struct region *windows, struct error *error)
 {
     struct claims *claims = array_new(1, sizeof *claims);
-    memory->regions = array_new(MAX_REGIONS, sizeof *memory->regions);
-    if (!claims || !memory->regions) {
-        free(claims);
+    if (!claims)
         return error_no_memory(error);
-    }
-    claim_all(claims, options, bus);
-    bool fits = claims->count <= MAX_CLAIMS && settle_claims(memory, claims);
+    claim_all(claims, options, windows);
+    bool fits = claims->count <= MAX_CLAIMS && grant_claims(memory, claims);
     free(claims);
     if (!fits)
         return error_set(error, "%s: it needs more than %d regions or %d MB of memory",
-                         image_contents(options->images[0])->path, MAX_REGIONS, MAX_MEMORY_MB);
+                         image_contents(options->images[0])->path, MEMORY_MOST_REGIONS,
+                         MAX_MEMORY_MB);
     place_stack_and_heap(memory, options->images[0]);
     return true;
 }

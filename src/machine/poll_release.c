@@ -3,7 +3,7 @@
  * at first only the first read of each round sees a changed bit, and no error flag can end the
  * loop.
  */
-#include "machine/release.h"
+#include "machine/poll_release.h"
 
 #include <string.h>
 

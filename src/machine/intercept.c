@@ -1,0 +1,92 @@
+#include "machine/intercept.h"
+
+#include <string.h>
+
+enum {
+    TRAP_SIZE = 2
+};
+
+/* Unicorn 2.0's own macro for this shifts into the sign of an int. */
+#define TRANSLATE                                                                                  \
+    ((uc_control_type)(UC_CTL_TB_REQUEST_CACHE | 2U << 26 | (unsigned)UC_CTL_IO_READ_WRITE << 30))
+
+void intercept_forget(struct cpu *cpu, uint32_t address)
+{
+    uc_ctl_remove_cache(cpu->uc, (uint64_t)address, (uint64_t)address + 1);
+}
+
+/* Unicorn is not told of this write, so it keeps what it has translated. Gives what was there. */
+static uint16_t swap_half(struct cpu *cpu, uint32_t address, uint16_t half)
+{
+    const struct region *region = memory_region(cpu->memory, address);
+    uint16_t old = (uint16_t)memory_half(cpu->memory, address);
+    if (region && region->bytes)
+        memcpy(region->bytes + (address - region->start), (uint8_t[]){half, half >> 8}, TRAP_SIZE);
+    return old;
+}
+
+/*
+ * Unicorn keeps a translation of a block for each mode that it has run in. Those that already end
+ * in the trap must stay, or two modes would drop each other's for ever. So the block is dropped by
+ * the byte after the trap, if it reaches so far.
+ */
+static void drop(struct cpu *cpu, const uc_tb *block, uint32_t address)
+{
+    uint64_t start = block->pc;
+    if (address + TRAP_SIZE - start < block->size)
+        intercept_forget(cpu, address + TRAP_SIZE);
+    else /* a block that begins with an illegal RV32 instruction can be empty */
+        uc_ctl_remove_cache(cpu->uc, start - (!block->size && start % MEMORY_PAGE), start + 1);
+}
+
+static void translate_with_trap(struct cpu *cpu, const uc_tb *block, uint32_t address,
+                                uint16_t trap)
+{
+    drop(cpu, block, address);
+    uint16_t original = swap_half(cpu, address, trap);
+    uc_tb diverted;
+    uc_ctl(cpu->uc, TRANSLATE, block->pc, &diverted);
+    swap_half(cpu, address, original);
+    /* A write to PC makes Unicorn look the block up again, and not run the one that it has. */
+    cpu_set(cpu, cpu->kind->pc_register, (uint32_t)block->pc | cpu->kind->pc_flag);
+}
+
+static void on_translation(uc_engine *uc, uc_tb *block, uc_tb *previous, void *user)
+{
+    (void)uc, (void)previous;
+    struct cpu *cpu = user;
+    uint32_t address = (uint32_t)block->pc;
+    for (unsigned left = address == cpu->until ? 0 : block->icount; left > 0; left--) {
+        uint16_t trap = cpu->kind->intercept(cpu, address);
+        if (trap) {
+            translate_with_trap(cpu, block, address, trap);
+            return;
+        }
+        address += cpu_decode(cpu, address).size;
+    }
+}
+
+/* Unicorn reports no translation until one block has run to its end, so a jump is run first. */
+static void prime(struct cpu *cpu)
+{
+    uint32_t pc = cpu->pc;
+    uint16_t original = swap_half(cpu, pc, cpu->kind->jump_to_next);
+    uc_emu_start(cpu->uc, pc | cpu->kind->pc_flag, pc + TRAP_SIZE, 0, 0);
+    swap_half(cpu, pc, original);
+    intercept_forget(cpu, pc);
+}
+
+uc_err intercept_open(struct cpu *cpu)
+{
+    if (memory_readable(cpu->memory, cpu->pc, TRAP_SIZE))
+        prime(cpu);
+    uc_hook hook;
+    return uc_hook_add(cpu->uc, &hook, UC_HOOK_EDGE_GENERATED, (void *)on_translation, cpu, 1, 0);
+}
+
+const char *intercept_name(const struct lacked_form *forms, uint32_t instruction)
+{
+    while ((instruction & forms->mask) != forms->bits)
+        forms++;
+    return forms->name;
+}

@@ -1,0 +1,50 @@
+#include "machine/journal.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include "image/demangle.h"
+
+void journal_print(struct journal *journal, uint8_t byte)
+{
+    journal->printed++;
+    if (journal->options->print)
+        journal->options->print(journal->options->user, byte);
+}
+
+struct code_name journal_name(const struct journal *journal, uint32_t address)
+{
+    struct code_name found;
+    snprintf(found.text, sizeof found.text, "the code at 0x%08x", (unsigned)address);
+    for (size_t i = 0; i < journal->options->image_count; i++) {
+        const struct image_function *function =
+            image_function_at(journal->options->images[i], address);
+        if (!function)
+            continue;
+        char *name = demangle(function->symbol);
+        snprintf(found.text, sizeof found.text, "%s", name ? name : function->symbol);
+        free(name);
+    }
+    return found;
+}
+
+void journal_stop(struct journal *journal, emuprof_stop stop, const char *format, ...)
+{
+    if (journal->stop)
+        return;
+    journal->stop = stop;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(journal->detail, sizeof journal->detail, format, arguments);
+    va_end(arguments);
+}
+
+void journal_note(struct journal *journal, const char *format, ...)
+{
+    char text[sizeof journal->detail];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    emuprof_note(journal->profiler, text);
+}

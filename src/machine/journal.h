@@ -1,0 +1,31 @@
+/* All that a run tells its user: the firmware's console, notes for the reports, and why it ends. */
+#ifndef EMUPROF_MACHINE_JOURNAL_H
+#define EMUPROF_MACHINE_JOURNAL_H
+
+#include "machine/machine.h"
+
+struct journal {
+    const struct machine_options *options;
+    emuprof *profiler;
+    uint64_t printed; /* bytes */
+    emuprof_stop stop;
+    char detail[512];
+};
+
+/* Ends the run, unless it has ended already. */
+void journal_stop(struct journal *journal, emuprof_stop stop, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* A line for every report. */
+void journal_note(struct journal *journal, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+void journal_print(struct journal *journal, uint8_t byte);
+
+/* The name of the function that holds the address, for a message. */
+struct code_name {
+    char text[128];
+};
+struct code_name journal_name(const struct journal *journal, uint32_t address);
+
+#endif

@@ -1,0 +1,50 @@
+/*
+ * The parts of a machine. Each is changed only by the file that it is named after, and knows only
+ * of parts that are listed above it. Only the files that drive the whole machine include this.
+ */
+#ifndef EMUPROF_MACHINE_PARTS_H
+#define EMUPROF_MACHINE_PARTS_H
+
+#include "machine/cpu.h"
+#include "machine/endless.h"
+#include "machine/peripherals.h"
+#include "machine/settle.h"
+
+/* What run.c keeps from one step to the next. */
+struct run_loop {
+    uint64_t next_progress;
+    uint64_t reset_digest; /* of memory at the last reset */
+    uint64_t worked_until; /* in an experiment: the tick at which code that is not idle last ran */
+    uint64_t free_run;     /* and the instructions since the clock last moved */
+};
+
+struct machine {
+    struct machine_options options;
+    emuprof *profiler;
+    struct memory memory;
+    struct timebase time;
+    struct journal journal;
+    struct bus bus;
+    struct peripherals peripherals;
+    struct cpu cpu;
+    struct run_loop loop;
+    struct endless endless;
+    struct settle settle;
+    struct machine_result result;
+};
+
+/* A machine in the same state, with no outputs, to see what this one would do next. */
+struct machine *machine_copy(struct machine *machine);
+
+/* Sleeps until the next interrupt, or runs for at most about so many ticks. */
+void machine_step(struct machine *machine, uint64_t ticks);
+
+emuprof_counts machine_counts(struct machine *machine);
+
+/* Of all that a loop can change, other than RAM. */
+uint64_t machine_digest(const struct machine *machine, uint32_t pc);
+
+/* Grows with each byte that is printed and each frame that ends. */
+uint64_t machine_outputs(struct machine *machine);
+
+#endif

@@ -1,0 +1,55 @@
+#include "machine/timebase.h"
+
+#include "base/bounds.h"
+
+enum {
+    MOST_REPEATS = 16 /* only code that a speed-up made free sees one tick more often */
+};
+
+static bool is_frozen(const struct timebase *time)
+{
+    return time->can_stand_still && time->repeats > MOST_REPEATS;
+}
+
+uint64_t timebase_ticks(struct timebase *time)
+{
+    return time->epoch + emuprof_ticks(time->profiler);
+}
+
+uint64_t timebase_show(struct timebase *time)
+{
+    uint64_t now = timebase_ticks(time);
+    time->shown++;
+    time->repeats = now == time->last_shown ? time->repeats + 1 : 1;
+    time->last_shown = now;
+    if (is_frozen(time))
+        timebase_end_run(time);
+    return now;
+}
+
+/* The profiler counts only inside its window, and the clock leaves out what a speed-up saves. */
+uint64_t timebase_instructions(struct timebase *time)
+{
+    return most_of(time->now - time->epoch - time->slept, emuprof_instructions(time->profiler));
+}
+
+void timebase_sleep(struct timebase *time, uint64_t ticks)
+{
+    emuprof_sleep(time->profiler, ticks);
+    time->slept += ticks;
+    time->now += ticks;
+}
+
+void timebase_end_run(struct timebase *time)
+{
+    emuprof_stop_after(time->profiler, 0);
+}
+
+void timebase_unfreeze(struct timebase *time)
+{
+    if (!is_frozen(time))
+        return;
+    timebase_sleep(time, 1);
+    time->last_shown = time->now;
+    time->repeats = MOST_REPEATS; /* if it sees this tick too, it is still waiting */
+}
