@@ -24,7 +24,7 @@ export class Basis {
 
     /** @param {number} number */
     #mark(number) {
-        return this.estimated && number !== 0 ? "≈ " : "";
+        return this.estimated && (number !== 0 || this.resolution > 1) ? "≈ " : "";
     }
 
     /** @param {number} number */

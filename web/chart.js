@@ -13,6 +13,9 @@ const ROW_HEIGHT = 19;
 const RULER_HEIGHT = 24;
 const SCROLLBAR_WIDTH = 12;
 
+/** Describing a box costs as much as drawing them all, so it waits until the chart is at rest. */
+const REST_MS = 120;
+
 /** @implements {View} */
 export class Chart {
     /** The area of the boxes, in CSS pixels. */
@@ -28,6 +31,8 @@ export class Chart {
     dragging = false;
     /** @type {Box | null} The box to describe after a key has moved to it. */
     #announced = null;
+    /** Not 0 until the chart has come to rest. */
+    #restTimer = 0;
 
     /**
      * @param {import("./page.js").Page} page
@@ -40,7 +45,7 @@ export class Chart {
         this.key = key;
         this.title = title;
         this.sceneNow = sceneNow;
-        this.viewport = new Viewport(page, key, () => this.redraw());
+        this.viewport = new Viewport(page, key, () => this.#moved());
         this.raster = new Raster(page);
         this.surface = new Surface("boxes", page, () => this.#draw());
         this.minimap = new Minimap(this);
@@ -75,6 +80,15 @@ export class Chart {
         const longest = scene.headings.reduce((most, { name }) => Math.max(most, name.length), 0);
         this.element.style.setProperty("--headings", `${clamp(88 + 7 * longest, 124, 240)}px`);
         this.viewport.restore(scene);
+        this.redraw();
+    }
+
+    #moved() {
+        clearTimeout(this.#restTimer);
+        this.#restTimer = setTimeout(() => {
+            this.#restTimer = 0;
+            if (this.element.isConnected) this.#describe();
+        }, REST_MS);
         this.redraw();
     }
 
@@ -176,6 +190,8 @@ export class Chart {
     /** @param {Point | null} point */
     hover(point) {
         this.pointer = point;
+        clearTimeout(this.#restTimer);
+        this.#restTimer = 0;
         this.#announced = null;
         this.#describe();
     }
@@ -185,7 +201,7 @@ export class Chart {
         const { pointer, surface } = this;
         const zone = pointer ? this.zoneAt(pointer) : "";
         surface.canvas.dataset.zone = zone === "ruler" && !this.scene.selectRange ? "" : zone;
-        const busy = this.dragging || this.draft;
+        const busy = this.dragging || this.draft || this.#restTimer;
         const box = this.#announced ?? (pointer && !busy ? this.boxAt(pointer) : undefined);
         const heading = pointer && zone === "headings" ? this.headingAt(pointer) : undefined;
         surface.canvas.title = heading?.name ?? "";

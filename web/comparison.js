@@ -13,6 +13,9 @@ import { functionsView } from "./functions_view.js";
 import { blend } from "./palette.js";
 import { messageView, Shell } from "./shell.js";
 
+/** A path whose net change is less than this part of what moved has the colour of a move. */
+const MOSTLY_MOVED = 0.05;
+
 const VERDICTS = { pass: "Passes", fail: "Regression", cannot: "Cannot be compared" };
 
 /**
@@ -38,7 +41,8 @@ function changeStyle(page, layout) {
         },
         colour({ node }, { packed }) {
             const net = netTotal[node];
-            if (!net) return moved(node) ? packed.moved : packed.quiet;
+            if (Math.abs(net) < MOSTLY_MOVED * Math.abs(moved(node))) return packed.moved;
+            if (!net) return packed.quiet;
             // Any change shows, however small, and a doubling or a removal has the full colour.
             const relative = Math.abs(net) / Math.max(baseTotal[node], total[node] - net);
             const strength = 0.25 + 0.75 * Math.sqrt(Math.min(relative, 1));
@@ -81,6 +85,7 @@ function changeListing(page) {
             column("Its part", (fn) => blame[fn], "The change in self, less cost that only moved"),
             {
                 title: "Why",
+                width: 250,
                 isText: true,
                 value: reason,
                 cell: (fn) => make("span", reason(fn), { title: reason(fn) }),

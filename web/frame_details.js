@@ -1,11 +1,12 @@
 // A frame's figures, and what the open one did that the typical frame does not.
 import { heaviestFirst } from "./arrays.js";
-import { chainLinks, nodeLink } from "./cells.js";
+import { chainLinks, foldedList, nodeLink } from "./cells.js";
 import { figureTable, make, section } from "./dom.js";
 import { counted, grouped, signed } from "./format.js";
 import { flightScope } from "./scope.js";
 
 const MOST_ESTIMATED_CULPRITS = 3;
+const BRIEF_CULPRITS = 2;
 
 /** An excess is followed into a callee that has this much of it. */
 const MOST_OF_IT = 0.8;
@@ -75,7 +76,7 @@ function estimatedCulprits(page, frame, typical) {
 }
 
 /**
- * With a function selected only the explanation is shown, to leave room for that function.
+ * The explanation comes first. With a function selected only its start is shown, to leave room.
  * @param {FramePage} page
  */
 export function frameDetails(page) {
@@ -85,15 +86,17 @@ export function frameDetails(page) {
     const typical = data.frames.flights.find((other) => other.typical);
     const estimate = () => (typical && canPlace ? estimatedCulprits(page, frame, typical) : []);
     const culprits = flight ? recordedCulprits(page, flight) : estimate();
-    if (page.selected >= 0 && culprits.length > 0)
-        return [section(`${title}, against the typical one`, culprits)];
+    const isBrief = page.selected >= 0 && culprits.length > 0;
+    const lines = isBrief ? foldedList(culprits, (line) => line, BRIEF_CULPRITS) : culprits;
+    const explanation = lines.length > 0 && section(`${title}, against the typical one`, lines);
+    if (isBrief) return [explanation];
     const unrecorded = canPlace
         ? "Only the slowest few frames and a typical one are recorded in full. To record this one, " +
           `profile from frame:${frame.number} to frame:${frame.number + 1}.`
         : "This profile does not hold what ran in this frame, so the views show the whole run.";
     return [
+        explanation,
         section(title, figureTable(frameFigures(data.frames, frame))),
-        culprits.length > 0 && section("Against the typical frame", culprits),
         !flight && make("section", make("p.quiet", unrecorded)),
     ];
 }

@@ -1,4 +1,5 @@
 // Finds a worst call or a masked stretch in the timeline, and takes the reader there.
+import { bisect } from "./arrays.js";
 import { arrangeLanes, laneChanges } from "./lanes.js";
 import { withMargin } from "./profile_page.js";
 import { measureBox } from "./sweep.js";
@@ -54,7 +55,18 @@ function goToMoment(page, track, { context, depth, ...place }) {
 }
 
 /**
- * The call of a function that ends at about this place on the axis and has about this cost.
+ * How much a lane ran before a place on the axis.
+ * @param {import("./track.js").Lane} lane
+ * @param {number} at
+ */
+function ranBefore(lane, at) {
+    const i = bisect(0, lane.count, (span) => lane.end(span) > at);
+    return lane.before[i] + (i < lane.count ? Math.max(at - lane.start(i), 0) : 0);
+}
+
+/**
+ * The call of a function that has about this cost, and ends about here. Distance is by what its own
+ * context ran, since the samples may lack a last few instructions that followed a long pause.
  * @param {import("./tree.js").CallTree} tree
  * @param {import("./track.js").Track} track
  * @param {{fn: number, end: number, cost: number}} call
@@ -66,17 +78,19 @@ function findCall(tree, track, { fn, end, cost }) {
     // Samples cannot tell so short a call from its neighbours.
     if (cost <= 2 * slack) return found;
     let least = slack + cost / 2;
-    const last = Math.min(track.spanAt(end - 1 + slack), track.count - 1);
-    for (let span = track.spanAt(end - 1 - slack); span <= last; span++) {
-        const context = tree.context[track.node[span]];
-        const lane = track.lanes.find((other) => other.context === context);
-        const i = lane?.spans.indexOf(span) ?? -1;
-        for (const node of tree.chain(track.node[span])) {
-            if (!lane || tree.fn[node] !== fn) continue;
-            const { from, to, total } = measureBox(tree, { lane, node, first: i, last: i });
-            const miss = Math.abs(total - cost) + Math.abs(to - end);
-            if (miss < least)
-                [found, least] = [{ context, depth: tree.depth[node], from, to }, miss];
+    for (const lane of track.lanes) {
+        const ran = ranBefore(lane, end);
+        let i = bisect(0, lane.count, (span) => lane.before[span + 1] >= ran - slack);
+        for (; i < lane.count && lane.before[i] < ran + slack; i++) {
+            for (const node of tree.chain(lane.node(i)).filter((step) => tree.fn[step] === fn)) {
+                const { from, to, total } = measureBox(tree, { lane, node, first: i, last: i });
+                const early = Math.abs(ranBefore(lane, to) - ran);
+                // Of calls that fit equally well, the nearest.
+                const miss = Math.abs(total - cost) + early + Math.abs(to - end) / track.extent;
+                if (early > slack || miss >= least) continue;
+                least = miss;
+                found = { context: lane.context, depth: tree.depth[node], from, to };
+            }
         }
     }
     return found;

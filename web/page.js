@@ -26,6 +26,7 @@ function matcher(query) {
 /** @template {PageData} [Data=PageData] */
 export class Page {
     address = new Address(() => this.adjust({}));
+    #systemIsDark = matchMedia("(prefers-color-scheme: dark)");
     /** @type {(() => void)[]} */
     #listeners = [];
     /** @type {Map<string, {inputs: unknown[], value: any}>} */
@@ -35,9 +36,7 @@ export class Page {
     constructor(data) {
         this.data = data;
         this.tree = new CallTree(data);
-        matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () =>
-            this.adjust({}),
-        );
+        this.#systemIsDark.addEventListener("change", () => this.adjust({}));
     }
 
     /** @param {string} key */
@@ -96,7 +95,7 @@ export class Page {
 
     get dark() {
         const theme = this.get("theme");
-        return theme ? theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+        return theme ? theme === "dark" : this.#systemIsDark.matches;
     }
 
     get palette() {

@@ -18,7 +18,7 @@ import { TimelineScene } from "./timeline.js";
 const OPEN_CAVEATS = 2;
 
 /** @param {ProfileData} data */
-function profileFacts({ total, idle, unit, cores, stop }) {
+function profileFacts({ total, idle, unit, cores, stop, caveats }) {
     const share = (/** @type {string} */ name, /** @type {number} */ figure) =>
         make("span", [
             make("span.quiet", `${name} `),
@@ -33,22 +33,22 @@ function profileFacts({ total, idle, unit, cores, stop }) {
                 `${percent(core.busy, core.ticks)} of ${counted(core.ticks, "tick")}`,
             ]);
         });
+    const isCaveat = caveats.some((caveat) => caveat.includes(stop.words));
+    const stopKind = stop.bad ? "span.bad" : isCaveat ? "span.warning" : "span";
     return [
         make("strong", amount(total, unit) + (unit === "microseconds" ? " of host wall time" : "")),
         idle > 0 && share("busy", total - idle),
         idle > 0 && share("idle", idle),
         ...loads,
-        make(stop.bad ? "span.bad" : "span", [make("span.quiet", "stopped: "), stop.words]),
+        make(stopKind, [make("span.quiet", "stopped: "), stop.words]),
     ];
 }
 
 /** @param {ProfilePage} page */
 function profileNotices(page) {
     const { stop } = page.data;
-    // The header has a bad stop's words already, in red.
-    const caveats = page.data.caveats.filter(
-        (caveat) => !(stop.bad && caveat.includes(stop.words)),
-    );
+    // The header has the stop's words already, and marks them.
+    const caveats = page.data.caveats.filter((caveat) => !caveat.includes(stop.words));
     return [
         stop.bad && stop.node >= 0 && make("p.alarm", ["Stopped in ", chainLinks(page, stop.node)]),
         ...foldedList(caveats, (caveat) => make("p.warning", caveat), OPEN_CAVEATS),

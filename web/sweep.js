@@ -55,6 +55,21 @@ export function piecesOf(lane, { from, to, cell }) {
 }
 
 /**
+ * The depth down to which a piece's calls go on for at least `length` from its start.
+ * @param {Piece[]} pieces
+ * @param {number[]} shared How many calls go on into each piece from the one before.
+ * @param {number} first
+ * @param {number} length
+ */
+function depthThatLasts(pieces, shared, first, length) {
+    let depth = Infinity;
+    for (let i = first; depth > 0 && pieces[i].to - pieces[first].from < length; i++) {
+        depth = Math.min(depth, shared[i + 1] ?? 0);
+    }
+    return depth;
+}
+
+/**
  * Stacks the pieces' chains into boxes for the depths from `least` to `most`. Calls of one function
  * that follow each other share a box while each is narrower than `apart`, and no more than
  * `longestPause` lies between them.
@@ -79,9 +94,14 @@ export function stackPieces(tree, lane, pieces, { least, most, apart, longestPau
     /** @type {number[]} */
     const entered = [];
     let [previous] = pieces;
-    for (const piece of pieces) {
-        const ended = Math.max(lane.sharedFrom(previous.sample, piece.sample) + 1 - least, 0);
-        if (piece.from - previous.to > longestPause) closeTo(ended, previous);
+    const shared = pieces.map(({ sample }, i) =>
+        lane.sharedFrom(pieces[i - 1]?.sample ?? sample, sample),
+    );
+    for (const [i, piece] of pieces.entries()) {
+        const ended = Math.max(shared[i] + 1 - least, 0);
+        const isPaused = piece.from - previous.to > longestPause;
+        if (isPaused || depthThatLasts(pieces, shared, i, apart) >= ended + least)
+            closeTo(ended, previous);
         for (let level = ended; level < stack.length; level++) {
             if (previous.to - began[level] >= apart) closeTo(level, previous);
             began[level] = piece.from;
@@ -92,6 +112,8 @@ export function stackPieces(tree, lane, pieces, { least, most, apart, longestPau
             entered.push(node);
         }
         closeTo(Math.max(level + 1, 0), previous);
+        for (let joined = ended; joined < stack.length; joined++)
+            stack[joined].remark = "(several calls)";
         while (entered.length > 0) {
             began[stack.length] = piece.from;
             stack.push(open(/** @type {number} */ (entered.pop()), piece));

@@ -200,6 +200,7 @@ export class TimelineScene {
                 fn,
                 name,
                 colour,
+                remark: "",
                 lane,
                 node,
                 first: sample,

@@ -56,7 +56,7 @@ export class Viewport {
 
     /** @param {Partial<Zoom>} changes */
     move(changes, glide = false) {
-        const calm = matchMedia("(prefers-reduced-motion: reduce)").matches;
+        const calm = glide && matchMedia("(prefers-reduced-motion: reduce)").matches;
         this.#glide = glide && !calm ? { start: this.shown(), began: performance.now() } : null;
         this.zoom = this.#limit({ ...this.zoom, ...changes });
         this.zoom.top = Math.min(this.zoom.top, this.hiddenRows);

@@ -37,21 +37,39 @@ function timeFirstDrawing() {
 }
 
 /** Runs in the page. A frame lasts from its wheel event until the browser has painted it. */
-async function timeFrames(count) {
+async function timeFrame(move) {
     const canvas = document.querySelector("canvas.boxes");
     const { x, y, width } = canvas.getBoundingClientRect();
     const place = { clientX: x + 0.4 * width, clientY: y + 60, cancelable: true };
+    let start = 0;
+    requestAnimationFrame(() => (start += performance.now()));
+    const before = performance.now();
+    canvas.dispatchEvent(new WheelEvent("wheel", { ...place, ...move }));
+    start -= performance.now() - before;
+    await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+    return performance.now() - start;
+}
+
+/** Zooms in, pans and zooms out. Other load disturbs the page's own CPU time far less. */
+async function timeFrames(tab) {
+    const session = await tab.context().newCDPSession(tab);
+    await session.send("Performance.enable", { timeDomain: "threadTicks" });
+    const cpuTime = async () => {
+        const { metrics } = await session.send("Performance.getMetrics");
+        return 1000 * metrics.find(({ name }) => name === "TaskDuration").value;
+    };
     const moves = [{ deltaY: -60 }, { deltaX: 25 }, { deltaY: 60 }];
-    const times = [];
-    for (let i = 0; i < count; i++) {
-        let start = 0;
-        requestAnimationFrame(() => (start += performance.now()));
-        const before = performance.now();
-        const move = moves[Math.floor((moves.length * i) / count)];
-        canvas.dispatchEvent(new WheelEvent("wheel", { ...place, ...move }));
-        start -= performance.now() - before;
-        await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
-        times.push(performance.now() - start);
+    const times = { wall: [], CPU: [] };
+    await tab.evaluate("drawn");
+    // As a reader's would, the pointer lies on a box, which is then described in every frame.
+    const { x, y, width } = await tab.locator("canvas.boxes").boundingBox();
+    await tab.mouse.move(x + 0.4 * width, y + 60);
+    for (let i = 0; i < FRAMES; i++) {
+        const before = await cpuTime();
+        times.wall.push(
+            await tab.evaluate(timeFrame, moves[Math.floor((moves.length * i) / FRAMES)]),
+        );
+        times.CPU.push((await cpuTime()) - before);
     }
     return times;
 }
@@ -92,13 +110,14 @@ async function compare(browser, folder) {
     console.log(`${row("page", page, ours)}, ${(theirs / ours).toFixed(1)}x as fast as speedscope`);
     console.log(row("speedscope", exported, theirs));
     for (const view of VIEWS) {
-        const times = await visit(browser, `${urls[0]}#view=${view}`, (tab) =>
-            tab.evaluate(timeFrames, FRAMES),
-        );
-        const [median, slow] = [0.5, 0.95].map((fraction) => quantile(times, fraction).toFixed(1));
-        console.log(
-            `${view.padEnd(12)}pan and zoom: median ${median} ms a frame, 95th percentile ${slow} ms`,
-        );
+        const times = await visit(browser, `${urls[0]}#view=${view}`, timeFrames);
+        const figures = Object.entries(times).map(([clock, all]) => {
+            const [median, slow] = [0.5, 0.95].map((fraction) =>
+                quantile(all, fraction).toFixed(1),
+            );
+            return `${clock} median ${median} ms, 95th percentile ${slow} ms`;
+        });
+        console.log(`${view.padEnd(12)}a frame of pan or zoom: ${figures.join("; ")}`);
     }
 }
 

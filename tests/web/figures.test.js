@@ -49,7 +49,8 @@ test("in a sampled run, the worst call is found in the samples or in a recorded 
         await user.page.click("#panel >> text=show");
         const { mark, timeline, "part.timeline": part } = await user.fragment();
         const top = Number((part ?? timeline).split("_")[2]);
-        assert.ok(top > 0 && mark);
+        assert.ok(top > 0);
+        assert.equal(mark.split("_")[1], "2", "its depth");
         let tip;
         for (let row = 0; row < 9 && tip?.title !== name; row++) tip = await user.hover(0.5, row);
         assert.equal(tip?.title, name);

@@ -97,8 +97,8 @@ test("Firefox draws every view of a profile, opens a late frame, and goes back",
     assert.equal(toNumber(seen[4].text.match(/^sort\s+[\d,]+/m)[0]), Number(self));
     assert.match(seen[5].text, /Interrupts masked from/);
     assert.match(seen[6].text, /records\[at\] = record;/);
-    assert.match(seen.l.text, /Against the typical frame[^]*thread waited/);
-    assert.doesNotMatch(seen.Back.text, /Against the typical frame/);
+    assert.match(seen.l.text, /against the typical one[^]*thread waited/);
+    assert.doesNotMatch(seen.Back.text, /against the typical one/);
 });
 
 test("Firefox draws every view of a comparison", async () => {

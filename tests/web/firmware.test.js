@@ -105,6 +105,13 @@ test("zoomed out, each frame of the demo is a box, and a run of them has a label
     assert.ok((await user.labelTexts()).includes("run_frame"));
 });
 
+test("a box that stands for several calls says so", async () => {
+    const user = await openFile("demo.html", "panel=off&timeline=0_1000000_0");
+    const labels = await user.labelTexts();
+    assert.ok(labels.includes("main"));
+    assert.ok(labels.some((label) => label.endsWith("(several calls)")));
+});
+
 test("the source view has the report's lines and inlines, and text only when asked", async () => {
     const lines = csvRows("demo", "line").filter((row) => row.function === "draw_line");
     const plain = await open("demo", "view=source&fn=draw_line");

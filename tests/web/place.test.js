@@ -133,7 +133,7 @@ test("missing source is mentioned only beside the lines that lack it", async () 
     assert.match(await library.text(".source"), /could not be read/);
 });
 
-test("a small window keeps a usable chart, and scrolls to the rest", async () => {
+test("a small window keeps a usable chart and the reason for a late frame, and a phone scrolls", async () => {
     for (const [width, height] of [
         [360, 640],
         [740, 360],
@@ -142,7 +142,7 @@ test("a small window keeps a usable chart, and scrolls to the rest", async () =>
     ]) {
         const user = await openFile("real.html", "frame=17", { viewport: { width, height } });
         assert.ok((await user.page.locator(".boxes").boundingBox()).height >= 180, `${width}`);
-        await user.page.locator(".culprit").first().scrollIntoViewIfNeeded();
+        if (width === 360) await user.page.locator(".culprit").first().scrollIntoViewIfNeeded();
         assert.ok(await user.inSight(".culprit"), `${width}`);
     }
 });
