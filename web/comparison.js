@@ -143,11 +143,13 @@ function summaryLine(page, views) {
             kind,
             link(counted(list.length, noun), () => page.set({ view: "summary" })),
         );
+    // Of the account's causes, the one that is of the changes in the charts.
+    const opening = page.data.estimated ? /^Over all frames/ : /^(Cause|Largest part)/;
+    const cause = causes.find((text) => opening.test(text));
     const line = make("p.brief", [
         toSummary("span.alarm", broken, "broken limit"),
         toSummary("span.warning", caveats, "caveat"),
-        causes.length > 0 &&
-            make("span", page.words(causes.find((text) => text.startsWith("Cause")) ?? causes[0])),
+        cause && make("span", page.words(cause)),
     ]);
     page.listen(() => (line.hidden = !views.slice(1).some(({ key }) => key === page.get("view"))));
     return line;
@@ -167,7 +169,7 @@ export function showComparison(data) {
         ],
         notices: [summaryLine(page, views)],
         views,
-        panel: () => comparisonPanel(page),
+        panel: () => (page.tree.count > 0 ? comparisonPanel(page) : []),
         shareOf: (found) =>
             page.basis.change(
                 page.tree.outermost(found).reduce((sum, node) => sum + netTotal[node], 0),

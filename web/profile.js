@@ -17,6 +17,14 @@ import { TimelineScene } from "./timeline.js";
 /** The gravest come first, and the rest start folded. */
 const OPEN_CAVEATS = 2;
 
+/**
+ * As words_caveats has it, for a stop that qualifies the figures.
+ * @param {ProfileData["stop"]} stop
+ */
+function stopCaveat({ words }) {
+    return `Stopped because ${words}.`;
+}
+
 /** @param {ProfileData} data */
 function profileFacts({ total, idle, unit, cores, stop, caveats }) {
     const share = (/** @type {string} */ name, /** @type {number} */ figure) =>
@@ -33,7 +41,7 @@ function profileFacts({ total, idle, unit, cores, stop, caveats }) {
                 `${percent(core.busy, core.ticks)} of ${counted(core.ticks, "tick")}`,
             ]);
         });
-    const isCaveat = caveats.some((caveat) => caveat.includes(stop.words));
+    const isCaveat = caveats.includes(stopCaveat(stop));
     const stopKind = stop.bad ? "span.bad" : isCaveat ? "span.warning" : "span";
     return [
         make("strong", amount(total, unit) + (unit === "microseconds" ? " of host wall time" : "")),
@@ -48,7 +56,7 @@ function profileFacts({ total, idle, unit, cores, stop, caveats }) {
 function profileNotices(page) {
     const { stop } = page.data;
     // The header has the stop's words already, and marks them.
-    const caveats = page.data.caveats.filter((caveat) => !caveat.includes(stop.words));
+    const caveats = page.data.caveats.filter((caveat) => caveat !== stopCaveat(stop));
     return [
         stop.bad && stop.node >= 0 && make("p.alarm", ["Stopped in ", chainLinks(page, stop.node)]),
         ...foldedList(caveats, (caveat) => make("p.warning", caveat), OPEN_CAVEATS),

@@ -28,7 +28,8 @@ static struct profile_flight *flight_of(const struct profile *profile, const str
     return flight;
 }
 
-static void assert_explained(const struct step *slow, const char *const *wanted)
+static void assert_explained_at(uint64_t resolution, const struct step *slow,
+                                const char *const *wanted)
 {
     static const struct step typical[] = {
         {"[ui];loop", 10, 1},      {"[ui];loop;draw", 100, 1}, {"[ui];loop;draw;blit", 200, 2},
@@ -39,6 +40,7 @@ static void assert_explained(const struct step *slow, const char *const *wanted)
                              "[SysTick];tick 1\n[log];flush 1\n");
     profile.frames.typical = flight_of(&profile, typical);
     profile.frames.worst = flight_of(&profile, slow);
+    profile.frames.worst->timeline.resolution = resolution;
     profile.frames.worst_count = 1;
 
     char **names = names_new(&profile, NAMES_SHORT);
@@ -65,10 +67,11 @@ static void a_new_call_is_named_before_more_of_an_old_one(void **state)
         {"[ui];loop;save;erase", 950, 1},
         {0},
     };
-    assert_explained(slow, ARGUMENTS("1,000 more in [ui] loop › save, which the typical frame does "
-                                     "not run. Hottest below it: erase.",
-                                     "500 more in [ui] loop › draw › blit, called 7 times against "
-                                     "2 in the typical frame."));
+    assert_explained_at(1, slow,
+                        ARGUMENTS("1,000 more in [ui] loop › save, which the typical frame does "
+                                  "not run. Hottest below it: erase.",
+                                  "500 more in [ui] loop › draw › blit, called 7 times against "
+                                  "2 in the typical frame."));
 }
 
 static void a_longer_loop_is_named_and_not_its_callers(void **state)
@@ -76,8 +79,8 @@ static void a_longer_loop_is_named_and_not_its_callers(void **state)
     (void)state;
     static const struct step slow[] = {
         {"[ui];loop", 10, 1}, {"[ui];loop;draw", 900, 1}, {"[ui];loop;draw;blit", 200, 2}, {0}};
-    assert_explained(
-        slow, ARGUMENTS("800 more in [ui] loop › draw, which takes 300 in the typical frame."));
+    assert_explained_at(
+        1, slow, ARGUMENTS("800 more in [ui] loop › draw, which takes 300 in the typical frame."));
 }
 
 static void a_wait_is_named_with_who_ran_meanwhile(void **state)
@@ -87,10 +90,17 @@ static void a_wait_is_named_with_who_ran_meanwhile(void **state)
         {"[ui];loop;draw", 100, 1}, {"[SysTick];tick", 20, 1},       {"[ui];loop;lock", 10, 1},
         {"[log];flush", 5000, 0},   {"[ui];loop;draw;blit", 200, 2}, {0},
     };
-    assert_explained(slow,
-                     ARGUMENTS("5,000 more in [log] flush, which the typical frame does not run.",
-                               "Its thread waited for 5,000 instructions in [ui] loop › lock.",
-                               "[log] ran 5,000 in this frame, and 0 in the typical one."));
+    assert_explained_at(
+        1, slow,
+        ARGUMENTS("5,000 more in [log] flush, which the typical frame does not run.",
+                  "Its thread waited for 5,000 instructions in [ui] loop › lock.",
+                  "[log] ran 5,000 in this frame, and 0 in the typical one."));
+
+    /* Samples do not tell where a thread waited. */
+    assert_explained_at(
+        4, slow,
+        ARGUMENTS("5,000 more in [log] flush, which the typical frame does not run.",
+                  "[log] ran 5,000 in this frame, and 0 in the typical one."));
 }
 
 int main(void)

@@ -6,6 +6,7 @@ set(web_environment EMUPROF=$<TARGET_FILE:emuprof_command> SKETCHES=$<TARGET_FIL
   FIRMWARE=${EMUPROF_FIRMWARE_DIR})
 emuprof_workload(duktape)
 
+emuprof_firmware(web_lopsided SOURCES firmware/lopsided.c)
 set(kernel ${PROJECT_SOURCE_DIR}/tests/chains/firmware)
 emuprof_firmware(web_rtos SOURCES firmware/rtos.c INCLUDES ${kernel})
 emuprof_firmware(web_rtos_inlined SOURCES firmware/rtos.c INCLUDES ${kernel}

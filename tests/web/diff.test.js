@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { assertNear, emuprof, folder, openFile, run, STEPS, toNumber } from "./support.js";
+import { assertNear, csvRows, emuprof, folder, openFile, run, STEPS, toNumber } from "./support.js";
 
 /** By the source: 20 more taps in each of 300 steps, of 5 instructions in `filter` and 4 in `mix`. */
 const MORE_TAPS = 300 * 20 * 9;
@@ -111,17 +111,24 @@ test("the summary has the text's sentences and its tables of frames and contexts
         assert.ok(shown.includes(squeeze(line)), line);
 });
 
-test("of two runs that were cut off, it shows what grew over all frames, as an estimate", async () => {
-    const cut = ["--frame", "step", "--max-instructions"];
-    run("web_rtos", "cut", ...cut, "6000000");
-    run("web_rtos_inlined", "cut_inlined", ...cut, "6000000");
-    const user = await openDiff("cut", "cut_inlined", 0, "view=changes", ["--max-increase", "50%"]);
+test("of two runs that were cut off, it shows what changed over all frames, and says how it knows", async () => {
+    for (const name of ["rtos", "rtos_inlined", "rtos_later"]) {
+        run(`web_${name}`, `cut_${name}`, "--frame", "step", "--max-instructions", "6000000");
+    }
+    const everyFrame = await openDiff("cut_rtos", "cut_rtos_inlined", 1, "view=changes");
+    assert.deepEqual((await everyFrame.panel("Their part"))[0], ["filter", "+100"]);
+    assert.match(await everyFrame.text(".caption"), /Figures are of a typical frame/);
+
+    // Here too `filter` grows in a typical frame, but that hides what `sort` saves in a few others.
+    const user = await openDiff("cut_rtos", "cut_rtos_later", 0, "view=changes");
+    const [before, after] = ["cut_rtos", "cut_rtos_later"].map(
+        (name) => csvRows(name, "function").find((row) => row.function === "sort").self / csvRows(name, "frame").length,
+    );
     const [[name, change]] = await user.panel("Their part");
-    assert.equal(name, "filter");
-    assertNear(toNumber(change), 20 * 5, 2);
-    const caption = await user.text(".caption");
-    assert.match(caption, /Figures are of a (mean|typical) frame/);
-    assert.equal(change.includes("≈"), caption.includes("estimated"));
+    assert.deepEqual([name, change[0]], ["sort", "≈"]);
+    assertNear(toNumber(change), after - before, 1);
+    assert.match(await user.text(".caption"), /Figures are of a mean frame, estimated/);
+    assert.match(await user.text(".brief"), /Over all frames[^]*sort/);
 });
 
 test("a rename and an inlining each have the text's Why, with callers and inlined code", async () => {
@@ -163,4 +170,5 @@ test("equal runs pass with nothing changed, and runs that cannot be compared say
     assert.match(await same.text("#panel"), /No function changed/);
     const unlike = await openDiff("rtos", "wall", 2);
     assert.match(await unlike.text("body"), /Cannot be compared[^]*wall/);
+    assert.doesNotMatch(await unlike.text("body"), /No function changed/);
 });

@@ -182,3 +182,19 @@ test("two chains share the calls that they have in common, however far apart the
     assert.equal(tree.sharedDepth(199, 7), 7);
     assert.equal(tree.sharedDepth(7, 199), 7);
 });
+
+test("at full resolution, a handler goes on after a pause only if it comes back in a callee", () => {
+    // [boot] main, and [Irq] handler › work.
+    const nodes = { parent: [-1, 0, -1, 2, 3], fn: [-1, 0, -1, 1, 2] };
+    const tree = new CallTree({ nodes, contexts: { root: [0, 2] } });
+    const node = [3, 4, 1, 4, 3, 1, 3];
+    const spans = {
+        resolution: 1,
+        followsCalls: true,
+        node,
+        weight: node.map(() => 1),
+        idle: node.map(() => 0),
+    };
+    const { lanes } = new Track(spans, false, tree, ["boot", "exception"]);
+    assert.deepEqual([...lanes[1].shared], [0, 1, 2, 1, 0, 0]);
+});

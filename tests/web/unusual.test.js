@@ -120,6 +120,7 @@ test("a fault, its chain, inexactness and the host's notes are in the header", a
     const notices = (await user.text("#notices")).replace(/\s+/g, " ");
     assert.match(await user.text("#facts .bad"), /the firmware faulted/);
     assert.match(notices, /Stopped in \[logger\] › log › format/);
+    assert.doesNotMatch(notices, /faulted/);
     assert.match(notices, /up to 42 instructions may be miscounted/);
     assert.match(notices, /0x40001000 was pinned to 1/);
 });

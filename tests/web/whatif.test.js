@@ -34,3 +34,16 @@ test("where a timer paces the frames, it says that nothing gains, and what to do
     const user = await openFile("paced.html", "", { ready: "main" });
     assert.match(await user.text("main"), /No candidate gains[^]*--frame-end/);
 });
+
+test("one huge point is drawn beyond the scale, and does not flatten the rest", async () => {
+    const firmware = join(process.env.FIRMWARE, "web_lopsided.elf");
+    emuprof(["whatif", firmware, "--frame", "frame", "-o", "lopsided.html"]);
+    const user = await openFile("lopsided.html", "", { ready: "main" });
+    const plot = user.page.locator("figure:has-text('Frames per tick')").first();
+    assert.equal(await plot.locator(".beyond").count(), 1);
+    const heights = await plot
+        .locator("circle")
+        .evaluateAll((all) => all.map((point) => point.cy.baseVal.value));
+    // Halving `heavy` about doubles the rate, and removing it gains hundreds of times that.
+    assert.ok(heights[0] - heights[2] > 20);
+});
