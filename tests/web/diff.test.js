@@ -122,7 +122,9 @@ test("of two runs that were cut off, it shows what changed over all frames, and 
     // Here too `filter` grows in a typical frame, but that hides what `sort` saves in a few others.
     const user = await openDiff("cut_rtos", "cut_rtos_later", 0, "view=changes");
     const [before, after] = ["cut_rtos", "cut_rtos_later"].map(
-        (name) => csvRows(name, "function").find((row) => row.function === "sort").self / csvRows(name, "frame").length,
+        (name) =>
+            csvRows(name, "function").find((row) => row.function === "sort").self /
+            csvRows(name, "frame").length,
     );
     const [[name, change]] = await user.panel("Their part");
     assert.deepEqual([name, change[0]], ["sort", "≈"]);
