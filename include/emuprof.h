@@ -201,7 +201,16 @@ EMUPROF_API void emuprof_stop_after(emuprof *prof, uint64_t ticks);
 /* Makes the current run, or else the next, also return after a barrier such as CPS or MSR. */
 EMUPROF_API void emuprof_stop_at_barrier(emuprof *prof);
 
-/* Whether one of those two calls ended the last run, rather than Unicorn or a hook. */
+/*
+ * Lets a run with a budget from emuprof_stop_after skip the passes of a wait that touches no
+ * device: they are counted, and the clock moves on, but Unicorn does not run them. The profile is
+ * the same. Only for a host that gives no `count`, whose hooks need not see such passes, and in
+ * which nothing else writes the guest's memory during a run.
+ */
+EMUPROF_API void emuprof_skip_waits(emuprof *prof, bool skips);
+
+/* Whether emuprof_stop_after or emuprof_stop_at_barrier ended the last run, rather than Unicorn or
+ * a hook. */
 EMUPROF_API bool emuprof_ran_out(const emuprof *prof);
 
 /* Marks the end of a chunk, such as a SysTick period, for the idle stop. Gives emuprof_stopped. */

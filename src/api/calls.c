@@ -190,6 +190,12 @@ void emuprof_stop_at_barrier(emuprof *prof)
     }
 }
 
+void emuprof_skip_waits(emuprof *prof, bool skips)
+{
+    if (prof->capture.follower_count == 1)
+        handle_follower(prof)->loops.skips_waits = skips;
+}
+
 bool emuprof_ran_out(const emuprof *prof)
 {
     return prof->capture.uc && handle_follower(prof)->ran_out;

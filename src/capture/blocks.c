@@ -115,7 +115,8 @@ static uint32_t discount(const struct blocks *blocks, const struct code *code)
 static bool is_plain(const struct block *block)
 {
     const struct shape *shape = &block->shape;
-    return !block->discount && !shape->masks && !shape->guards_left &&
+    return !block->discount && (!shape->masks || shape->exit.flow == FLOW_BARRIER) &&
+           !shape->guards_left &&
            (shape->stack == STACK_BY_CONSTANT ||
             (shape->stack <= STACK_COPIED && shape->exit.flow == FLOW_RETURN)) &&
            block->stack_delta == shape->before.delta &&
@@ -290,13 +291,10 @@ static void flush(struct blocks *blocks, struct block *block)
 {
     struct code code = block_code(blocks, block);
     for (uint32_t offset = 0; block->runs && offset < code.size;) {
-        struct profile_site site = {.address = code.address + offset,
-                                    .function = block->place.function,
-                                    .size = code_decode(&code, offset).size,
-                                    .count = block->runs};
-        site.encoding = little_word(code.bytes + offset) & UINT32_MAX >> (32 - 8 * site.size);
-        record_site(blocks->recorder, &site);
-        offset += site.size;
+        uint8_t size = code_decode(&code, offset).size;
+        record_instruction(blocks->recorder, block->place.function, code.address + offset,
+                           code.bytes + offset, size, block->runs);
+        offset += size;
     }
     block->runs = 0;
 }
@@ -359,6 +357,7 @@ static void sweep_page(struct blocks *blocks, uint32_t page, const struct sweep 
     }
     if (first == old_first)
         return;
+    loops_forget(blocks->loops, sweep->first, sweep->last);
     map_remove(&blocks->by_page, page);
     if (first && !map_put(&blocks->by_page, page, first->index))
         blocks->recorder->failed = true;

@@ -97,7 +97,10 @@ void capture_catch_up(struct capture *capture)
     }
     if (capture->kind == CAPTURE_CHECK && !capture->followers[0]->runs)
         check_at_rest(capture);
-    blocks_flush(&capture->followers[0]->blocks);
+    struct follower *first = capture->followers[0];
+    for (size_t i = 0; i < first->loops.wait_count; i++)
+        wait_flush_sites(first, first->loops.waits[i]);
+    blocks_flush(&first->blocks);
 }
 
 void capture_detach(struct capture *capture)
@@ -116,11 +119,6 @@ void capture_free(struct capture *capture)
         follower_free(capture->followers[--capture->follower_count]);
 }
 
-static bool uses_exits(uc_engine *uc, size_t *count)
-{
-    return uc_ctl(uc, CORE_CONTROL_READ(UC_CTL_UC_EXITS_CNT, 1), count) == UC_ERR_OK;
-}
-
 /*
  * Unicorn keeps a deleted hook until a run has ended, and 2.0 reports PC differently while it has
  * any code hook. So it gets a run that ends before its first instruction.
@@ -130,7 +128,8 @@ static void purge_deleted_hooks(const struct capture *capture, const struct run 
     size_t exits;
     uint64_t begin = run->begin & ~(uint64_t)capture->followers[0]->core->pc_flag;
     uint8_t mapped;
-    if (uses_exits(capture->uc, &exits) || uc_mem_read(capture->uc, begin, &mapped, 1) != UC_ERR_OK)
+    if (stop_exit_engine_has_any(capture->uc, &exits) ||
+        uc_mem_read(capture->uc, begin, &mapped, 1) != UC_ERR_OK)
         return;
     translations_drop(capture->uc, begin, begin + 1);
     uc_emu_start(capture->uc, run->begin, begin, 0, run->count);
@@ -148,33 +147,15 @@ static void change_to_block_hook(struct capture *capture, const struct run *run)
     translations_drop(capture->uc, 0, UINT32_MAX);
 }
 
-/* Unicorn's exits stop exactly, in mid-block and in an IT block, and there can be several. */
-static uc_err run_to_stop_address(struct capture *capture, const struct run *run, uint32_t stop)
+static uc_err run_to_stop_address(struct follower *follower, const struct run *run)
 {
-    uc_engine *uc = capture->uc;
-    size_t count = 0;
-    bool had_exits = uses_exits(uc, &count);
-    uint64_t *exits = array_new(count + 2, sizeof *exits);
-    if (!exits)
-        return UC_ERR_NOMEM;
-    if (had_exits)
-        uc_ctl(uc, CORE_CONTROL_READ(UC_CTL_UC_EXITS, 2), exits, count);
-    else
-        uc_ctl_exits_enable(uc);
-
-    bool were_ours = capture->owns_exits;
-    bool hosts_exits = had_exits && !were_ours; /* they stand in for `until` */
-    exits[count] = stop;
-    exits[count + 1] = run->until;
-    uc_ctl_set_exits(uc, hosts_exits ? exits : exits + count, hosts_exits ? count + 1 : 2);
-    capture->owns_exits = !hosts_exits;
-    uc_err result = uc_emu_start(uc, run->begin, run->until, run->timeout, run->count);
-    capture->owns_exits = were_ours;
-
-    uc_ctl_set_exits(uc, exits, count);
-    if (!had_exits)
-        uc_ctl_exits_disable(uc);
-    free(exits);
+    struct stop_exit outer = follower->stop_exit;
+    uc_err result = UC_ERR_NOMEM;
+    if (stop_exit_set(&follower->stop_exit, follower->uc, follower->stop_address, run->until,
+                      &outer))
+        result = uc_emu_start(follower->uc, run->begin, run->until, run->timeout, run->count);
+    stop_exit_clear(&follower->stop_exit, follower->uc);
+    follower->stop_exit = outer;
     return result;
 }
 
@@ -190,7 +171,7 @@ static NEVER_INLINE uc_err run_with_care(struct capture *capture, uint64_t begin
         follower_begin_run(capture->followers[i], &run, &outer[i]);
 
     if (first->stop_address != NO_ADDRESS)
-        run.result = run_to_stop_address(capture, &run, first->stop_address);
+        run.result = run_to_stop_address(first, &run);
     else
         run.result = uc_emu_start(capture->uc, run.begin, run.until, run.timeout, run.count);
 

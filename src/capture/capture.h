@@ -33,7 +33,6 @@ struct capture {
 
     uc_hook hooks[3];
     size_t hook_count;
-    bool owns_exits;
     struct sampler sampler;
 };
 

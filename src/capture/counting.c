@@ -72,14 +72,14 @@ static void count(struct follower *follower, struct block *block, uint32_t sp_af
     } else {
         recorder->uncounted += block->count;
     }
-    if (loops_are_tracing(&follower->loops, recorder))
-        loops_trace_block(follower, block);
     recorder->discount += block->discount;
     follow_stack(follower, block, sp_after);
     if (shape->sets_upper_sp || follower->at.completes_sp)
         complete_sp(follower, shape);
     if (shape->masks)
-        record_masks(recorder, shape->masks, follower->core->masks(follower->uc, shape->masks));
+        follower_note_masks(follower, shape);
+    if (loops_are_tracing(&follower->loops, recorder) && recorder->counting)
+        loops_trace_block(follower, block);
 
     follower->at.guards = shape->guards_left;
     follower->at.flow = shape->guards_left ? FLOW_NEXT : shape->exit.flow;

@@ -44,6 +44,14 @@ void exit_by_looping(struct block *last, uint64_t key, struct follower *follower
         exit_otherwise(last, key, follower);
 }
 
+void exit_by_masking(struct block *last, uint64_t key, struct follower *follower)
+{
+    if (try_target(follower, last, key))
+        follower_note_masks(follower, &last->shape);
+    else
+        exit_otherwise(last, key, follower);
+}
+
 /* ---- Calls ---- */
 
 ALWAYS_INLINE bool may_call(const struct follower *follower, const struct block *last)

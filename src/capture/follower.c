@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "capture/sampler.h"
+#include "capture/translations.h"
 
 enum {
     MOST_FREE_INSTRUCTIONS = 65536,
@@ -193,6 +194,25 @@ static struct block *next_block(struct follower *follower, uint32_t address, uin
     return longer ? longer : block;
 }
 
+/* Unicorn ignores a write to PC in an IT block, so one that runs on from this block counts too. */
+static bool leads_to_stop(const struct follower *follower, const struct block *block)
+{
+    return block_holds(block, follower->stop_address) ||
+           (block->shape.guards_left &&
+            follower->stop_address - block->end < follower->core->page_size);
+}
+
+/* Sets the exit in mid-run, and has Unicorn translate the block again and begin it afresh. */
+static void near_stop(struct follower *follower, uint32_t address)
+{
+    follower->is_near_stop = true;
+    follower->recorder.failed |= !stop_exit_set(&follower->stop_exit, follower->uc,
+                                                follower->stop_address, follower->until, NULL);
+    translations_drop(follower->uc, address, follower->stop_address + 1);
+    uint64_t pc = address | follower->core->pc_flag;
+    uc_reg_write(follower->uc, follower->core->pc, &pc);
+}
+
 /* Gives the block that began, or NULL. */
 static struct block *enter(struct follower *follower, uint32_t address, uint32_t size)
 {
@@ -210,6 +230,11 @@ static struct block *enter(struct follower *follower, uint32_t address, uint32_t
     if (block_holds(block, follower->stop_address) && !follower->runs) {
         follower_reach_stop(follower);
         stop(follower);
+        return NULL;
+    }
+    if (follower->runs && !follower->stop_exit.exits && follower->stop_address != NO_ADDRESS &&
+        leads_to_stop(follower, block)) {
+        near_stop(follower, address);
         return NULL;
     }
     if (follower->at.rest_counted && block->count == 1 && block->shape.exit.flow == FLOW_BREAK)

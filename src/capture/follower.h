@@ -14,6 +14,7 @@
 #include "capture/blocks.h"
 #include "capture/core.h"
 #include "capture/kernel_names.h"
+#include "capture/stop_exit.h"
 
 #define NO_DEADLINE UINT64_MAX
 #define UNSAMPLED_MICROSECONDS 1000
@@ -111,6 +112,9 @@ struct follower {
     uint32_t reset_address;
     uint32_t stop_address;
     uint32_t end_address; /* where it was reached; NO_ADDRESS until then */
+    struct stop_exit stop_exit;
+    bool is_near_stop; /* a block that leads to it has been seen, so every run sets that exit */
+    uint64_t until;    /* of the run in progress, if follower_run began it */
     struct kernel_names names;
 
     /* If that many instructions have run, the last ones end in no branch. */
@@ -160,8 +164,8 @@ void follower_note_caller(struct follower *follower, uint32_t address, const voi
 
 block_exit exit_by_jump, exit_by_call, exit_by_tail_call, exit_by_return,
     exit_by_return_with_new_sp, exit_by_indirect_call, exit_by_indirect_call_or_move,
-    exit_by_indirect_jump, exit_without_branch, exit_by_looping, exit_in_next_function,
-    exit_from_rest;
+    exit_by_indirect_jump, exit_without_branch, exit_by_looping, exit_by_masking,
+    exit_in_next_function, exit_from_rest;
 
 /* ---- edges.c ---- */
 
@@ -219,6 +223,19 @@ static inline void follower_add_straight(struct follower *follower, uint32_t cou
     bool continues = follower->straight_until == ran - count;
     follower->straight = (continues ? follower->straight : 0) + 100U * count - discount;
     follower->straight_until = ran;
+}
+
+/* A block that may write the masks has just been counted. */
+static inline void follower_note_masks(struct follower *follower, const struct shape *shape)
+{
+    /* Without privilege CPS does nothing, and the masks read as clear. A handler has it. */
+    enum mask_change change = shape->exit.conditional ? MASKS_UNKNOWN : shape->exit.mask_change;
+    uint8_t set = 0;
+    if (change == MASKS_SET && follower->recorder.context->shows_number)
+        set = shape->masks;
+    else if (change != MASKS_CLEARED)
+        set = follower->core->masks(follower->uc, shape->masks);
+    record_masks(&follower->recorder, shape->masks, set);
 }
 
 /* For the code hook: whether its block ran to the end, given where the core went next. */
@@ -352,12 +369,18 @@ static inline bool follower_has_wall_time_due(const struct follower *follower)
                 follower->wall_seen);
 }
 
-/* Whether a run needs nothing done before it, and has no address to stop at. */
+/*
+ * Whether a run needs nothing done before it. Setting an exit costs as much as a short run, so that
+ * waits until the stop address is near, unless another block hook would notice it being set late.
+ */
 static inline bool follower_is_ready(const struct follower *follower)
 {
     return follower_rests(follower) && !follower->runs && !follower->bare &&
            !follower->fault.pending && !follower->recorder.failed &&
-           !follower_has_wall_time_due(follower) && follower->stop_address == NO_ADDRESS;
+           !follower_has_wall_time_due(follower) &&
+           (follower->stop_address == NO_ADDRESS ||
+            !(follower->is_near_stop || follower->shares_hook || follower->fed ||
+              follower->caller_address == NO_ADDRESS));
 }
 
 /* Unicorn still calls our hook for code that an earlier hook has just moved away from. */

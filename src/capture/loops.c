@@ -4,9 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/bytes.h"
 #include "capture/follower.h"
-#include "record/kernels.h"
 
 enum {
     LONGEST_PASS = 4096, /* in instructions */
@@ -16,16 +14,6 @@ enum {
 };
 
 #define WAY_WORKS (MAP_ABSENT - 1)
-
-/* A way round a loop that may be a wait. */
-struct wait {
-    bool needs_calm;
-    bool is_watched;
-    bool is_only_way;
-    bool is_proven;
-    uint32_t changes;
-    struct wait_shares shares;
-};
 
 struct loop *loops_find(struct loops *loops, uint32_t address, uint32_t target)
 {
@@ -43,15 +31,25 @@ struct loop *loops_find(struct loops *loops, uint32_t address, uint32_t target)
     return loops->items[loops->count++] = loop;
 }
 
+static void free_wait(struct wait *wait)
+{
+    if (wait) {
+        free(wait->steps);
+        free(wait->moves);
+    }
+    free(wait);
+}
+
 void loops_free(struct loops *loops)
 {
     for (size_t i = 0; i < loops->count; i++)
         free(loops->items[i]);
     for (size_t i = 0; i < loops->wait_count; i++)
-        free(loops->waits[i]);
+        free_wait(loops->waits[i]);
     free(loops->items);
     free(loops->waits);
     free(loops->trace.steps);
+    free(loops->trace.moves);
     map_free(&loops->by_jump);
     map_free(&loops->by_way);
 }
@@ -59,85 +57,6 @@ void loops_free(struct loops *loops)
 static uint64_t key_of(const struct loop *loop)
 {
     return map_scatter(loop->way) ^ loop->address;
-}
-
-/* ---- The core, between two passes ---- */
-
-static bool is_plain_memory(const struct follower *follower, uint32_t address, unsigned bytes)
-{
-    const struct firmware *firmware = follower->recorder.functions.firmware;
-    if (address >= follower->at.sp && address + bytes <= follower->recorder.context->stack_top)
-        return true;
-    if (follower->core->is_device && follower->core->is_device(address))
-        return false;
-    for (size_t i = 0; i < firmware->image_count; i++) {
-        const struct image_contents *image = image_contents(firmware->images[i]);
-        for (size_t j = 0; j < image->segment_count; j++) {
-            const struct image_segment *segment = &image->segments[j];
-            if ((uint64_t)(address - segment->run_address) + bytes <= segment->memory_size)
-                return true;
-        }
-    }
-    return false;
-}
-
-static uint32_t read_bytes(const struct follower *follower, uint32_t address, unsigned bytes)
-{
-    uint8_t word[8] = {0};
-    uc_mem_read(follower->uc, address, word, bytes);
-    return little_word(word) ^ little_word(word + 4);
-}
-
-static enum memory_kind read_memory(void *user, uint32_t address, unsigned bytes, uint32_t *value)
-{
-    const struct follower *follower = user;
-    if (!is_plain_memory(follower, address, bytes))
-        return MEMORY_OTHER;
-    *value = read_bytes(follower, address, bytes);
-    return MEMORY_PLAIN;
-}
-
-/* A host may have taken an exception since, which leaves all but SP and the link as they were. */
-static uint32_t read_register(const struct follower *follower, unsigned number)
-{
-    const struct core *core = follower->core;
-    return number == core->isa->stack_pointer
-               ? follower->at.sp
-               : core_read(follower->uc, core->numbered_register(number));
-}
-
-static struct pass_core describe_core(struct follower *follower)
-{
-    const struct recorder *recorder = &follower->recorder;
-    const struct firmware *firmware = recorder->functions.firmware;
-    const struct function *function = &recorder->functions.items[recorder->top->function];
-    struct pass_core core = {
-        .isa = follower->core->isa,
-        .stack_top = recorder->context->stack_top,
-        .read = read_memory,
-        .user = follower,
-        .may_tally = function->symbol &&
-                     kernel_is_idle_task(firmware->images[function->image], function->symbol)};
-    for (unsigned number = 0; number < ISA_REGISTERS; number++) {
-        if (follower->core->numbered_register(number)) {
-            core.readable |= isa_set_of(number);
-            core.registers[number] = read_register(follower, number);
-        }
-    }
-    return core;
-}
-
-static uint64_t digest_watches(const struct follower *follower, const struct loop *loop)
-{
-    uint64_t digest = 0;
-    for (size_t i = 0; i < loop->watch_count; i++) {
-        const struct pass_watch *watch = &loop->watches[i];
-        uint32_t address = watch->where + (watch->kind == WATCH_STACK ? follower->at.sp : 0);
-        digest = map_scatter(digest + 1) + (watch->kind == WATCH_REGISTER
-                                                ? read_register(follower, watch->where)
-                                                : read_bytes(follower, address, watch->bytes));
-    }
-    return digest;
 }
 
 /* ---- Tracing ---- */
@@ -155,7 +74,11 @@ static void begin_trace(struct follower *follower, struct loop *loop, uint32_t l
     struct trace *trace = &follower->loops.trace;
     struct recorder *recorder = &follower->recorder;
     end_trace(&follower->loops); /* an outer loop's, or a preempted one's: it gets another turn */
-    if (!trace->steps && !(trace->steps = array_new(LONGEST_PASS, sizeof *trace->steps))) {
+    if (!trace->steps) {
+        trace->steps = array_new(LONGEST_PASS, sizeof *trace->steps);
+        trace->moves = array_new(LONGEST_PASS, sizeof *trace->moves);
+    }
+    if (!trace->steps || !trace->moves) {
         recorder->failed = true;
         return;
     }
@@ -163,7 +86,8 @@ static void begin_trace(struct follower *follower, struct loop *loop, uint32_t l
     trace->context = recorder->context;
     trace->depth = (uint32_t)(recorder->top - recorder->context->activations);
     trace->longest = longest;
-    trace->step_count = trace->shares.count = 0;
+    trace->step_count = trace->move_count = trace->shares.count = 0;
+    trace->is_plain = true;
     loop->repeats_to_trace += 1 + loop->repeats_to_trace / 4;
     loop->needs_care = true;
     follower_leave_quick_paths(follower);
@@ -180,6 +104,14 @@ void loops_trace_block(struct follower *follower, const struct block *block)
         end_trace(&follower->loops);
         return;
     }
+    trace->is_plain &= !block->discount;
+    trace->moves[trace->move_count++] = (struct wait_move){
+        .function = recorder->top->function,
+        .instructions = block->count,
+        .depth = (uint8_t)(recorder->top - own),
+        .is_entry = recorder->top->entered == recorder_clock(recorder) - block->count,
+        .is_tail = recorder->top->flags & ACTIVATION_TAIL,
+        .masks = recorder->masks};
     struct code code = block_code(&follower->blocks, block);
     for (uint32_t offset = 0; offset < code.size; offset += code_decode(&code, offset).size) {
         struct pass_step *step = &trace->steps[trace->step_count++];
@@ -209,22 +141,33 @@ static bool add_watches(struct loop *loop, const struct pass_verdict *verdict)
 static bool judge_trace(struct follower *follower, struct loop *loop)
 {
     struct loops *loops = &follower->loops;
-    struct pass_core core = describe_core(follower);
+    struct pass_core core = loop_describe_core(follower);
     struct pass_verdict verdict = pass_judge(&core, loops->trace.steps, loops->trace.step_count);
     loop->counts = verdict.kind == PASS_COUNTS && !loop->waits;
     loop->is_bounded |= verdict.is_bounded;
     if (verdict.kind < PASS_WAITS || !add_watches(loop, &verdict))
         return map_put(&loops->by_way, key_of(loop), WAY_WORKS);
 
+    const struct trace *trace = &loops->trace;
     struct wait *wait = malloc(sizeof *wait);
-    if (!wait || !ARRAY_RESERVE(loops->waits, loops->wait_capacity, loops->wait_count + 1)) {
-        free(wait);
+    if (!wait)
+        return false;
+    *wait =
+        (struct wait){.loop = loop,
+                      .key = key_of(loop),
+                      .needs_calm = verdict.kind == PASS_MAY_WAIT,
+                      .is_watched = verdict.watch_count,
+                      .is_only_way = verdict.is_only_way,
+                      .may_be_skipped = verdict.is_self_contained && trace->is_plain,
+                      .shares = trace->shares,
+                      .steps = array_copy(trace->steps, trace->step_count, sizeof *trace->steps),
+                      .moves = array_copy(trace->moves, trace->move_count, sizeof *trace->moves),
+                      .move_count = trace->move_count};
+    if (!wait->steps || !wait->moves ||
+        !ARRAY_RESERVE(loops->waits, loops->wait_capacity, loops->wait_count + 1)) {
+        free_wait(wait);
         return false;
     }
-    *wait = (struct wait){.needs_calm = verdict.kind == PASS_MAY_WAIT,
-                          .is_watched = verdict.watch_count,
-                          .is_only_way = verdict.is_only_way,
-                          .shares = loops->trace.shares};
     loops->waits[loops->wait_count] = loop->wait = wait;
     loop->waits++;
     return map_put(&loops->by_way, key_of(loop), (uint32_t)loops->wait_count++);
@@ -238,6 +181,33 @@ static struct wait *find_wait(const struct loops *loops, const struct loop *loop
     return index < WAY_WORKS ? loops->waits[index] : NULL;
 }
 
+static void retire(struct wait *wait)
+{
+    struct loop *loop = wait->loop;
+    wait->loop = NULL;
+    loop->wait = loop->wait == wait ? NULL : loop->wait;
+    if (!--loop->waits)
+        loop->watch_count = 0;
+    loop->needs_care = loop->waits;
+}
+
+void loops_forget(struct loops *loops, uint32_t first, uint32_t last)
+{
+    for (size_t i = 0; i < loops->wait_count; i++) {
+        struct wait *wait = loops->waits[i];
+        for (uint32_t step = 0; wait->loop && step < wait->shares.length; step++) {
+            uint32_t address = wait->steps[step].address;
+            if (address > last || address + ISA_LONGEST_INSTRUCTION <= first)
+                continue;
+            map_remove(&loops->by_way, wait->key);
+            wait->loop->way = wait->loop->repeats_to_trace = 0;
+            retire(wait);
+        }
+    }
+    if (loops->trace.loop)
+        loops->trace.loop->needs_care = true;
+}
+
 /* Watching is dear, and a loop that keeps changing things is not going to turn into a wait. */
 static void note_change(struct follower *follower, struct loop *loop)
 {
@@ -247,15 +217,13 @@ static void note_change(struct follower *follower, struct loop *loop)
         return;
     follower->recorder.failed |= !map_put(&follower->loops.by_way, key_of(loop), WAY_WORKS);
     loop->counts = loop->wait->is_only_way;
-    loop->wait = NULL;
-    if (!--loop->waits)
-        loop->watch_count = 0;
-    loop->needs_care = loop->waits;
+    retire(loop->wait);
 }
 
 /* One pass proves nothing: it may be the way that a rare event takes. */
-static void credit(struct recorder *recorder, struct loop *loop, uint64_t began)
+static void credit(struct follower *follower, struct loop *loop, uint64_t began)
 {
+    struct recorder *recorder = &follower->recorder;
     struct wait *wait = loop->wait;
     wait->changes = 0;
     wait->is_proven |= wait->needs_calm ? loop->calm >= 2 : loop->repeats >= 1;
@@ -263,8 +231,11 @@ static void credit(struct recorder *recorder, struct loop *loop, uint64_t began)
         return;
     bool owes_all = !loop->credited;
     loop->credited = loop->repeats + 1;
-    if (!(owes_all && record_wait(recorder, &wait->shares, loop->credited, loop->since)))
+    bool is_credited =
+        (owes_all && record_wait(recorder, &wait->shares, loop->credited, loop->since)) ||
         record_wait(recorder, &wait->shares, 1, began);
+    if (is_credited && follower->loops.skips_waits && wait->may_be_skipped)
+        wait_skip(follower, loop);
 }
 
 void loop_judge_pass(struct follower *follower, struct loop *loop, uint64_t way, uint64_t began)
@@ -294,11 +265,11 @@ void loop_judge_pass(struct follower *follower, struct loop *loop, uint64_t way,
 
     uint64_t watched = loop->watched;
     if (loop->watch_count)
-        loop->watched = digest_watches(follower, loop);
+        loop->watched = loop_digest_watches(follower, loop);
     if (loop->wait && loop->wait->is_watched && (is_new || watched != loop->watched))
         note_change(follower, loop);
     else if (loop->wait)
-        credit(recorder, loop, began);
+        credit(follower, loop, began);
     else if (loop->repeats == loop->repeats_to_trace && !loop->counts && length <= LONGEST_PASS &&
              map_get(&loops->by_way, key_of(loop)) == MAP_ABSENT)
         begin_trace(follower, loop, way ? length : LONGEST_FIRST_PASS);

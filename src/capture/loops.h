@@ -20,7 +20,24 @@
 
 struct block;
 struct follower;
-struct wait;
+
+/* A way round a loop that may be a wait. */
+struct wait {
+    struct loop *loop; /* NULL once it is given up, or its code has changed */
+    uint64_t key;
+    bool needs_calm; /* as PASS_MAY_WAIT */
+    bool is_watched;
+    bool is_only_way;
+    bool may_be_skipped;
+    bool is_proven;
+    uint32_t changes; /* passes in a row that changed a watched place */
+    uint64_t skipped; /* passes that are not yet in the counts by address */
+
+    struct pass_step *steps; /* as many as the shares' length */
+    struct wait_move *moves;
+    size_t move_count;
+    struct wait_shares shares;
+};
 
 struct loop {
     /* At the last jump back. */
@@ -58,6 +75,9 @@ struct trace {
     uint32_t longest;
     struct pass_step *steps;
     size_t step_count;
+    struct wait_move *moves;
+    size_t move_count;
+    bool is_plain; /* no speed-up applies to it */
     struct wait_shares shares;
 };
 
@@ -73,11 +93,15 @@ struct loops {
     struct map by_way; /* every way that has been judged */
 
     struct trace trace;
+    bool skips_waits;
 };
 
 /* The loop that a jump back closes. Gives NULL without memory. */
 struct loop *loops_find(struct loops *loops, uint32_t address, uint32_t target);
 void loops_free(struct loops *loops);
+
+/* The code in [first, last] has changed, or its functions have. Its waits must be found again. */
+void loops_forget(struct loops *loops, uint32_t first, uint32_t last);
 
 static inline bool loops_are_tracing(const struct loops *loops, const struct recorder *recorder)
 {
@@ -89,6 +113,21 @@ void loops_trace_block(struct follower *follower, const struct block *block);
 
 /* The rest of loop_jump_back. `way` is 0 if no pass has ended. */
 void loop_judge_pass(struct follower *follower, struct loop *loop, uint64_t way, uint64_t began);
+
+/* ---- loop_watches.c ---- */
+
+struct pass_core loop_describe_core(struct follower *follower);
+uint64_t loop_digest_watches(const struct follower *follower, const struct loop *loop);
+
+/* ---- wait_skipping.c ---- */
+
+/* A pass of the loop's wait has just been credited. Takes as many more as the budget allows. */
+void wait_skip(struct follower *follower, struct loop *loop);
+
+/* Adds the skipped passes to the counts by address. */
+void wait_flush_sites(struct follower *follower, struct wait *wait);
+
+/* ---- The quick path ---- */
 
 /* The core has just taken the loop's jump. */
 ALWAYS_INLINE void loop_jump_back(struct follower *follower, const struct recorder *recorder,

@@ -368,7 +368,10 @@ void follower_end_run(struct follower *follower, const struct run *run,
 uc_err follower_run(struct follower *follower, uint64_t begin, uint64_t until, size_t count)
 {
     open_run(follower, begin);
+    follower->until = until;
     uc_err result = uc_emu_start(follower->uc, begin, until, 0, count);
+    if (UNLIKELY(follower->stop_exit.exits))
+        stop_exit_clear(&follower->stop_exit, follower->uc);
     if (halt_quickly(follower, result))
         close_run(follower);
     else

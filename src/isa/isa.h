@@ -32,6 +32,12 @@ enum stack_change {
     STACK_REBOOTED  /* as a bootloader does it */
 };
 
+enum mask_change {
+    MASKS_UNKNOWN,
+    MASKS_SET,
+    MASKS_CLEARED
+};
+
 struct instruction {
     uint8_t size;
     uint8_t flow;
@@ -41,6 +47,7 @@ struct instruction {
     bool needs_host;       /* a branch that Unicorn lacks, so that only a host can carry it out */
     uint8_t guards;        /* how many following instructions it makes conditional */
     uint8_t masks;         /* a bit for each interrupt mask register that it may write */
+    uint8_t mask_change;
     uint8_t stack;
     bool sets_upper_sp; /* an addition that follows is the rest of the address, not a push */
     int32_t stack_delta;
@@ -88,6 +95,7 @@ struct operands {
 
     uint8_t bytes; /* of memory, in all; an unknown operation may have some too */
     bool stores;
+    bool samples;      /* it reads something that may change by itself, such as a counter */
     int32_t writeback; /* added to the base afterwards */
     uint8_t data_count;
     uint8_t data[ISA_MOST_DATA];

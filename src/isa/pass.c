@@ -24,6 +24,7 @@ struct judging {
     bool works;
     bool always_works;
     bool is_job;
+    bool has_counter;
 };
 
 static void watch(struct judging *judging, struct pass_watch place)
@@ -42,6 +43,7 @@ static bool note_counter(struct judging *judging, const struct holding *before,
     uint32_t step = after->value.offset - before->value.offset;
     if (before->value.symbol != after->value.symbol || !step)
         return false;
+    judging->has_counter = true;
     if (!(judging->may_tally && step <= MOST_UNROLLED && !after->depth)) {
         judging->works = true;
         judging->always_works |= after->is_certain;
@@ -120,6 +122,7 @@ struct pass_verdict pass_judge(const struct pass_core *core, const struct pass_s
     }
     struct pass_verdict verdict = judging.verdict;
     verdict.is_only_way = !after.forks && !after.is_lost;
+    verdict.is_self_contained = !after.reaches_out && !after.sleeps && !judging.has_counter;
     verdict.is_bounded = !values_are_equal(before.last_decision, after.last_decision);
     if (judging.works)
         verdict.kind = judging.always_works || verdict.is_only_way ? PASS_COUNTS : PASS_WORKS;

@@ -86,7 +86,7 @@ void pass_state_init(struct pass_state *state, const struct pass_core *core)
 {
     state->cell_count = 0;
     state->last_decision = constant(0);
-    state->forks = state->is_lost = state->drives = state->sleeps = false;
+    state->reaches_out = state->forks = state->is_lost = state->drives = state->sleeps = false;
     for (unsigned number = 0; number < ISA_REGISTERS; number++) {
         struct value value = named(number);
         value.number = core->registers[number];
@@ -165,6 +165,7 @@ static struct value load(const struct runner *runner, struct value address, unsi
 {
     struct pass_state *state = runner->state;
     struct value value = untouched(runner, address, bytes);
+    state->reaches_out |= !value.has_number && !is_on_stack(runner, address);
     for (const struct cell *cell = state->cells; cell < state->cells + state->cell_count; cell++) {
         if (address.has_number ? !overlaps(cell, address, bytes) : cell->kind == CELL_DEVICE)
             continue;
@@ -204,6 +205,7 @@ static void store(const struct runner *runner, struct value address, unsigned by
     if (!cell)
         return;
     if (cell->kind == CELL_DEVICE) {
+        state->reaches_out = true;
         state->drives |= (value.origins & FROM_DEVICE) ||
                          !(cell_is_restored(cell) || values_are_equal(cell->held.value, value));
         cell->held.value = value;
@@ -312,6 +314,7 @@ static void run_step(struct runner *runner)
 
     enum operation operation = runner->operands.operation;
     runner->state->is_lost |= operation == OPERATION_UNKNOWN || instruction.stack >= STACK_LOADED;
+    runner->state->reaches_out |= runner->operands.samples;
     runner->state->sleeps |= operation == OPERATION_SLEEPS;
     if (instruction.guards)
         open_guard(runner, instruction.guards);

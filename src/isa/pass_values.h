@@ -61,6 +61,7 @@ struct pass_state {
     bool is_lost; /* it did something that cannot be followed */
     bool drives;  /* it gave a device something new, or answered one */
     bool sleeps;
+    bool reaches_out; /* to any device or counter */
 };
 
 static inline bool values_are_equal(struct value one, struct value other)

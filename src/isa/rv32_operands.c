@@ -8,7 +8,8 @@ enum {
     SWAP = 1, /* funct5 of an atomic operation */
     LOAD_RESERVED = 2,
     STORE_CONDITIONAL = 3,
-    WFI = 0x105
+    WFI = 0x105,
+    MSTATUS = 0x300
 };
 
 static uint8_t named(uint32_t number)
@@ -90,7 +91,9 @@ struct operands rv32_operands(const uint8_t *code, uint32_t address)
             return (struct operands){.operation = fields.immediate == WFI ? OPERATION_SLEEPS
                                                                           : OPERATION_UNKNOWN};
         /* What a CSR gives does not come from the register that is written to it. */
-        return operands_computing(set_of(fields.rd), 0);
+        computes.reads = 0;
+        computes.samples = fields.immediate != MSTATUS;
+        return computes;
     case RV32_JALR:
         return operands_computing(set_of(fields.rd),
                                   target == ISA_NO_REGISTER ? computes.reads : 0);

@@ -57,6 +57,8 @@ static void decode_narrow_miscellaneous(struct instruction *instruction, uint32_
     } else if ((half & 0xffe0) == 0xb660) { /* CPS */
         instruction->flow = FLOW_BARRIER;
         instruction->masks = bit(half, 1) * THUMB_PRIMASK | bit(half, 0) * THUMB_FAULTMASK;
+        if (instruction->masks == THUMB_PRIMASK) /* some handlers cannot set the other */
+            instruction->mask_change = bit(half, 4) ? MASKS_SET : MASKS_CLEARED;
     } else if ((half & 0xff00) == 0xbe00) { /* BKPT */
         instruction->flow = FLOW_BREAK;
     } else if ((half & 0xff00) == 0xbf00 && bits(half, 3, 0)) { /* IT */

@@ -2,6 +2,7 @@
  * Telling idle from work: waits, and sleep. A pass is known to be a wait only once it has ended, so
  * what has been recorded of it is marked as idle afterwards.
  */
+#include "base/bounds.h"
 #include "record/internal.h"
 
 bool wait_shares_add(struct wait_shares *shares, const struct activation *own,
@@ -102,6 +103,79 @@ bool record_wait(struct recorder *recorder, const struct wait_shares *shares, ui
     if (recorder->next_turn)
         frames_log_wait(recorder, began, recorder->now - began > length, credited);
     mark_timeline(recorder, began);
+    return true;
+}
+
+/* ---- Passes that did not run ---- */
+
+static bool makes_plain_calls(const struct recorder *recorder, const struct wait_shares *shares)
+{
+    uint32_t nodes[WAIT_MOST_SHARES] = {recorder->top->node};
+    for (uint32_t i = 1; i < shares->count; i++) {
+        const struct wait_share *share = &shares->items[i];
+        nodes[i] = call_tree_find(&recorder->tree, nodes[share->caller], share->function);
+        if (nodes[i] == NO_NODE || !share->instructions ||
+            recorder_function(recorder, share->function)->roles ||
+            (recorder->top->flags & ACTIVATION_FOLDED))
+            return false;
+    }
+    return true;
+}
+
+/* Ends the calls above a depth, and counts each as so many more. */
+static void return_to(struct recorder *recorder, uint32_t depth, uint64_t more)
+{
+    struct activation *to = &recorder->context->activations[depth];
+    for (const struct activation *call = recorder->top; call > to; call--) {
+        recorder->tree.nodes[call->node].calls += more;
+        recorder->tree.nodes[call->node].total += more * (recorder_clock(recorder) - call->entered);
+    }
+    if (recorder->top > to)
+        activations_unwind(recorder, to);
+}
+
+/* Goes through one pass, which also stands for `more` before it that leave no other mark. */
+static void replay(struct recorder *recorder, const struct wait_shares *shares,
+                   const struct wait_move *moves, size_t count, uint64_t more)
+{
+    uint32_t own = recorder_depth(recorder);
+    uint64_t skipped = more * shares->length;
+    bool is_first_stretch = true;
+    recorder->now += skipped;
+    for (const struct wait_move *move = moves; move < moves + count && !recorder->failed; move++) {
+        return_to(recorder, own + move->depth - move->is_entry, more);
+        if (move->is_entry)
+            activation_push(recorder, move->function, NO_ADDRESS, recorder->top->sp,
+                            move->is_tail ? ACTIVATION_TAIL : 0);
+        recorder->now += move->instructions;
+        if (recorder->masks && !move->masks) {
+            /* One that was open at the loop's head began in the last of the skipped passes. */
+            if (is_first_stretch && moves[count - 1].masks)
+                recorder->masking.start += skipped;
+            recorder->masking.times += more;
+            is_first_stretch = false;
+        }
+        if (move->masks != recorder->masks)
+            record_masks(recorder, UINT8_MAX, move->masks);
+    }
+    return_to(recorder, own, more);
+}
+
+bool record_skipped_wait(struct recorder *recorder, const struct wait_shares *shares,
+                         const struct wait_move *moves, size_t count, uint64_t passes)
+{
+    if (!makes_plain_calls(recorder, shares))
+        return false;
+    while (passes && !recorder->failed) {
+        /* A call is marked on the timeline if a sample falls in it, and always in a frame's log. */
+        uint64_t began = recorder->now;
+        uint64_t unmarked = recorder->next_mark > began ? recorder->next_mark - 1 - began : 0;
+        uint64_t more =
+            shares->count == 1 ? passes - 1 : least_of(passes - 1, unmarked / shares->length);
+        replay(recorder, shares, moves, count, more);
+        record_wait(recorder, shares, more + 1, began);
+        passes -= more + 1;
+    }
     return true;
 }
 

@@ -22,6 +22,16 @@ struct wait_shares {
     } items[WAIT_MOST_SHARES];
 };
 
+/* A straight run of a pass, for going through it again without the core. */
+struct wait_move {
+    uint32_t function;
+    uint16_t instructions;
+    uint8_t depth;
+    bool is_entry; /* of a call */
+    bool is_tail;
+    uint8_t masks; /* those that are set after it */
+};
+
 /* So many ran in `top`, which is the loop's own activation or above it. False if it is full. */
 bool wait_shares_add(struct wait_shares *shares, const struct activation *own,
                      const struct activation *top, uint32_t instructions);

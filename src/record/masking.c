@@ -24,7 +24,10 @@ static void end_stretch(struct recorder *recorder)
     if (stretch.node == NO_NODE)
         return;
 
-    uint32_t index = map_get(&recorder->masked_index, stretch.node);
+    bool is_as_last =
+        recorder->masked_count && recorder->masked[recorder->last_masked].node == stretch.node;
+    uint32_t index =
+        is_as_last ? recorder->last_masked : map_get(&recorder->masked_index, stretch.node);
     if (index == MAP_ABSENT) {
         index = (uint32_t)recorder->masked_count;
         if (!recorder_check(
@@ -33,6 +36,7 @@ static void end_stretch(struct recorder *recorder)
             return;
         recorder->masked_count++;
     }
+    recorder->last_masked = index;
     join(&recorder->masked[index], &stretch);
 }
 

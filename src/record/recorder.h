@@ -177,6 +177,7 @@ struct recorder {
     size_t masked_count;
     size_t masked_capacity;
     struct map masked_index;
+    uint32_t last_masked;
 
     struct profile_site *sites;
     size_t site_count;
@@ -279,13 +280,21 @@ void record_stack_low(struct recorder *recorder, uint32_t sp);
 bool record_wait(struct recorder *recorder, const struct wait_shares *shares, uint64_t passes,
                  uint64_t began);
 
+/*
+ * Right after record_wait: records so many more passes, as if they had run. Gives false, and
+ * changes nothing, if the pass makes a call that is folded or that has a role.
+ */
+bool record_skipped_wait(struct recorder *recorder, const struct wait_shares *shares,
+                         const struct wait_move *moves, size_t count, uint64_t passes);
+
 void record_sleep(struct recorder *recorder, uint64_t ticks);
 
 /* Of the mask registers in `written`, those in `set` now mask interrupts. */
 void record_masks(struct recorder *recorder, uint8_t written, uint8_t set);
 
 /* Adds to the count of one instruction. */
-void record_site(struct recorder *recorder, const struct profile_site *site);
+void record_instruction(struct recorder *recorder, uint32_t function, uint32_t address,
+                        const uint8_t *code, uint8_t size, uint64_t count);
 
 void record_wall_time(struct recorder *recorder, uint64_t microseconds, bool between_runs);
 

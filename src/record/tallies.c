@@ -1,10 +1,12 @@
 /* Counts that need no chain: by address, of wall time, and of doubts. */
 #include "base/array.h"
+#include "base/bytes.h"
 #include "record/internal.h"
 
-void record_site(struct recorder *recorder, const struct profile_site *site)
+void record_instruction(struct recorder *recorder, uint32_t function, uint32_t address,
+                        const uint8_t *code, uint8_t size, uint64_t count)
 {
-    uint64_t key = map_pair(site->function, site->address);
+    uint64_t key = map_pair(function, address);
     uint32_t index = map_get(&recorder->site_index, key);
     if (index == MAP_ABSENT) {
         index = (uint32_t)recorder->site_count;
@@ -14,9 +16,12 @@ void record_site(struct recorder *recorder, const struct profile_site *site)
             return;
         recorder->site_count++;
     }
-    uint64_t count = recorder->sites[index].count + site->count;
-    recorder->sites[index] = *site;
-    recorder->sites[index].count = count;
+    recorder->sites[index] =
+        (struct profile_site){.address = address,
+                              .function = function,
+                              .encoding = little_word(code) & UINT32_MAX >> (32 - 8 * size),
+                              .size = size,
+                              .count = recorder->sites[index].count + count};
 }
 
 void recorder_use_wall_time(struct recorder *recorder)

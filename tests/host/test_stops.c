@@ -40,6 +40,23 @@ static void stops_by_symbol_and_lets_the_host_go_on(void **way)
     }
 }
 
+/* The earlier runs go without an exit, since the address is still far. */
+static void stop_address_is_met_after_many_short_runs(void **way)
+{
+    for (size_t count = 1; count <= 12; count++) {
+        struct scene scene;
+        struct host *host = scene_open(&scene, *way, "Reset_Handler",
+                                       &(emuprof_options){.stop_at = "inside_leaf"}, NULL);
+        host_step(host, 3);
+        while (!emuprof_stopped(host->prof))
+            assert_true(host_step(host, count));
+        assert_int_equal(host_pc(host), host_symbol(host, "inside_leaf"));
+        assert_int_equal(host_register(host, UC_ARM_REG_R0), 2);
+        expect_stop(host, PROFILE_STOP_ADDRESS, host_pc(host), 8);
+        host_close(host);
+    }
+}
+
 static void stops_at_any_instruction_of_an_it_block(void **state)
 {
     const struct way *way = *state;
@@ -247,6 +264,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(stops_by_symbol_and_lets_the_host_go_on),
+        cmocka_unit_test(stop_address_is_met_after_many_short_runs),
         cmocka_unit_test(stops_at_any_instruction_of_an_it_block),
         cmocka_unit_test(stop_address_leaves_the_hosts_until_working),
         cmocka_unit_test(stop_address_leaves_the_hosts_exits_working),

@@ -36,6 +36,7 @@ struct plan {
     uint64_t slice;    /* runs also end so often, if it is not 0 */
     bool marks_frames; /* one for each tick */
     size_t max_nodes;
+    bool skips;
 };
 
 struct board {
@@ -75,6 +76,7 @@ static struct profile profile_of(const struct plan *plan)
     uc_mmio_map(host->uc, DEVICE, 4096, read_device, &board, write_device, &board);
     host_profile(host, &(emuprof_options){.capture = plan->capture, .max_nodes = plan->max_nodes},
                  true);
+    emuprof_skip_waits(host->prof, plan->skips);
 
     for (uint64_t due = plan->period; host->state == HOST_RUNNING;) {
         uint64_t left = due - emuprof_ticks(host->prof);
@@ -178,6 +180,33 @@ static void capture_and_slices_change_nothing(void **firmware)
     }
 }
 
+/* The longer period fills the timeline of a wait that makes calls. */
+static void skipping_changes_nothing(void **firmware)
+{
+    for (uint32_t loop = 0; loop < 2 * FIRST_PACED; loop++) {
+        bool is_long = loop % 2 && loop / 2 < FIRST_WORK;
+        struct plan plan = {*firmware, loop / 2, is_long ? 20 * PERIOD : PERIOD,
+                            .marks_frames = loop % 2 == 0};
+        char *expected = bytes_of(plan);
+        plan.skips = true;
+        char *actual = bytes_of(plan);
+        if (strcmp(actual, expected) != 0)
+            fail_msg("loop %u differs with a period of %d", plan.loop, (int)plan.period);
+        free(actual);
+        free(expected);
+    }
+}
+
+/* Unicorn would need many minutes for these. */
+static void skipped_wait_is_counted(void **firmware)
+{
+    const uint64_t period = UINT64_C(1) << 34;
+    for (uint32_t loop = 0; loop < 2; loop++) {
+        struct counts counts = counts_of((struct plan){*firmware, loop, period, .skips = true});
+        assert_in_range(counts.idle, END * period - PERIOD, END * period + PERIOD);
+    }
+}
+
 static void expect_idle_spans(const struct profile *profile)
 {
     const struct profile_timeline *timeline = &profile->cores[0].timeline;
@@ -238,6 +267,8 @@ int main(void)
         cmocka_unit_test(work_is_never_idle),
         cmocka_unit_test(sleeping_loop_is_idle),
         cmocka_unit_test(capture_and_slices_change_nothing),
+        cmocka_unit_test(skipping_changes_nothing),
+        cmocka_unit_test(skipped_wait_is_counted),
         cmocka_unit_test(timeline_and_frames_show_the_same_idle),
         cmocka_unit_test(folding_keeps_each_functions_idle),
     };
