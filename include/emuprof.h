@@ -7,7 +7,8 @@
  * Strings and buffers are copied, so the caller may free them once the call returns.
  *
  * Every call may be made between runs and from any kind of hook or MMIO callback, except:
- * - emuprof_open, emuprof_look_up_names, emuprof_detach and emuprof_close: only between runs.
+ * - emuprof_open, emuprof_fast_stores, emuprof_look_up_names, emuprof_detach and emuprof_close:
+ *   only between runs.
  * - emuprof_emu_start: not from a memory hook or an MMIO callback, where Unicorn cannot nest runs.
  * - emuprof_code_changed: from a memory hook or an MMIO callback, only in a run that
  *   emuprof_emu_start began.
@@ -149,6 +150,16 @@ EMUPROF_API int emuprof_report(emuprof *prof);
 
 /* Frees the handle, which may be NULL. Call it before uc_close, or after emuprof_detach. */
 EMUPROF_API void emuprof_close(emuprof *prof);
+
+/* ---- Speed ---- */
+
+/*
+ * Makes the guest's stores to RAM several times as fast, with profiling on or off, until the handle
+ * is detached or closed. It takes over the engine's TLB, so call it before the guest first runs,
+ * and again after adding a memory hook. Gives whether stores are fast, and prints nothing: they
+ * need Unicorn 2.1.2 or later, and a Cortex-M or RV32 model. Any memory hook keeps its range slow.
+ */
+EMUPROF_API bool emuprof_fast_stores(emuprof *prof);
 
 /* ---- What the host knows and the profiler cannot see ---- */
 

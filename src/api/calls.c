@@ -32,7 +32,7 @@ static void forget_blocks(emuprof *prof, uint64_t first, uint64_t last)
 static NEVER_INLINE void drop_stale_code(emuprof *prof)
 {
     prof->has_stale_code = false;
-    translations_drop(prof->uc, prof->stale_first, prof->stale_last);
+    translations_drop(prof->uc, prof->capture.fast_stores, prof->stale_first, prof->stale_last);
     forget_blocks(prof, prof->stale_first, prof->stale_last);
 }
 
@@ -51,9 +51,13 @@ uc_err emuprof_emu_start(emuprof *prof, uint64_t begin, uint64_t until, uint64_t
     prof->runs++;
     prof->wraps_runs = true;
     prof->run_has_count = count != 0;
+    if (until && prof->capture.fast_stores)
+        until = fast_stores_until(prof->capture.fast_stores, until);
     uc_err result = prof->capture.uc ? capture_run(&prof->capture, begin, until, timeout, count)
                                      : run_unprofiled(prof, begin, until, timeout, count);
     prof->run_has_count = false;
+    if (UNLIKELY(result != UC_ERR_OK))
+        fast_stores_after_error(prof->capture.fast_stores, result);
     if (!--prof->runs && UNLIKELY(prof->has_stale_code))
         drop_stale_code(prof);
     return result;
@@ -84,7 +88,8 @@ void emuprof_code_changed(emuprof *prof, uint64_t address, uint64_t size)
     uint64_t last = size > UINT64_MAX - address ? UINT64_MAX - 1 : address + size - 1;
     struct error unsupported;
     bool may_be_in_hook = prof->runs || !prof->wraps_runs;
-    if (may_be_in_hook && translations_drop_in_hook(prof->uc, core_of(prof->uc, &unsupported),
+    if (may_be_in_hook && translations_drop_in_hook(prof->uc, prof->capture.fast_stores,
+                                                    core_of(prof->uc, &unsupported),
                                                     prof->run_has_count, address, last)) {
         forget_blocks(prof, address, last);
         return;

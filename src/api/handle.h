@@ -14,6 +14,7 @@ struct emuprof {
     struct capture capture; /* its `uc` is NULL while off or detached */
     uint64_t count_budget;  /* emuprof_stop_after's, while Unicorn's `count` serves */
     uint64_t slept_unprofiled;
+    bool is_detached;    /* the engine may be gone */
     bool names_deferred; /* until emuprof_look_up_names */
 
     unsigned runs; /* wrapped ones in progress, with profiling on or off */

@@ -50,7 +50,7 @@ static bool apply_stop(const emuprof *prof, struct follower *follower, struct er
         return false;
     follower->stop_address = follower->blocks.fence = address;
     blocks_drop(&follower->blocks, address, address);
-    translations_drop(prof->uc, address, address + 1);
+    translations_drop(prof->uc, prof->capture.fast_stores, address, address + 1);
     return true;
 }
 

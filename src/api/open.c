@@ -212,10 +212,10 @@ int emuprof_add_image(emuprof *prof, const emuprof_image *image)
 
 void emuprof_detach(emuprof *prof)
 {
-    if (prof->capture.uc) {
+    if (prof->capture.uc)
         capture_catch_up(&prof->capture);
-        capture_detach(&prof->capture);
-    }
+    capture_detach(&prof->capture);
+    prof->is_detached = true;
 }
 
 void emuprof_close(emuprof *prof)

@@ -18,7 +18,7 @@ struct unicorn_quirks {
     /* Without a code hook, a faulting access is reported at the start of its block. */
     bool hides_fault_place;
 
-    /* It has no UC_TLB_VIRTUAL, and so no way to speed up stores. */
+    /* It has no UC_TLB_VIRTUAL, or one that makes no difference to the speed of stores. */
     bool lacks_virtual_tlb;
 };
 
@@ -27,7 +27,7 @@ static inline struct unicorn_quirks unicorn_quirks(void)
     unsigned version = uc_version(NULL, NULL) >> 8;
     return (struct unicorn_quirks){.has_stale_pc = version < 0x020100,
                                    .hides_fault_place = version < 0x020104,
-                                   .lacks_virtual_tlb = version < 0x020100};
+                                   .lacks_virtual_tlb = version < 0x020102};
 }
 
 #endif

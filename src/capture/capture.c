@@ -81,7 +81,7 @@ bool capture_attach(struct capture *capture, struct error *error)
         return error_set(error, "Unicorn refused a hook: %s", uc_strerror(result));
 
     /* Code that is already translated would run past the new hooks. */
-    translations_drop(capture->uc, 0, UINT32_MAX);
+    translations_drop(capture->uc, capture->fast_stores, 0, UINT32_MAX);
     return !capture->followers[0]->recorder.wall_time ||
            sampler_start(&capture->sampler, capture->followers[0], error);
 }
@@ -107,8 +107,10 @@ void capture_detach(struct capture *capture)
 {
     sampler_stop(&capture->sampler);
     if (capture->hook_count) /* deleting a hook would drop its blocks one by one, which is slow */
-        translations_drop(capture->uc, 0, UINT32_MAX);
+        translations_drop(capture->uc, capture->fast_stores, 0, UINT32_MAX);
     remove_hooks(capture, 0);
+    fast_stores_stop(capture->fast_stores);
+    capture->fast_stores = NULL;
     capture->uc = NULL;
 }
 
@@ -131,7 +133,7 @@ static void purge_deleted_hooks(const struct capture *capture, const struct run 
     if (stop_exit_engine_has_any(capture->uc, &exits) ||
         uc_mem_read(capture->uc, begin, &mapped, 1) != UC_ERR_OK)
         return;
-    translations_drop(capture->uc, begin, begin + 1);
+    translations_drop(capture->uc, capture->fast_stores, begin, begin + 1);
     uc_emu_start(capture->uc, run->begin, begin, 0, run->count);
 }
 
@@ -144,7 +146,7 @@ static void change_to_block_hook(struct capture *capture, const struct run *run)
     remove_hooks(capture, 1);
     purge_deleted_hooks(capture, run);
     follower->recorder.failed |= add_counting_hooks(capture) != UC_ERR_OK;
-    translations_drop(capture->uc, 0, UINT32_MAX);
+    translations_drop(capture->uc, capture->fast_stores, 0, UINT32_MAX);
 }
 
 static uc_err run_to_stop_address(struct follower *follower, const struct run *run)

@@ -2,6 +2,7 @@
 #ifndef EMUPROF_CAPTURE_CAPTURE_H
 #define EMUPROF_CAPTURE_CAPTURE_H
 
+#include "capture/fast_stores.h"
 #include "capture/follower.h"
 #include "capture/sampler.h"
 
@@ -34,6 +35,7 @@ struct capture {
     uc_hook hooks[3];
     size_t hook_count;
     struct sampler sampler;
+    struct fast_stores *fast_stores; /* or NULL; a host can have them with profiling off too */
 };
 
 /* Makes the followers. The caller sets them up and then attaches. False without memory. */

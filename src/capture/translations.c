@@ -6,6 +6,10 @@
  *
  * Nothing tells a library which kind of hook it is in. So we work out every page that an access in
  * progress could be using, and begin the range at a page whose slot is none of theirs.
+ *
+ * With fast stores, that look-up also turns the page into code. So a range begins at its first page
+ * that is code already, and in a hook never at one whose fetch would empty the TLB under the
+ * access.
  */
 #include "capture/translations.h"
 
@@ -16,6 +20,7 @@ enum {
 
 /* For each slot, the page that an access may be using it for. */
 struct slots {
+    const struct fast_stores *fast;
     uint32_t page_size;
     uint32_t pages[FEWEST_SLOTS];
 };
@@ -34,7 +39,8 @@ static bool is_safe(const struct slots *slots, uint64_t address)
 {
     uint64_t page = address / slots->page_size;
     uint32_t claimed = slots->pages[page % FEWEST_SLOTS];
-    return claimed == NO_PAGE || claimed == page;
+    return (claimed == NO_PAGE || claimed == page) &&
+           !fast_stores_fetch_flushes(slots->fast, address);
 }
 
 /* The registers are those that the waiting instruction saw, whichever of these it is. */
@@ -69,16 +75,17 @@ static void claim_possible_accesses(struct slots *slots, uc_engine *uc, const st
 /* Where to begin dropping so as to reach `begin`, or UINT64_MAX. */
 static uint64_t safe_start(const struct slots *slots, const uc_mem_region *region, uint64_t begin)
 {
-    for (int tries = 0; tries < FEWEST_SLOTS && !is_safe(slots, begin); tries++) {
+    while (!is_safe(slots, begin)) {
         if (begin - region->begin < slots->page_size)
             return UINT64_MAX;
         begin -= slots->page_size;
     }
-    return is_safe(slots, begin) ? begin : UINT64_MAX;
+    return begin;
 }
 
 /* One call across several regions misses code, so each gets its own. */
-static bool drop(uc_engine *uc, const struct slots *slots, uint64_t first, uint64_t last)
+static bool drop(uc_engine *uc, const struct fast_stores *fast, const struct slots *slots,
+                 uint64_t first, uint64_t last)
 {
     uc_mem_region *regions = NULL;
     uint32_t count = 0;
@@ -88,6 +95,7 @@ static bool drop(uc_engine *uc, const struct slots *slots, uint64_t first, uint6
         for (const uc_mem_region *region = regions; count && region < regions + count; region++) {
             uint64_t begin = region->begin > first ? region->begin : first;
             uint64_t end = region->end < last ? region->end : last;
+            begin = fast_stores_first_code(fast, begin, end);
             if (!(region->perms & UC_PROT_EXEC) || begin > end)
                 continue;
             begin = slots ? safe_start(slots, region, begin) : begin;
@@ -100,19 +108,20 @@ static bool drop(uc_engine *uc, const struct slots *slots, uint64_t first, uint6
     return is_possible;
 }
 
-void translations_drop(uc_engine *uc, uint64_t first, uint64_t last)
+void translations_drop(uc_engine *uc, const struct fast_stores *fast, uint64_t first, uint64_t last)
 {
-    drop(uc, NULL, first, last);
+    drop(uc, fast, NULL, first, last);
 }
 
-bool translations_drop_in_hook(uc_engine *uc, const struct core *core, bool has_exact_pc,
-                               uint64_t first, uint64_t last)
+bool translations_drop_in_hook(uc_engine *uc, const struct fast_stores *fast,
+                               const struct core *core, bool has_exact_pc, uint64_t first,
+                               uint64_t last)
 {
     if (!core)
         return false;
-    struct slots slots = {.page_size = core->page_size};
+    struct slots slots = {.fast = fast, .page_size = core->page_size};
     for (int slot = 0; slot < FEWEST_SLOTS; slot++)
         slots.pages[slot] = NO_PAGE;
     claim_possible_accesses(&slots, uc, core, has_exact_pc);
-    return drop(uc, &slots, first, last);
+    return drop(uc, fast, &slots, first, last);
 }
