@@ -22,6 +22,12 @@ struct unicorn_quirks {
     bool lacks_virtual_tlb;
 };
 
+/* In place of Unicorn's own macros for uc_ctl, which in 2.0 shift into the sign of an int. */
+#define UNICORN_CONTROL(type, argument_count, direction)                                           \
+    ((uc_control_type)((unsigned)(type) | (argument_count##U) << 26 | (unsigned)(direction) << 30))
+#define UNICORN_READ(type, argument_count) UNICORN_CONTROL(type, argument_count, UC_CTL_IO_READ)
+#define UNICORN_TRANSLATE UNICORN_CONTROL(UC_CTL_TB_REQUEST_CACHE, 2, UC_CTL_IO_READ_WRITE)
+
 static inline struct unicorn_quirks unicorn_quirks(void)
 {
     unsigned version = uc_version(NULL, NULL) >> 8;

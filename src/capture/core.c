@@ -22,7 +22,7 @@ static const struct architecture {
 static size_t architecture_of(uc_engine *uc)
 {
     int architecture = 0; /* uc_query would start the engine, which fixes its CPU model */
-    uc_ctl(uc, CORE_CONTROL_READ(UC_CTL_UC_ARCH, 1), &architecture);
+    uc_ctl(uc, UNICORN_READ(UC_CTL_UC_ARCH, 1), &architecture);
     return (size_t)architecture < ARRAY_LENGTH(architectures) ? (size_t)architecture : 0;
 }
 
@@ -37,7 +37,7 @@ static const char *unsupported_arm_mode(uc_engine *uc)
     size_t mode = 0;
     int opened_mode = 0;
     uc_query(uc, UC_QUERY_MODE, &mode);
-    uc_ctl(uc, CORE_CONTROL_READ(UC_CTL_UC_MODE, 1), &opened_mode);
+    uc_ctl(uc, UNICORN_READ(UC_CTL_UC_MODE, 1), &opened_mode);
     if (mode & (UC_MODE_BIG_ENDIAN | UC_MODE_ARMBE8))
         return "big-endian Arm";
     return (mode | (size_t)opened_mode) & (UC_MODE_THUMB | UC_MODE_MCLASS) ? NULL
@@ -47,14 +47,14 @@ static const char *unsupported_arm_mode(uc_engine *uc)
 static const char *unsupported_riscv_mode(uc_engine *uc)
 {
     int mode = 0;
-    uc_ctl(uc, CORE_CONTROL_READ(UC_CTL_UC_MODE, 1), &mode);
+    uc_ctl(uc, UNICORN_READ(UC_CTL_UC_MODE, 1), &mode);
     return mode & UC_MODE_RISCV64 ? "64-bit RISC-V" : NULL;
 }
 
 static const struct core *arm_core(uc_engine *uc)
 {
     int model = 0;
-    uc_ctl(uc, CORE_CONTROL_READ(UC_CTL_CPU_MODEL, 1), &model);
+    uc_ctl(uc, UNICORN_READ(UC_CTL_CPU_MODEL, 1), &model);
     return model >= UC_CPU_ARM_CORTEX_M0 && model <= UC_CPU_ARM_CORTEX_M33
                ? &core_cortex_m
                : &core_thumb_application;

@@ -5,6 +5,7 @@
 #include <unicorn/unicorn.h>
 
 #include "base/error.h"
+#include "base/unicorn_quirks.h"
 #include "isa/isa.h"
 #include "record/functions.h"
 
@@ -73,11 +74,6 @@ const struct core *core_of(uc_engine *uc, struct error *error);
 
 /* For any engine that Unicorn has, so that a handle can pass writes through; 0 if unknown. */
 int core_pc_register(uc_engine *uc);
-
-/* Unicorn 2.0's own macros for reading shift into the sign of an int. */
-#define CORE_CONTROL_READ(type, argument_count)                                                    \
-    ((uc_control_type)((unsigned)(type) | (argument_count##U) << 26 |                              \
-                       (unsigned)UC_CTL_IO_READ << 30))
 
 static inline uint32_t core_read(uc_engine *uc, int id)
 {

@@ -192,8 +192,8 @@ struct fast_stores *fast_stores_start(uc_engine *uc, const struct core *core)
     if (!fast)
         return NULL;
     int model = 0;
-    uc_ctl(uc, CORE_CONTROL_READ(UC_CTL_CPU_MODEL, 1), &model);
-    uc_ctl(uc, CORE_CONTROL_READ(UC_CTL_UC_PAGE_SIZE, 1), &fast->page_size);
+    uc_ctl(uc, UNICORN_READ(UC_CTL_CPU_MODEL, 1), &model);
+    uc_ctl(uc, UNICORN_READ(UC_CTL_UC_PAGE_SIZE, 1), &fast->page_size);
     fast->uc = uc;
     fast->core = core;
     fast->has_execute_never = core == &core_cortex_m && model != UC_CPU_ARM_CORTEX_M0;

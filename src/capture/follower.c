@@ -208,7 +208,8 @@ static void near_stop(struct follower *follower, uint32_t address)
     follower->is_near_stop = true;
     follower->recorder.failed |= !stop_exit_set(&follower->stop_exit, follower->uc,
                                                 follower->stop_address, follower->until, NULL);
-    translations_drop(follower->uc, address, follower->stop_address + 1);
+    translations_drop(follower->uc, NULL, address,
+                      follower->stop_address + 1); /* all of it is code */
     uint64_t pc = address | follower->core->pc_flag;
     uc_reg_write(follower->uc, follower->core->pc, &pc);
 }

@@ -6,7 +6,7 @@
 
 bool stop_exit_engine_has_any(uc_engine *uc, size_t *count)
 {
-    return uc_ctl(uc, CORE_CONTROL_READ(UC_CTL_UC_EXITS_CNT, 1), count) == UC_ERR_OK;
+    return uc_ctl(uc, UNICORN_READ(UC_CTL_UC_EXITS_CNT, 1), count) == UC_ERR_OK;
 }
 
 bool stop_exit_set(struct stop_exit *stop_exit, uc_engine *uc, uint32_t address, uint64_t until,
@@ -20,7 +20,7 @@ bool stop_exit_set(struct stop_exit *stop_exit, uc_engine *uc, uint32_t address,
     if (!exits)
         return false;
     if (had_exits)
-        uc_ctl(uc, CORE_CONTROL_READ(UC_CTL_UC_EXITS, 2), exits, count);
+        uc_ctl(uc, UNICORN_READ(UC_CTL_UC_EXITS, 2), exits, count);
     else
         uc_ctl_exits_enable(uc);
     exits[count] = address;

@@ -104,7 +104,7 @@ static void stop_address_leaves_the_hosts_exits_working(void **way)
     assert_int_equal(host_pc(host), exits[0]);
 
     size_t count;
-    uc_ctl(host->uc, CORE_CONTROL_READ(UC_CTL_UC_EXITS_CNT, 1), &count);
+    uc_ctl(host->uc, UNICORN_READ(UC_CTL_UC_EXITS_CNT, 1), &count);
     assert_int_equal(count, 1);
     exits[0] = host_symbol(host, "timed");
     uc_ctl_set_exits(host->uc, exits, 1);
