@@ -47,9 +47,9 @@ static void learn_within_function(const struct follower *follower, struct block 
     bool falls = address == last->end && (exit->conditional || exit->flow == FLOW_BARRIER);
     bool jumps = exit->flow == FLOW_JUMP && !block_may_wait(last);
     bool calls_itself_locally = exit->flow == FLOW_CALL && !next->place.is_entry;
-    if (last->shape.masks) {
-        last->exit = exit_by_masking;
-        last->target = stays && falls ? next : last->target;
+    if (exit->flow == FLOW_BARRIER && stays) {
+        last->exit = exit_by_barrier;
+        last->target = falls && last->shape.stack == STACK_BY_CONSTANT ? next : last->target;
     } else if (last->shape.stack != STACK_BY_CONSTANT) {
         last->exit = exit_by_return_with_new_sp;
         last->target = stays && falls ? next : last->target;

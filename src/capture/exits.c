@@ -44,12 +44,12 @@ void exit_by_looping(struct block *last, uint64_t key, struct follower *follower
         exit_otherwise(last, key, follower);
 }
 
-void exit_by_masking(struct block *last, uint64_t key, struct follower *follower)
+void exit_by_barrier(struct block *last, uint64_t key, struct follower *follower)
 {
-    if (try_target(follower, last, key))
+    if (UNLIKELY(follower->budget.at_barrier) || !try_target(follower, last, key))
+        exit_generally(last, key, follower);
+    else if (last->shape.masks)
         follower_note_masks(follower, &last->shape);
-    else
-        exit_otherwise(last, key, follower);
 }
 
 /* ---- Calls ---- */

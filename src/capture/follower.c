@@ -80,8 +80,8 @@ void follower_set_limit(struct follower *follower)
     const struct recorder *recorder = &follower->recorder;
     const struct position *at = &follower->at;
     uint64_t room = least(budget_left(follower), recorder_until_edge(recorder));
-    if (!recorder->counting || recorder->failed || follower->budget.at_barrier || at->redirected ||
-        at->resets || at->has_announcement || at->completes_sp || follower_rests(follower) ||
+    if (!recorder->counting || recorder->failed || at->redirected || at->resets ||
+        at->has_announcement || at->completes_sp || follower_rests(follower) ||
         loops_are_tracing(&follower->loops, recorder) ||
         recorder->top->function != at->block->place.function)
         room = 0;

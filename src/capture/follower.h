@@ -164,7 +164,7 @@ void follower_note_caller(struct follower *follower, uint32_t address, const voi
 
 block_exit exit_by_jump, exit_by_call, exit_by_tail_call, exit_by_return,
     exit_by_return_with_new_sp, exit_by_indirect_call, exit_by_indirect_call_or_move,
-    exit_by_indirect_jump, exit_without_branch, exit_by_looping, exit_by_masking,
+    exit_by_indirect_jump, exit_without_branch, exit_by_looping, exit_by_barrier,
     exit_in_next_function, exit_from_rest;
 
 /* ---- edges.c ---- */
