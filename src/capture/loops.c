@@ -185,6 +185,7 @@ static void retire(struct wait *wait)
 {
     struct loop *loop = wait->loop;
     wait->loop = NULL;
+    loop->is_steady = false;
     loop->wait = loop->wait == wait ? NULL : loop->wait;
     if (!--loop->waits)
         loop->watch_count = 0;
@@ -236,6 +237,8 @@ static void credit(struct follower *follower, struct loop *loop, uint64_t began)
         record_wait(recorder, &wait->shares, 1, began);
     if (is_credited && follower->loops.skips_waits && wait->may_be_skipped)
         wait_skip(follower, loop);
+    else
+        loop->is_steady = is_credited && wait->shares.count == 1 && !loop->watch_count;
 }
 
 void loop_judge_pass(struct follower *follower, struct loop *loop, uint64_t way, uint64_t began)
@@ -243,6 +246,7 @@ void loop_judge_pass(struct follower *follower, struct loop *loop, uint64_t way,
     struct loops *loops = &follower->loops;
     struct recorder *recorder = &follower->recorder;
     uint32_t length = (uint32_t)(way >> 32);
+    loop->is_steady = false;
     if (!loop->repeats || !loop->waits) {
         loop->wait = find_wait(loops, loop);
         loop->calm = loop->credited = 0;

@@ -54,6 +54,7 @@ struct loop {
     uint32_t patience;         /* jumps left before a loop that looks like work is left alone */
     bool has_passed;
     bool is_bounded;
+    bool is_steady;  /* its last pass was a wait that makes no call and needs no watching */
     bool needs_care; /* it is being traced, or has a way that may wait */
     bool counts;     /* it is taken never to wait */
 
@@ -130,7 +131,7 @@ void wait_flush_sites(struct follower *follower, struct wait *wait);
 /* ---- The quick path ---- */
 
 /* The core has just taken the loop's jump. */
-ALWAYS_INLINE void loop_jump_back(struct follower *follower, const struct recorder *recorder,
+ALWAYS_INLINE void loop_jump_back(struct follower *follower, struct recorder *recorder,
                                   struct loop *loop)
 {
     const struct activation *top = recorder->top;
@@ -148,6 +149,10 @@ ALWAYS_INLINE void loop_jump_back(struct follower *follower, const struct record
 
     bool is_again = way == loop->way && way;
     loop->repeats = is_again ? loop->repeats + 1 : 0;
+    if (loop->is_steady && is_again && recorder->now - began == length) {
+        record_wait_again(recorder, length);
+        return;
+    }
     loop->since = is_again ? loop->since : began;
     loop->way = way;
     loop->has_passed |= is_same_call;

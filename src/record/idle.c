@@ -3,6 +3,7 @@
  * what has been recorded of it is marked as idle afterwards.
  */
 #include "base/bounds.h"
+#include "base/hints.h"
 #include "record/internal.h"
 
 bool wait_shares_add(struct wait_shares *shares, const struct activation *own,
@@ -104,6 +105,32 @@ bool record_wait(struct recorder *recorder, const struct wait_shares *shares, ui
         frames_log_wait(recorder, began, recorder->now - began > length, credited);
     mark_timeline(recorder, began);
     return true;
+}
+
+static NEVER_INLINE void mark_wait_again(struct recorder *recorder, uint64_t length)
+{
+    if (recorder->next_turn)
+        frames_log_wait(recorder, recorder->now - length, false, length);
+    mark_timeline(recorder, recorder->now - length);
+}
+
+void record_wait_again(struct recorder *recorder, uint64_t length)
+{
+    struct context *context = recorder->context;
+    const struct activation *top = recorder->top;
+    context->waited_until = recorder_clock(recorder);
+    if (context->idle_depth)
+        return;
+    context->idle += length;
+    if (!(top->flags & ACTIVATION_FOLDED))
+        recorder->tree.extras[top->node].waited += length;
+    if (recorder->now < recorder->next_mark)
+        return;
+    if (!recorder->next_turn &&
+        timeline_extend(&recorder->timeline, recorder->now - length, recorder->now))
+        recorder->next_mark = recorder->now + 1;
+    else
+        mark_wait_again(recorder, length);
 }
 
 /* ---- Passes that did not run ---- */

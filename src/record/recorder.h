@@ -280,6 +280,9 @@ void record_stack_low(struct recorder *recorder, uint32_t sp);
 bool record_wait(struct recorder *recorder, const struct wait_shares *shares, uint64_t passes,
                  uint64_t began);
 
+/* As record_wait, for one more pass that came straight after, made no call and is so long. */
+void record_wait_again(struct recorder *recorder, uint64_t length);
+
 /*
  * Right after record_wait: records so many more passes, as if they had run. Gives false, and
  * changes nothing, if the pass makes a call that is folded or that has a role.

@@ -50,6 +50,15 @@ struct timeline_lane *timeline_lane(struct timeline *timeline, uint32_t context)
  */
 bool timeline_add(struct timeline *timeline, struct timeline_span span);
 
+/* Makes the last span longer, if the timeline is exact and that span ends at `from`. */
+static inline bool timeline_extend(struct timeline *timeline, uint64_t from, uint64_t to)
+{
+    if (timeline->shift || timeline->point != from)
+        return false;
+    timeline->point = timeline->spans[timeline->count - 1].end = to;
+    return true;
+}
+
 /* What it shows of a context from this time on was idle. Gives false without memory. */
 bool timeline_mark_idle(struct timeline *timeline, uint32_t context, uint64_t since);
 
