@@ -37,7 +37,8 @@ target_link_libraries(emuprof_settings INTERFACE
   ${emuprof_unicorn} ${emuprof_libraries} ${emuprof_demangler})
 
 file(GLOB library_sources CONFIGURE_DEPENDS src/api/*.c src/base/*.c src/capture/*.c src/image/*.c
-  src/isa/*.c src/profile/*.c src/record/*.c src/report/*.c)
+  src/isa/*.c src/record/*.c src/profile/*.c src/query/*.c src/words/*.c src/file/*.c src/edit/*.c
+  src/export/*.c src/report/*.c)
 file(GLOB tool_sources CONFIGURE_DEPENDS src/machine/*.c src/diff/*.c src/whatif/*.c
   src/report/annotate*.c)
 list(REMOVE_ITEM library_sources ${tool_sources})

@@ -3,8 +3,8 @@
 
 #include "api/handle.h"
 #include "base/bytes.h"
+#include "base/numbers.h"
 #include "base/text.h"
-#include "profile/numbers.h"
 #include "record/kernels.h"
 
 enum {

@@ -3,7 +3,7 @@
 
 #include "base/array.h"
 #include "cli/common.h"
-#include "profile/relabel.h"
+#include "edit/relabel.h"
 #include "report/annotate.h"
 #include "report/source_text.h"
 

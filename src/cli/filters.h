@@ -2,7 +2,7 @@
 #ifndef EMUPROF_CLI_FILTERS_H
 #define EMUPROF_CLI_FILTERS_H
 
-#include "profile/filter.h"
+#include "edit/filter.h"
 
 enum {
     FILTERS_MOST = 64,

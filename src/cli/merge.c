@@ -1,8 +1,8 @@
 #include <getopt.h>
 
 #include "cli/common.h"
-#include "profile/file.h"
-#include "profile/merge.h"
+#include "edit/merge.h"
+#include "file/file.h"
 
 static const char help[] =
     "Usage: emuprof merge PROFILE... -o FILE\n"

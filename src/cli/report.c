@@ -3,16 +3,16 @@
 
 #include "cli/common.h"
 #include "cli/filters.h"
-#include "profile/file.h"
-#include "profile/relabel.h"
-#include "report/callgrind.h"
-#include "report/folded.h"
+#include "edit/relabel.h"
+#include "export/callgrind.h"
+#include "export/folded.h"
+#include "export/perfetto.h"
+#include "export/pprof.h"
+#include "export/speedscope.h"
+#include "file/file.h"
 #include "report/html.h"
 #include "report/outputs.h"
-#include "report/perfetto.h"
-#include "report/pprof.h"
 #include "report/source_text.h"
-#include "report/speedscope.h"
 #include "report/tables.h"
 
 static const char help[] =

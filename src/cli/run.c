@@ -5,11 +5,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/numbers.h"
 #include "base/text.h"
 #include "cli/boot_options.h"
 #include "cli/common.h"
 #include "cli/progress.h"
-#include "profile/numbers.h"
 
 #ifdef __APPLE__
 #define OPENER "open"

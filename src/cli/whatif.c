@@ -2,10 +2,10 @@
 #include <unistd.h>
 
 #include "base/array.h"
+#include "base/numbers.h"
 #include "cli/boot_options.h"
 #include "cli/common.h"
 #include "cli/progress.h"
-#include "profile/numbers.h"
 #include "whatif/render.h"
 
 enum {

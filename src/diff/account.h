@@ -3,8 +3,8 @@
 #define EMUPROF_DIFF_ACCOUNT_H
 
 #include "diff/diff.h"
-#include "profile/words.h"
 #include "report/table.h"
+#include "words/words.h"
 
 /* An account's strings hold no control characters but these, which stand round each name. */
 #define NAME_OPEN "\001"

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "diff/phrases.h"
-#include "profile/names.h"
+#include "query/names.h"
 
 static struct phrase evidence_on(const uint64_t calls[SIDES], const uint64_t cost[SIDES])
 {

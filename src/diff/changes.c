@@ -6,7 +6,7 @@
 #include "base/array.h"
 #include "base/map.h"
 #include "diff/match.h"
-#include "profile/names.h"
+#include "query/names.h"
 
 const char *changes_name(const struct changed_function *function)
 {

@@ -7,7 +7,7 @@
 
 #include "diff/routines.h"
 #include "diff/sides.h"
-#include "profile/totals.h"
+#include "query/totals.h"
 
 /* A function of the source, with the clones and pieces that a compiler made of it. */
 struct changed_function {

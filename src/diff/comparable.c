@@ -2,10 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/numbers.h"
 #include "diff/diff.h"
 #include "diff/stem.h"
-#include "profile/numbers.h"
-#include "profile/words.h"
+#include "words/words.h"
 
 static bool check_reached(struct diff *diff, int side)
 {

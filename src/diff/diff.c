@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "base/numbers.h"
 #include "base/suggest.h"
 #include "diff/patterns.h"
-#include "profile/numbers.h"
 
 /* Once inlined or renamed, a function slips out of a focus, and its cost would seem to be saved. */
 static bool filter_both(struct diff *diff, const struct diff_options *options)

@@ -5,7 +5,7 @@
 #include "diff/budget.h"
 #include "diff/changes.h"
 #include "diff/waits.h"
-#include "profile/filter.h"
+#include "edit/filter.h"
 
 /* From best to worst. */
 enum verdict {

@@ -12,8 +12,8 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "profile/chain.h"
-#include "profile/numbers.h"
+#include "base/numbers.h"
+#include "words/chain.h"
 
 /* Of each function, on each side. */
 struct call_record {

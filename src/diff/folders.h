@@ -3,7 +3,7 @@
 #define EMUPROF_DIFF_FOLDERS_H
 
 #include "base/error.h"
-#include "profile/words.h"
+#include "words/words.h"
 
 #define PROFILE_ENDING ".emuprof.json"
 

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "base/numbers.h"
 #include "diff/diff.h"
-#include "profile/numbers.h"
 #include "profile/spread.h"
 
 static uint64_t figure_of(const struct profile_frames *frames, enum measure measure,

@@ -4,7 +4,7 @@
 
 #include "base/array.h"
 #include "diff/phrases.h"
-#include "profile/names.h"
+#include "query/names.h"
 
 enum {
     TELLING_FRACTION = 5

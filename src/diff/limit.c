@@ -1,8 +1,8 @@
 #include <string.h>
 
+#include "base/numbers.h"
 #include "base/text.h"
 #include "diff/budget.h"
-#include "profile/numbers.h"
 
 #define DIGITS "0123456789"
 

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/numbers.h"
 #include "diff/account.h"
-#include "profile/numbers.h"
 
 enum {
     MOST_BYTES = 60000 /* GitHub takes comments of up to 65,536 characters */

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "profile/chain.h"
+#include "words/chain.h"
 
 enum {
     LONGEST_NAME = 160,

@@ -2,8 +2,8 @@
 #ifndef EMUPROF_DIFF_PHRASES_H
 #define EMUPROF_DIFF_PHRASES_H
 
+#include "base/numbers.h"
 #include "diff/account.h"
-#include "profile/numbers.h"
 
 struct phrase {
     char text[1024];

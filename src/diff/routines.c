@@ -8,7 +8,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "diff/stem.h"
-#include "profile/totals.h"
+#include "query/totals.h"
 
 /* In place of a routine, under a key that several have. */
 #define SEVERAL (MAP_ABSENT - 1)

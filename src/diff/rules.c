@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/numbers.h"
 #include "diff/diff.h"
 #include "diff/patterns.h"
-#include "profile/numbers.h"
 
 /* One rule at work. */
 struct trial {

@@ -8,9 +8,9 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/numbers.h"
 #include "diff/diff.h"
 #include "diff/ends.h"
-#include "profile/numbers.h"
 
 enum {
     CANCELS_WITHIN = 16 /* parts of a change that differ by under 1/16 cancel too well for chance */

@@ -1,9 +1,9 @@
 /* Accounts for a terminal or a CI log. */
 #include <stdlib.h>
 
+#include "base/numbers.h"
 #include "base/text.h"
 #include "diff/account.h"
-#include "profile/numbers.h"
 
 static const enum tone tones[] = {TONE_GOOD, TONE_BAD, TONE_WARNING};
 

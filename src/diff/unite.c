@@ -6,8 +6,8 @@
 #include "diff/changes.h"
 #include "diff/match.h"
 #include "diff/stem.h"
-#include "profile/names.h"
 #include "profile/tree.h"
+#include "query/names.h"
 
 static void add_function(struct changes *changes, int side, const struct routine *routine)
 {

@@ -4,8 +4,8 @@
 #include "base/array.h"
 #include "base/hash.h"
 #include "diff/changes.h"
-#include "profile/inlines.h"
 #include "profile/tree.h"
+#include "query/inlines.h"
 
 /* In this tree a function takes the place of a context, and an inlined name that of a function. */
 struct planting {

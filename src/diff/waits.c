@@ -14,7 +14,7 @@
 
 #include "base/array.h"
 #include "diff/diff.h"
-#include "profile/polls.h"
+#include "query/polls.h"
 
 static int64_t busy_in(const struct profile_node *node)
 {

@@ -5,12 +5,12 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/numbers.h"
+#include "base/ranking.h"
 #include "base/text.h"
-#include "profile/numbers.h"
-#include "profile/ranking.h"
-#include "profile/totals.h"
-#include "profile/words.h"
+#include "query/totals.h"
 #include "report/annotate_listing.h"
+#include "words/words.h"
 
 enum {
     HOSTS_SHOWN = 8

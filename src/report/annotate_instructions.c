@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "base/map.h"
+#include "base/numbers.h"
 #include "base/text.h"
-#include "profile/numbers.h"
 #include "report/annotate_disassembler.h"
 #include "report/annotate_listing.h"
 

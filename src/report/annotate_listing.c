@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/numbers.h"
 #include "base/text.h"
-#include "profile/numbers.h"
 #include "report/source_text.h"
 
 enum {

@@ -1,6 +1,6 @@
 /* The view of an annotation by source line. */
+#include "base/numbers.h"
 #include "base/text.h"
-#include "profile/numbers.h"
 #include "report/annotate_rows.h"
 
 static void print_line(struct listing *listing, const struct annotate_row *row)

@@ -3,14 +3,14 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "profile/inlines.h"
-#include "profile/lines.h"
-#include "profile/numbers.h"
-#include "profile/ranking.h"
-#include "profile/totals.h"
-#include "profile/words.h"
+#include "base/numbers.h"
+#include "base/ranking.h"
+#include "query/inlines.h"
+#include "query/lines.h"
+#include "query/totals.h"
 #include "report/tables.h"
 #include "report/terminal.h"
+#include "words/words.h"
 
 struct csv {
     const struct profile *profile;

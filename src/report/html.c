@@ -4,11 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "profile/names.h"
-#include "profile/words.h"
+#include "query/names.h"
 #include "report/html_code.h"
 #include "report/html_time.h"
 #include "report/source_text.h"
+#include "words/words.h"
 
 static const struct html_column node_columns[] = {
     HTML_COLUMN("parent", INDICES, profile_node, parent),

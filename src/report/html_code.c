@@ -5,8 +5,8 @@
 
 #include "base/array.h"
 #include "base/string_set.h"
-#include "profile/inlines.h"
-#include "profile/names.h"
+#include "query/inlines.h"
+#include "query/names.h"
 
 static const struct html_column file_columns[] = {
     HTML_COLUMN("path", STRINGS, profile_file, path),

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "diff/phrases.h"
-#include "profile/names.h"
+#include "query/names.h"
 #include "report/html.h"
 #include "report/html_pack.h"
 

@@ -1,6 +1,6 @@
 #include "report/html_time.h"
 
-#include "profile/culprits.h"
+#include "query/culprits.h"
 
 static const struct html_column span_columns[] = {
     HTML_COLUMN("weight", NUMBERS, profile_span, weight),

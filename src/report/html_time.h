@@ -2,7 +2,7 @@
 #ifndef EMUPROF_REPORT_HTML_TIME_H
 #define EMUPROF_REPORT_HTML_TIME_H
 
-#include "profile/totals.h"
+#include "query/totals.h"
 #include "report/html_pack.h"
 
 json_t *html_cores(struct html_pack *pack, const struct profile *profile,

@@ -3,12 +3,12 @@
 #include "base/array.h"
 #include "base/output_file.h"
 #include "base/text.h"
-#include "profile/file.h"
-#include "profile/words.h"
+#include "export/speedscope.h"
+#include "file/file.h"
 #include "report/html.h"
 #include "report/source_text.h"
-#include "report/speedscope.h"
 #include "report/tables.h"
+#include "words/words.h"
 
 struct output {
     const char *title;

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/numbers.h"
 #include "base/text.h"
-#include "profile/numbers.h"
 
 void sheet_heading(struct sheet *sheet, const char *title, const char *remark)
 {

@@ -2,10 +2,10 @@
 #ifndef EMUPROF_REPORT_SHEET_H
 #define EMUPROF_REPORT_SHEET_H
 
-#include "profile/totals.h"
-#include "profile/words.h"
+#include "query/totals.h"
 #include "report/table.h"
 #include "report/tables.h"
+#include "words/words.h"
 
 struct sheet {
     const struct profile *profile;

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "profile/numbers.h"
+#include "base/numbers.h"
 
 enum {
     GAP = 2,

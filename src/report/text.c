@@ -2,11 +2,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/numbers.h"
 #include "base/text.h"
-#include "profile/names.h"
-#include "profile/numbers.h"
-#include "profile/words.h"
+#include "query/names.h"
 #include "report/sheet.h"
+#include "words/words.h"
 
 static void say_load(struct sheet *sheet, uint32_t index)
 {

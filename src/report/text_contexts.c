@@ -2,11 +2,11 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "base/numbers.h"
+#include "base/ranking.h"
 #include "base/text.h"
-#include "profile/chain.h"
-#include "profile/numbers.h"
-#include "profile/ranking.h"
 #include "report/sheet.h"
+#include "words/chain.h"
 
 enum {
     SUMMARY_CONTEXTS = 8,

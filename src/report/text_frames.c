@@ -2,11 +2,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/numbers.h"
 #include "base/text.h"
-#include "profile/culprits.h"
-#include "profile/numbers.h"
-#include "profile/words.h"
+#include "query/culprits.h"
 #include "report/sheet.h"
+#include "words/words.h"
 
 enum {
     SUMMARY_WORST = 3,

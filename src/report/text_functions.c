@@ -5,11 +5,11 @@
 
 #include "base/array.h"
 #include "base/bounds.h"
+#include "base/numbers.h"
+#include "base/ranking.h"
 #include "base/text.h"
-#include "profile/inlines.h"
-#include "profile/names.h"
-#include "profile/numbers.h"
-#include "profile/ranking.h"
+#include "query/inlines.h"
+#include "query/names.h"
 #include "report/sheet.h"
 
 enum {

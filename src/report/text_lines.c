@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "profile/lines.h"
-#include "profile/names.h"
-#include "profile/numbers.h"
-#include "profile/ranking.h"
+#include "base/numbers.h"
+#include "base/ranking.h"
+#include "query/lines.h"
+#include "query/names.h"
 #include "report/sheet.h"
 
 enum {

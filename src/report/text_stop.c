@@ -2,12 +2,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/numbers.h"
 #include "base/text.h"
-#include "profile/chain.h"
-#include "profile/lines.h"
-#include "profile/numbers.h"
-#include "profile/words.h"
+#include "query/lines.h"
 #include "report/sheet.h"
+#include "words/chain.h"
+#include "words/words.h"
 
 enum {
     MOST_CALLERS = 24

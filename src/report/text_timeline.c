@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/numbers.h"
 #include "base/text.h"
-#include "profile/numbers.h"
-#include "profile/phases.h"
+#include "query/phases.h"
 #include "report/sheet.h"
 
 enum {

@@ -6,7 +6,7 @@
 #include "base/array.h"
 #include "base/string_set.h"
 #include "base/text.h"
-#include "profile/names.h"
+#include "query/names.h"
 
 struct chooser {
     struct whatif *whatif;

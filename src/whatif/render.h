@@ -2,9 +2,9 @@
 #ifndef EMUPROF_WHATIF_RENDER_H
 #define EMUPROF_WHATIF_RENDER_H
 
-#include "profile/numbers.h"
-#include "profile/words.h"
+#include "base/numbers.h"
 #include "whatif/whatif.h"
+#include "words/words.h"
 
 enum whatif_measure {
     MEASURE_LATENCY,

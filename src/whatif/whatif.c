@@ -8,8 +8,8 @@
 
 #include "base/array.h"
 #include "base/text.h"
-#include "profile/words.h"
 #include "whatif/candidates.h"
+#include "words/words.h"
 
 const unsigned whatif_speedups[WHATIF_SPEEDUPS] = {10, 25, 50, 100};
 const char *const whatif_grains[] = {"function", "file", "line", NULL};

@@ -5,7 +5,7 @@
 
 #include "api/handle.h"
 #include "base/array.h"
-#include "profile/file.h"
+#include "file/file.h"
 #include "support/exceptions.h"
 #include "support/support.h"
 

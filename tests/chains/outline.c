@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "profile/totals.h"
+#include "query/totals.h"
 #include "support/require.h"
 
 static const char *name_of(const struct profile *profile, uint32_t node)

@@ -3,7 +3,7 @@
 
 #include "base/array.h"
 #include "chains/board.h"
-#include "profile/totals.h"
+#include "query/totals.h"
 #include "support/exceptions.h"
 #include "support/support.h"
 

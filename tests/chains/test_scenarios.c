@@ -15,7 +15,7 @@
 #include "base/text.h"
 #include "chains/board.h"
 #include "chains/outline.h"
-#include "profile/file.h"
+#include "file/file.h"
 #include "support/support.h"
 
 #define SCENARIOS PROJECT_DIR "/tests/chains/firmware/scenarios"

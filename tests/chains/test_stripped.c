@@ -4,7 +4,7 @@
 
 #include "base/array.h"
 #include "chains/board.h"
-#include "profile/totals.h"
+#include "query/totals.h"
 #include "support/support.h"
 
 static uint32_t function_at(const struct profile *profile, uint32_t address)

@@ -2,9 +2,9 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "base/numbers.h"
 #include "base/text.h"
-#include "profile/file.h"
-#include "profile/numbers.h"
+#include "file/file.h"
 #include "profile/sketch.h"
 #include "profile/tree.h"
 #include "support/support.h"

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "profile/file.h"
+#include "file/file.h"
 #include "profile/spread.h"
 
 struct comparison *comparison_new(const char *base, const char *new)

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "diff/comparison.h"
-#include "profile/file.h"
+#include "file/file.h"
 
 #define M "[boot];main"
 #define BEFORE M " 1000\n" M ";send;crc 1000 calls=100"

@@ -4,7 +4,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "diff/comparison.h"
-#include "profile/merge.h"
+#include "edit/merge.h"
 
 #define M "[boot];main"
 

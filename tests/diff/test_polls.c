@@ -1,9 +1,9 @@
 /* Which loops are taken for polls. Each function's name in the firmware says what it is. */
 #include <stdlib.h>
 
-#include "profile/file.h"
-#include "profile/polls.h"
-#include "profile/totals.h"
+#include "file/file.h"
+#include "query/polls.h"
+#include "query/totals.h"
 #include "support/support.h"
 
 static void check_profile(const char *path)

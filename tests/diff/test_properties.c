@@ -1,9 +1,9 @@
 /* What holds of any profiles. */
 #include <stdlib.h>
 
+#include "base/numbers.h"
 #include "diff/comparison.h"
-#include "profile/file.h"
-#include "profile/numbers.h"
+#include "file/file.h"
 
 enum {
     ROUNDS = 400

@@ -3,9 +3,9 @@
 
 #include "base/text.h"
 #include "export/readers.h"
-#include "profile/file.h"
-#include "profile/names.h"
-#include "profile/totals.h"
+#include "file/file.h"
+#include "query/names.h"
+#include "query/totals.h"
 
 #define PROFILE "demo.emuprof.json"
 

@@ -3,7 +3,7 @@
 
 #include "base/array.h"
 #include "export/readers.h"
-#include "profile/file.h"
+#include "file/file.h"
 #include "profile/sketch.h"
 
 #define M "[boot];main@/s/main.c"

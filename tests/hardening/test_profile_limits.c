@@ -3,7 +3,7 @@
 
 #include "base/array.h"
 #include "base/output_file.h"
-#include "profile/file.h"
+#include "file/file.h"
 #include "support/support.h"
 
 #define SAMPLE PROJECT_DIR "/tests/profile/samples/version1.emuprof.json"

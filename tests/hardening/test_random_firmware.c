@@ -11,8 +11,8 @@
 #include <unistd.h>
 
 #include "base/array.h"
-#include "profile/file.h"
-#include "profile/totals.h"
+#include "file/file.h"
+#include "query/totals.h"
 #include "support/support.h"
 
 #define RANDOM_ELF "random.elf"

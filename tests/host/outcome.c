@@ -6,9 +6,9 @@
 
 #include "api/handle.h"
 #include "base/text.h"
-#include "profile/file.h"
-#include "profile/words.h"
+#include "file/file.h"
 #include "support/require.h"
+#include "words/words.h"
 
 enum {
     MOST_LINES_SHOWN = 12

@@ -7,8 +7,8 @@
 
 #include "api/handle.h"
 #include "base/text.h"
-#include "profile/file.h"
-#include "profile/totals.h"
+#include "file/file.h"
+#include "query/totals.h"
 #include "support/exceptions.h"
 #include "support/support.h"
 

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "profile/file.h"
+#include "file/file.h"
 #include "profile/sketch.h"
 #include "support/support.h"
 

@@ -1,6 +1,6 @@
 #include "machine/outcome.h"
 
-#include "profile/file.h"
+#include "file/file.h"
 
 enum {
     MAX_ARGUMENTS = 32

@@ -3,7 +3,7 @@
 #define EMUPROF_TESTS_OUTCOME_H
 
 #include "machine/firmware/cases.h"
-#include "profile/totals.h"
+#include "query/totals.h"
 #include "support/support.h"
 
 struct outcome {

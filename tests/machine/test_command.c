@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "base/array.h"
+#include "file/file.h"
 #include "machine/outcome.h"
-#include "profile/file.h"
 
 static const char m4[] = FIRMWARE("machine_stops_m4");
 

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "file/file.h"
 #include "oracle/each_workload.h"
 #include "oracle/function_list.h"
-#include "profile/file.h"
-#include "profile/totals.h"
+#include "query/totals.h"
 
 static int by_address(const void *a, const void *b)
 {

@@ -2,15 +2,15 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "edit/filter.h"
+#include "export/callgrind.h"
+#include "export/folded.h"
+#include "export/perfetto.h"
+#include "export/pprof.h"
+#include "export/speedscope.h"
+#include "file/file.h"
 #include "fuzz/fuzz.h"
-#include "profile/file.h"
-#include "profile/filter.h"
-#include "report/callgrind.h"
-#include "report/folded.h"
 #include "report/html.h"
-#include "report/perfetto.h"
-#include "report/pprof.h"
-#include "report/speedscope.h"
 #include "report/tables.h"
 #include "support/require.h"
 

@@ -5,9 +5,9 @@
 
 #include "base/array.h"
 #include "base/text.h"
-#include "profile/file.h"
-#include "profile/totals.h"
+#include "file/file.h"
 #include "profile/tree.h"
+#include "query/totals.h"
 #include "support/random.h"
 #include "support/require.h"
 

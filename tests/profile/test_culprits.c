@@ -1,8 +1,8 @@
 #include <stdlib.h>
 
-#include "profile/culprits.h"
-#include "profile/names.h"
 #include "profile/sketch.h"
+#include "query/culprits.h"
+#include "query/names.h"
 #include "support/support.h"
 
 /* A frame, as the chains that it ran in turn. The list ends with a NULL chain. */

@@ -2,10 +2,10 @@
 
 #include "base/array.h"
 #include "base/text.h"
-#include "profile/file.h"
+#include "export/folded.h"
+#include "file/file.h"
 #include "profile/sketch.h"
 #include "profile/specimen.h"
-#include "report/folded.h"
 #include "support/support.h"
 
 #define assert_struct_equal(actual, type, ...)                                                     \

@@ -1,11 +1,11 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "profile/filter.h"
+#include "edit/filter.h"
+#include "export/folded.h"
 #include "profile/sketch.h"
 #include "profile/specimen.h"
-#include "profile/totals.h"
-#include "report/folded.h"
+#include "query/totals.h"
 #include "support/support.h"
 
 #define APPLY(profile, ...)                                                                        \

@@ -1,8 +1,8 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "profile/names.h"
 #include "profile/sketch.h"
+#include "query/names.h"
 #include "support/support.h"
 
 static void long_names_keep_what_people_say(void **state)

@@ -1,4 +1,4 @@
-#include "profile/numbers.h"
+#include "base/numbers.h"
 #include "support/support.h"
 
 static void counts_are_grouped_in_threes(void **state)

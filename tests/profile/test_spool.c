@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "profile/spool.h"
+#include "base/json_writer.h"
 #include "support/support.h"
 
 /* Enough, and of such lengths, that the buffer's end falls in every kind of value. */

@@ -2,8 +2,8 @@
 
 #include "profile/sketch.h"
 #include "profile/specimen.h"
-#include "profile/totals.h"
 #include "profile/tree.h"
+#include "query/totals.h"
 #include "support/support.h"
 
 static void recursion_counts_once(void **state)

@@ -4,11 +4,11 @@
 #include <time.h>
 
 #include "base/array.h"
-#include "profile/file.h"
+#include "export/folded.h"
+#include "export/speedscope.h"
+#include "file/file.h"
 #include "profile/specimen.h"
-#include "report/folded.h"
 #include "report/html.h"
-#include "report/speedscope.h"
 #include "report/tables.h"
 #include "support/require.h"
 

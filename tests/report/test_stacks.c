@@ -1,10 +1,10 @@
 /* The two outputs that spell out call chains, each through a reader that is not ours. */
 #include <stdlib.h>
 
+#include "export/folded.h"
+#include "export/speedscope.h"
 #include "profile/sketch.h"
 #include "profile/specimen.h"
-#include "report/folded.h"
-#include "report/speedscope.h"
 #include "support/support.h"
 
 /* Gives the size of the file, and frees the profile. */

@@ -5,7 +5,7 @@
 #include "base/array.h"
 #include "base/output_file.h"
 #include "base/text.h"
-#include "profile/file.h"
+#include "file/file.h"
 #include "profile/sketch.h"
 
 /* 1,000 instructions, so that a position on the axis is also a fraction of the chart's width. */

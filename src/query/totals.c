@@ -1,0 +1,139 @@
+#include "query/totals.h"
+
+#include <stdlib.h>
+
+#include "base/array.h"
+
+static void sum_subtrees(struct totals *totals, const struct profile *profile)
+{
+    for (uint32_t i = (uint32_t)profile->node_count; i-- > 0;) {
+        const struct profile_node *node = &profile->nodes[i];
+        struct node_total *sum = &totals->nodes[i];
+        sum->total += node->self;
+        sum->idle += node->idle;
+        sum->end = sum->end ? sum->end : i + 1;
+        if (node->parent == PROFILE_NONE) {
+            totals->all += sum->total;
+            totals->idle += sum->idle;
+            continue;
+        }
+        struct node_total *parent = &totals->nodes[node->parent];
+        parent->total += sum->total;
+        parent->idle += sum->idle;
+        parent->end = parent->end ? parent->end : sum->end;
+    }
+}
+
+static bool mark_outermost(struct totals *totals, const struct profile *profile)
+{
+    uint32_t *active_until = array_new(profile->function_count, sizeof *active_until);
+    if (!active_until)
+        return false;
+    for (uint32_t i = 0; i < profile->node_count; i++) {
+        const struct profile_node *node = &profile->nodes[i];
+        if (node->parent == PROFILE_NONE)
+            continue;
+        struct node_total *sum = &totals->nodes[i];
+        sum->depth = totals->nodes[node->parent].depth + 1;
+        sum->outermost = i >= active_until[node->function];
+        if (sum->outermost)
+            active_until[node->function] = sum->end;
+    }
+    free(active_until);
+    return true;
+}
+
+static bool is_fold(const struct profile *profile, const struct profile_node *node)
+{
+    return node->function != PROFILE_NONE &&
+           profile->functions[node->function].kind == PROFILE_FUNCTION_FOLD;
+}
+
+static void add_nodes(const struct totals *totals, const struct profile *profile, size_t begin,
+                      size_t end, struct function_total *functions)
+{
+    for (size_t i = begin; i < end; i++) {
+        const struct profile_node *node = &profile->nodes[i];
+        if (node->function == PROFILE_NONE || is_fold(profile, node))
+            continue;
+        struct function_total *sum = &functions[node->function];
+        sum->self += node->self;
+        sum->idle += node->idle;
+        sum->calls += node->calls;
+        if (totals->nodes[i].outermost) {
+            sum->total += totals->nodes[i].total;
+            sum->total_idle += totals->nodes[i].idle;
+        }
+    }
+}
+
+static void add_fold(const struct profile_fold *fold, struct function_total *functions)
+{
+    struct function_total *sum = &functions[fold->function];
+    sum->self += fold->self;
+    sum->idle += fold->idle;
+    sum->total += fold->total;
+    sum->total_idle += fold->total_idle;
+    sum->calls += fold->calls;
+}
+
+bool totals_compute(struct totals *totals, const struct profile *profile)
+{
+    *totals = (struct totals){
+        .nodes = array_new(profile->node_count, sizeof *totals->nodes),
+        .functions = array_new(profile->function_count, sizeof *totals->functions),
+    };
+    if (!totals->nodes || !totals->functions)
+        return false;
+    sum_subtrees(totals, profile);
+    if (!mark_outermost(totals, profile))
+        return false;
+
+    add_nodes(totals, profile, 0, profile->node_count, totals->functions);
+    for (size_t i = 0; i < profile->fold_count; i++)
+        add_fold(&profile->folds[i], totals->functions);
+    for (size_t i = 0; i < profile->node_count; i++)
+        totals->folded += is_fold(profile, &profile->nodes[i]) ? profile->nodes[i].self : 0;
+    return true;
+}
+
+void totals_free(struct totals *totals)
+{
+    free(totals->nodes);
+    free(totals->functions);
+    *totals = (struct totals){0};
+}
+
+void totals_add_context(const struct totals *totals, const struct profile *profile,
+                        uint32_t context, struct function_total *functions)
+{
+    uint32_t root = profile->contexts[context].root;
+    add_nodes(totals, profile, root, totals->nodes[root].end, functions);
+    for (size_t i = 0; i < profile->fold_count; i++) {
+        if (profile->folds[i].context == context)
+            add_fold(&profile->folds[i], functions);
+    }
+}
+
+struct node_total totals_of_core(const struct totals *totals, const struct profile *profile,
+                                 uint32_t core)
+{
+    struct node_total sum = {0};
+    for (size_t i = 0; i < profile->context_count; i++) {
+        if (profile->contexts[i].core == core) {
+            sum.total += totals->nodes[profile->contexts[i].root].total;
+            sum.idle += totals->nodes[profile->contexts[i].root].idle;
+        }
+    }
+    return sum;
+}
+
+uint64_t totals_doubt_bound(const struct profile *profile)
+{
+    uint64_t bound = 0;
+    for (size_t kind = 0; kind < PROFILE_DOUBT_KINDS; kind++) {
+        uint64_t part = profile->doubts[kind].events ? profile->doubts[kind].bound : 0;
+        bound = part > UINT64_MAX - bound ? UINT64_MAX : bound + part;
+    }
+    return bound;
+}
