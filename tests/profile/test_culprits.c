@@ -46,11 +46,10 @@ static void assert_explained_at(uint64_t resolution, const struct step *slow,
     char **names = names_new(&profile, NAMES_SHORT);
     struct sentences sentences = {0};
     assert_true(culprits_explain(&sentences, &profile, profile.frames.worst, names));
-    for (size_t i = 0; i < sentences.count; i++) {
-        assert_non_null(wanted[i]);
-        assert_string_equal(sentences.items[i], wanted[i]);
-    }
-    assert_null(wanted[sentences.count]);
+    size_t count = 0;
+    for (; wanted[count]; count++)
+        assert_string_equal(count < sentences.count ? sentences.items[count] : "", wanted[count]);
+    assert_int_equal(sentences.count, count);
     sentences_free(&sentences);
     names_free(names);
     profile_free(&profile);
