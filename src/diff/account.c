@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "diff/phrases.h"
+#include "report/source_text.h"
 
 const char *account_verdict(enum verdict verdict)
 {
@@ -146,6 +147,17 @@ static bool is_among(const struct sentences *sentences, const char *sentence)
     return false;
 }
 
+/* A refusal may quote the caveat that is its reason, from some word on. */
+static bool is_the_reason(const struct diff *diff, const char *caveat)
+{
+    char ending[48];
+    size_t length = strlen(caveat);
+    if (diff->verdict != VERDICT_CANNOT || length < sizeof ending)
+        return false;
+    snprintf(ending, sizeof ending, "%s", caveat + length - sizeof ending);
+    return strstr(diff->reason.message, ending) != NULL;
+}
+
 /* What holds of both profiles is said once. A profile that could not be read has no contexts. */
 static void say_caveats(struct account *account, const struct diff *diff)
 {
@@ -158,7 +170,8 @@ static void say_caveats(struct account *account, const struct diff *diff)
     for (int side = 0; side < SIDES; side++) {
         for (size_t i = 0; i < caveats[side].count; i++) {
             bool in_both = is_among(&caveats[!side], caveats[side].items[i]);
-            if (!in_both || side == BASE)
+            if ((!in_both || side == BASE) && !is_the_reason(diff, caveats[side].items[i]) &&
+                !strstr(caveats[side].items[i], SOURCE_TEXT_NOTE))
                 quote(account, &account->caveats, in_both ? "Both runs: " : sides[side],
                       caveats[side].items[i]);
         }
@@ -174,6 +187,11 @@ static void say_what_is_compared(struct account *account, const struct diff *dif
     if (diff->cut && diff->has_frames)
         account_say(account, &account->caveats,
                     "The runs were cut off, so only what ran inside frames is compared.");
+    if (diff->swings.by_rule && diff->verdict != VERDICT_CANNOT)
+        account_say(account, &account->caveats,
+                    "The profiles tell idle from work by different rules, which may account for %s "
+                    "of the changed instructions. Record the older one again.",
+                    number_grouped(diff->swings.by_rule).text);
     if (!diff->cut && (polls[BASE].instructions || polls[NEW].instructions))
         account_say(
             account, &account->caveats,
@@ -181,6 +199,13 @@ static void say_what_is_compared(struct account *account, const struct diff *dif
             "of them in %s.",
             phrase_step((uint64_t[]){polls[BASE].instructions, polls[NEW].instructions}).text,
             phrase_name(polls[polls[NEW].instructions ? NEW : BASE].name).text);
+    if (diff->has_frames && (polls[BASE].per_frame || polls[NEW].per_frame))
+        account_say(account, &account->caveats,
+                    "Left out as waiting: about %s instructions of each frame, in loops that only "
+                    "poll and count, most "
+                    "of them in %s.",
+                    phrase_step((uint64_t[]){polls[BASE].per_frame, polls[NEW].per_frame}).text,
+                    phrase_name(polls[polls[NEW].instructions ? NEW : BASE].name).text);
     for (const struct timer_runs *timer = diff->timers; timer < diff->timers + diff->timer_count;
          timer++)
         account_say(

@@ -45,13 +45,20 @@ static struct phrase place_of_cause(const struct changes *changes)
 static void say_cause(struct account *account, const struct changes *changes)
 {
     const struct cause *cause = &changes->cause;
+    if (cause->set_aside)
+        account_say(account, &account->causes,
+                    "Set aside: %s in loops that may only be filling time",
+                    phrase_change(cause->set_aside).text);
     if (cause->function == PROFILE_NONE)
         return;
-    bool most = sides_size(cause->change) > sides_size(sides_change(changes->busy)) / 2;
+    bool most =
+        sides_size(cause->change) > sides_size(sides_change(changes->busy) - cause->set_aside) / 2;
     const struct changed_function *function = &changes->functions[cause->function];
     struct phrase evidence = {""};
     if (cause->by_calls)
         evidence = evidence_on(cause->calls, cause->total);
+    else if (changes->totals[NEW].functions[cause->function].idle) /* calls may be idle too */
+        evidence = phrase(" (%s in all)", phrase_step(function->self).text);
     else if (!function->moved)
         evidence = evidence_on(function->calls, function->self);
     account_say(account, &account->causes, "%s: %s in %s: %s%s", most ? "Cause" : "Largest part",
@@ -74,7 +81,8 @@ static void say_frame(struct account *account, const struct diff *diff)
     account_say(account, &account->causes, "In %s frame (number %s): %s busy instructions",
                 typical ? "a typical" : "the worst", which.text,
                 phrase_step(diff->frame.busy).text);
-    say_cause(account, &diff->frame);
+    if (!typical || !diff->has_estimate) /* or else the two frames differ by chance */
+        say_cause(account, &diff->frame);
 }
 
 /* The runs' sums include start-up and an unfinished frame, so this is an estimate. */

@@ -116,6 +116,13 @@ bool changes_find(struct changes *changes, const struct profile *base, const str
     return ok;
 }
 
+bool changes_set_waits_aside(struct changes *changes)
+{
+    bool ok = changes_find_cause(changes);
+    changes->path = changes->cause.set_aside ? PROFILE_NONE : changes->path;
+    return ok;
+}
+
 void changes_free(struct changes *changes)
 {
     names_free(changes->labels);

@@ -24,6 +24,7 @@ struct changed_function {
     int64_t blame;
     uint32_t moved_with; /* the function with which it traded most, or PROFILE_NONE */
     bool inlining;       /* debug information shows that trade to be by inlining */
+    bool may_wait;       /* its change may only be that of a wait, so it is no cause */
     bool outlined;       /* the compiler made it from runs of its callers' code */
     uint32_t caller;     /* the one whose calls to it changed most, or PROFILE_NONE */
     uint32_t inlined;    /* its root among the changes' `inlines`, or PROFILE_NONE */
@@ -70,7 +71,8 @@ struct changed_inline {
 struct cause {
     uint32_t function; /* PROFILE_NONE if busy instructions did not change */
     int64_t change;
-    uint32_t inlined; /* among the changes' `inlines`, code in it that has most of that change */
+    int64_t set_aside; /* the part of the whole change that is in functions that may wait */
+    uint32_t inlined;  /* among the changes' `inlines`, code in it that has most of that change */
 
     /* If it lies in how often the function is called, `change` is of those calls' total. */
     bool by_calls;
@@ -115,6 +117,9 @@ void changes_free(struct changes *changes);
 
 /* The function's name in the new profile, or failing that in the base. */
 const char *changes_name(const struct changed_function *function);
+
+/* Finds the cause again once functions are marked `may_wait`, and drops a path that they are in. */
+bool changes_set_waits_aside(struct changes *changes);
 
 /* The function that makes a node's calls, or the one that it is inlined in on either side. */
 uint32_t changes_caller_at(const struct changes *changes, uint32_t node);

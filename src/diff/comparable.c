@@ -129,11 +129,15 @@ static bool check_stop_place(struct diff *diff)
     if (!place[BASE] || !place[NEW] || same_stem(place[BASE], place[NEW]) ||
         stops_where_inlined(new, place[BASE]) || stops_where_inlined(base, place[NEW]))
         return true;
-    return error_set(&diff->reason,
-                     "the runs stopped in different places: %s in %s, %s in %s. If neither has "
-                     "failed, end both at one place with %s",
-                     diff->path[BASE], place[BASE], diff->path[NEW], place[NEW],
-                     diff_setting(diff, SETTING_STOP));
+
+    /* Filters may take the places away, so only a rename is left for later. */
+    diff->stops_differ = true;
+    error_set(&diff->reason,
+              "the runs stopped in different places: %s in %s, %s in %s. If neither has "
+              "failed, end both at one place with %s",
+              diff->path[BASE], place[BASE], diff->path[NEW], place[NEW],
+              diff_setting(diff, SETTING_STOP));
+    return true;
 }
 
 static bool check_stops(struct diff *diff)
@@ -159,9 +163,24 @@ bool diff_check_runs(struct diff *diff)
     return check_run(diff, BASE) && check_run(diff, NEW) && check_extent(diff) && check_stops(diff);
 }
 
+static bool stop_in_one_renamed_function(const struct changes *run)
+{
+    if (run->stop[BASE] == PROFILE_NONE || run->stop[NEW] == PROFILE_NONE)
+        return false;
+    uint32_t base = run->nodes[run->stop[BASE]].function;
+    uint32_t new = run->nodes[run->stop[NEW]].function;
+    if (base == PROFILE_NONE || new == PROFILE_NONE || run->profile[NEW]->filter)
+        return false;
+    const struct changed_function *function = &run->functions[new];
+    return base == new || (!function->name[BASE] && !run->functions[base].name[NEW] &&
+                           function->moved && function->moved_with == base);
+}
+
 bool diff_check_changes(struct diff *diff)
 {
     const struct changes *run = &diff->run;
+    if (diff->stops_differ && !stop_in_one_renamed_function(run))
+        return false;
     for (int side = 0; side < SIDES; side++) {
         if (!run->busy[side])
             return error_set(&diff->reason, "%s has no busy instructions%s", diff->path[side],

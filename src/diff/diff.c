@@ -76,15 +76,26 @@ static void give_verdict(struct diff *diff)
         if (check->verdict != VERDICT_PASS)
             diff->verdict = check->verdict;
     }
-    if (diff->may_have_hung && diff->verdict == VERDICT_PASS)
+    if (diff->verdict != VERDICT_PASS)
+        return;
+    if (diff->may_have_hung) {
         diff->verdict = VERDICT_CANNOT;
+    } else if (diff->swings.by_rule > diff->run.busy[BASE] / 100) {
+        diff->verdict = VERDICT_CANNOT;
+        error_set(&diff->reason, "%s busy instructions changed in functions that have idle in them",
+                  number_grouped(diff->swings.by_rule).text);
+    }
 }
 
-/* Older runs also stopped as idle by another rule, so this may be behind any refusal. */
+/* Older runs also stopped as idle by another rule, so this may be behind any refusal of a sound
+ * one. */
 static void advise_recording_again(struct diff *diff)
 {
     struct error reason = diff->reason;
     int older = diff->profile[BASE].idle_rule < diff->profile[NEW].idle_rule ? BASE : NEW;
+    if (diff->profile[!older].stop.reason > PROFILE_STOP_BUDGET ||
+        diff->profile[!older].stop.unreached)
+        return;
     error_set(&diff->reason,
               "%.700s. %s was recorded by an earlier emuprof, which told idle from work by another "
               "rule, so it needs recording again",
@@ -103,13 +114,31 @@ const char *diff_setting(const struct diff *diff, enum setting setting)
     return names[setting][diff->profile[NEW].from_run];
 }
 
+/* The views of frames have the profiles' own functions. */
+static bool set_waits_aside(struct diff *diff)
+{
+    struct changes *const all[] = {&diff->run, &diff->frame, &diff->estimate};
+    for (size_t each = 0; each < ARRAY_LENGTH(all); each++) {
+        struct changes *changes = all[each];
+        bool any = false;
+        for (size_t i = 0; changes->function_count && i < diff->profile[NEW].function_count; i++) {
+            bool may_wait = diff->run.functions[diff->run.of_function[NEW][i]].may_wait;
+            changes->functions[changes->of_function[NEW][i]].may_wait |= may_wait;
+            any |= may_wait;
+        }
+        if (any && !changes_set_waits_aside(changes))
+            return error_no_memory(&diff->reason);
+    }
+    return true;
+}
+
 void diff_profiles(struct diff *diff, struct diff_options *options)
 {
     diff->verdict = VERDICT_CANNOT;
     diff->compared = diff_check_runs(diff) && find_changes(diff, options) &&
                      diff_check_changes(diff) && diff_find_swings(diff) &&
                      diff_compare_frames(diff) && diff_apply_rules(diff, options) &&
-                     diff_explain_frames(diff);
+                     diff_explain_frames(diff) && set_waits_aside(diff);
     if (diff->compared)
         give_verdict(diff);
     if (diff->verdict == VERDICT_CANNOT && diff_rules_differ(diff))
@@ -203,10 +232,10 @@ void diff_free(struct diff *diff)
     free(diff->scaled_base.functions);
     for (int side = 0; side < SIDES; side++) {
         profile_free(&diff->profile[side]);
-        map_free(&diff->polls[side].suspects);
         free(diff->flight_view[side].nodes);
         free(diff->flight_view[side].functions);
     }
+    map_free(&diff->suspects);
     free(diff->swings.context);
     free(diff->swings.self);
     free(diff->swings.total);

@@ -2,6 +2,7 @@
 #ifndef EMUPROF_DIFF_DIFF_H
 #define EMUPROF_DIFF_DIFF_H
 
+#include "base/map.h"
 #include "diff/budget.h"
 #include "diff/changes.h"
 #include "diff/waits.h"
@@ -25,8 +26,6 @@ static inline const char *verdict_key(enum verdict verdict)
 struct diff_view {
     const char *name[SIDES]; /* of the two files */
     enum verdict verdict;
-    const char *const *summary; /* plain sentences: the headline, broken limits, cause, doubts */
-    size_t summary_count;
     const struct changes *changes;
     const struct account *account; /* all that the text form shows: see account.h */
     const char *scope;             /* what `changes` are of: "the whole run", "the worst frame" */
@@ -63,9 +62,11 @@ struct swings {
     struct swing *context; /* these parallel the contexts and functions of the run's changes */
     struct swing *self;
     struct swing *total;
+    uint64_t by_rule; /* how much changed, either way, that another idle rule may account for */
     struct error rise_because;
     struct error fall_because;
     struct swing frame; /* of the busy instructions in one */
+    uint64_t one_frame; /* and any single frame may be off by this much more, either way */
     struct error frames_because;
 };
 
@@ -99,9 +100,11 @@ struct diff {
     struct changes run;
 
     struct polls polls[SIDES];
+    struct map suspects; /* for diff_may_wait */
     struct timer_runs timers[MOST_TIMERS];
     size_t timer_count;
     struct swings swings;
+    bool stops_differ;  /* by name, and `reason` says so */
     bool may_have_hung; /* the new run cannot pass, and `reason` says why */
 
     bool has_frames;
@@ -145,6 +148,9 @@ static inline bool diff_rules_differ(const struct diff *diff)
 {
     return diff->profile[BASE].idle_rule != diff->profile[NEW].idle_rule;
 }
+
+/* Whether the function is in a loop that time seems to end, but that does more than count. */
+bool diff_may_wait(const struct diff *diff, const struct profile_function *function);
 
 enum setting {
     SETTING_STOP,

@@ -82,16 +82,20 @@ static bool check_still_running(struct diff *diff)
                      number_grouped(base->count).text, number_grouped(length - end).text);
 }
 
+static uint64_t adjusted(uint64_t figure, double by)
+{
+    uint64_t size = (uint64_t)fmin(fabs(by), 0x1p60);
+    return by > 0 ? figure + size : figure - (size < figure ? size : figure);
+}
+
 static void add_to_each_frame(struct profile_frames *frames, int64_t instructions)
 {
     struct profile_spread *busy = &frames->busy;
-    int64_t part =
-        instructions < 0 ? sides_overlap(instructions, -(int64_t)busy->least) : instructions;
     uint64_t *const figures[] = {&busy->least, &busy->median, &busy->percentile_99,
                                  &busy->slowest_mean, &busy->most};
     for (size_t i = 0; i < ARRAY_LENGTH(figures); i++)
-        *figures[i] += (uint64_t)part;
-    busy->sum += (uint64_t)part * frames->count;
+        *figures[i] = adjusted(*figures[i], (double)instructions);
+    busy->sum = adjusted(busy->sum, (double)instructions * (double)frames->count);
 }
 
 bool diff_compare_frames(struct diff *diff)
@@ -105,6 +109,8 @@ bool diff_compare_frames(struct diff *diff)
     diff->frames[NEW] = *new;
     if (diff->cut && !(check_still_running(diff) && keep_common_frames(diff)))
         return false;
+    for (int side = 0; side < SIDES; side++)
+        add_to_each_frame(&diff->frames[side], -(int64_t)diff->polls[side].per_frame);
     for (size_t i = 0; diff->cut && i < diff->timer_count; i++)
         add_to_each_frame(&diff->frames[BASE], diff->timers[i].instructions);
     return true;
@@ -146,6 +152,12 @@ static bool view_flight(struct profile *view, const struct profile *profile,
         view->nodes[share->node].calls += share->calls;
     }
     return true;
+}
+
+static void add_timer_runs(const struct diff *diff, struct profile *view, uint64_t frames)
+{
+    for (size_t i = 0; diff->cut && i < diff->timer_count; i++)
+        diff_add_timer_runs(&diff->profile[BASE], &diff->timers[i], frames, view->nodes);
 }
 
 static uint64_t busy_in(const struct profile_flight *flight)
@@ -196,6 +208,7 @@ static bool compare_flights(struct diff *diff)
         if (!view_flight(&diff->flight_view[side], &diff->profile[side], diff->flight[side]))
             return false;
     }
+    add_timer_runs(diff, &diff->flight_view[BASE], 1);
     return changes_find(&diff->frame, &diff->flight_view[BASE], &diff->flight_view[NEW]);
 }
 
@@ -207,8 +220,8 @@ static bool flights_miss_the_change(const struct diff *diff)
                                       FIGURE_MEAN, sums);
     int64_t shown = diff->flight[NEW] ? sides_change(diff->frame.busy) : 0;
     int64_t change = sides_change(sums);
-    return change && (sides_sign(shown) != sides_sign(change) ||
-                      sides_size(shown) < sides_size(change) / per / 2);
+    double mean = (double)change / (double)per;
+    return change && fabs((double)shown - mean) > fmax(1, fabs(mean) / 3);
 }
 
 static uint64_t scaled(uint64_t count, double factor)
@@ -234,6 +247,7 @@ static bool estimate_all_frames(struct diff *diff)
         diff->scaled_base.nodes[i].idle = scaled(node->idle, factor);
         diff->scaled_base.nodes[i].calls = scaled(node->calls, factor);
     }
+    add_timer_runs(diff, &diff->scaled_base, diff->profile[NEW].frames.count);
     diff->has_estimate = true;
     return changes_find(&diff->estimate, &diff->scaled_base, &diff->profile[NEW]);
 }

@@ -138,21 +138,17 @@ static void choose_changes(struct diff_view *view, const struct diff *diff)
 static bool write_page(const struct diff_job *job, FILE *out, struct error *error)
 {
     const struct changes none = {.cause.function = PROFILE_NONE, .path = PROFILE_NONE};
-    struct sentences summary = {0};
     char *names[SIDES] = {text_to_utf8(job->path[BASE]), text_to_utf8(job->path[NEW])};
-    bool ok = (names[BASE] && names[NEW] && account_summary(job->accounts, &summary)) ||
-              error_no_memory(error);
+    bool ok = (names[BASE] && names[NEW]) || error_no_memory(error);
     struct diff_view view = {.name = {names[BASE], names[NEW]},
                              .verdict = job->diff.verdict,
-                             .summary = (const char *const *)summary.items,
-                             .summary_count = summary.count,
+
                              .changes = &none,
                              .account = job->accounts,
                              .scope = "the whole run",
                              .per = 1};
     choose_changes(&view, &job->diff);
     ok = ok && report_html_diff(&view, out, error);
-    sentences_free(&summary);
     free(names[BASE]);
     free(names[NEW]);
     return ok;

@@ -210,7 +210,8 @@ static bool net_replacements(struct netting *netting)
     struct guest **order = array_new(netting->count, sizeof(struct guest *));
     size_t count = 0;
     for (size_t i = 0; order && i < netting->count; i++) {
-        if (!ran_in_both(&netting->changes->functions[netting->guests[i].function]))
+        if (!netting->guests[i].inlined &&
+            !ran_in_both(&netting->changes->functions[netting->guests[i].function]))
             order[count++] = &netting->guests[i];
     }
     if (!order)

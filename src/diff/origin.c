@@ -187,13 +187,17 @@ static uint32_t inlined_to_blame(const struct changes *changes, uint32_t index)
 static void choose(struct search *search)
 {
     struct changes *changes = search->changes;
-    int way = sides_sign(sides_change(changes->busy));
+    int64_t set_aside = 0;
+    for (size_t i = 0; i < changes->function_count; i++)
+        set_aside += changes->functions[i].may_wait ? changes->functions[i].blame : 0;
+    int way = sides_sign(sides_change(changes->busy) - set_aside);
+    changes->cause = (struct cause){.function = PROFILE_NONE};
     double greatest = -1;
     for (size_t rank = 0; way && rank < changes->ranked_count; rank++) {
         uint32_t i = changes->ranked[rank];
         double blame = (double)changes->functions[i].blame;
         double own = way * overlap(blame, blame - search->passed[i]);
-        if (way * blame <= 0 || own <= greatest)
+        if (changes->functions[i].may_wait || way * blame <= 0 || own <= greatest)
             continue;
         greatest = own;
         changes->cause = (struct cause){.function = i,
@@ -204,11 +208,12 @@ static void choose(struct search *search)
     for (const struct call *call = search->calls; call < search->calls + search->call_count;
          call++) {
         double volume = way * overlap(call->volume, (double)call->cause.change);
-        if (volume > 0 && volume > greatest) {
+        if (volume > 0 && volume > greatest && !changes->functions[call->cause.function].may_wait) {
             greatest = volume;
             changes->cause = call->cause;
         }
     }
+    changes->cause.set_aside = set_aside;
     if (changes->cause.function != PROFILE_NONE && !changes->cause.by_calls)
         changes->cause.inlined = inlined_to_blame(changes, changes->cause.function);
 }

@@ -264,6 +264,8 @@ static bool try_frames(struct trial *trial)
         const struct swing *swing = &diff->swings.frame;
         check.swing = (struct swing){swing->rise * check.per, swing->fall * check.per,
                                      swing->bulk * check.per};
+        check.swing.rise += rule->figure == FIGURE_MEAN ? 0 : diff->swings.one_frame;
+        check.swing.fall += rule->figure == FIGURE_MEAN ? 0 : diff->swings.one_frame;
     }
     return judge(trial, check, check.figure[BASE]);
 }

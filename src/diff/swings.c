@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/array.h"
 #include "base/numbers.h"
@@ -30,6 +31,7 @@ enum doubt {
 
 struct function_facts {
     uint64_t size[SIDES];
+    bool has_returned;
     bool may_wait;
 };
 
@@ -37,6 +39,8 @@ struct inquiry {
     struct diff *diff;
     struct function_facts *functions;
     bool *unfinished; /* of each node, from ends.h; NULL if the runs ended by themselves */
+    bool *fills_time; /* of each node: it is in a loop that only time ends, but that does more than
+                         count */
     bool cancels;
     double
         more_frames; /* of runs that were cut off: the new one's frames over the base's, less 1 */
@@ -56,22 +60,57 @@ static void gather_facts(struct inquiry *inquiry)
             const struct profile_function *function = &diff->profile[side].functions[i];
             struct function_facts *facts = &inquiry->functions[diff->run.of_function[side][i]];
             facts->size[side] += function->size;
-            facts->may_wait |=
-                diff->profile[side].site_count &&
-                map_get(&diff->polls[side].suspects, polls_key(function)) != MAP_ABSENT;
+            facts->has_returned |= function->cost.calls > 0;
+            facts->may_wait |= diff_may_wait(diff, function);
         }
+    }
+}
+
+static bool has_idle_in_name(const char *name)
+{
+    for (; *name; name++) {
+        if (strncasecmp(name, "idle", strlen("idle")) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* A kernel's idle task whose hook always finds work takes whatever time the others leave. */
+static bool is_restless_idle_task(const struct inquiry *inquiry, uint32_t index)
+{
+    const struct changes *run = &inquiry->diff->run;
+    const struct changed_node *node = &run->nodes[index];
+    bool is_restless = !inquiry->functions[node->function].has_returned;
+    for (int side = 0; side < SIDES; side++)
+        is_restless &= run->totals[side].nodes[index].idle < node->total[side] / 100;
+    return is_restless && has_idle_in_name(changes_name(&run->functions[node->function]));
+}
+
+static void find_what_fills_time(struct inquiry *inquiry)
+{
+    const struct changes *run = &inquiry->diff->run;
+    for (uint32_t i = 0, end_of_task = 0; i < run->node_count; i++) {
+        if (run->nodes[i].parent == PROFILE_NONE)
+            continue;
+        if (i >= end_of_task && is_restless_idle_task(inquiry, i))
+            end_of_task = run->totals[NEW].nodes[i].end;
+        inquiry->fills_time[i] =
+            i < end_of_task || inquiry->functions[run->nodes[i].function].may_wait;
     }
 }
 
 /* Runs that were cut off are compared over as many frames. */
 static int64_t change_at(const struct inquiry *inquiry, const struct changed_node *node)
 {
-    return node->net - (int64_t)fmin(inquiry->more_frames * (double)node->self[BASE], 0x1p60);
+    if (!node->net && !node->net_calls) /* start-up, which more frames do not repeat */
+        return 0;
+    double before = (double)node->self[NEW] - (double)node->net;
+    return node->net - (int64_t)fmax(-0x1p60, fmin(inquiry->more_frames * before, 0x1p60));
 }
 
 static bool fell_with_the_same_code(const struct inquiry *inquiry, const struct changed_node *node)
 {
-    return node->net < 0 && node->function != PROFILE_NONE &&
+    return change_at(inquiry, node) < 0 && node->self[NEW] &&
            !sides_change(inquiry->functions[node->function].size);
 }
 
@@ -82,13 +121,16 @@ static bool falls_cancel_growth(const struct inquiry *inquiry)
     bool has_timer = false;
     for (size_t i = 0; i < diff->profile[NEW].context_count; i++)
         has_timer |= diff->profile[NEW].contexts[i].kind == PROFILE_CONTEXT_EXCEPTION;
-    uint64_t fall = 0;
+    double fall = 0;
+    double change = 0;
     for (size_t i = 0; i < diff->run.node_count; i++) {
         const struct changed_node *node = &diff->run.nodes[i];
-        fall += fell_with_the_same_code(inquiry, node) ? sides_size(node->net) : 0;
+        if (inquiry->fills_time[i])
+            continue;
+        change += (double)change_at(inquiry, node);
+        fall -= fell_with_the_same_code(inquiry, node) ? (double)change_at(inquiry, node) : 0;
     }
-    return has_timer && fabs(inquiry->more_frames) * CANCELS_WITHIN < 1 &&
-           sides_size(sides_change(diff->run.busy)) < fall / CANCELS_WITHIN;
+    return has_timer && fabs(change) < fall / CANCELS_WITHIN;
 }
 
 static enum doubt doubt_about(const struct inquiry *inquiry, uint32_t index)
@@ -111,7 +153,7 @@ static enum doubt doubt_about(const struct inquiry *inquiry, uint32_t index)
         sides_change(diff->ticks) < node->net / CANCELS_WITHIN &&
         (uint64_t)node->net > idle[BASE] / 2)
         return DOUBT_NEWLY_BUSY;
-    if (inquiry->functions[node->function].may_wait)
+    if (inquiry->fills_time[index])
         return DOUBT_MAY_WAIT;
     return inquiry->cancels && fell_with_the_same_code(inquiry, node) ? DOUBT_CANCELS : DOUBTS;
 }
@@ -136,10 +178,15 @@ static void question_node(struct inquiry *inquiry, uint32_t index)
     if (doubt == DOUBTS)
         return;
     uint64_t amount = sides_size(change);
+    struct changed_function *function = &inquiry->diff->run.functions[node->function];
+    function->may_wait |=
+        doubt == DOUBT_MAY_WAIT && sides_size(node->net) >= sides_size(function->blame) / 2;
     if (doubt == DOUBT_MAY_WAIT || doubt == DOUBT_CANCELS)
         inquiry->swings[index].bulk = node->self[BASE];
     else if (change < 0 && doubt != DOUBT_UNFINISHED)
         inquiry->swings[index].bulk = amount;
+
+    inquiry->diff->swings.by_rule += doubt == DOUBT_OTHER_RULE ? amount : 0;
 
     /* If the base took a wait here for work, nothing says how much real work lay beside it. */
     if (doubt == DOUBT_OTHER_RULE && change < 0 && amount > node->self[NEW] / 100)
@@ -231,7 +278,7 @@ static void sum_up(struct inquiry *inquiry)
     }
 }
 
-/* Frames are measured as the run goes, so their polls cannot be taken out of them afterwards. */
+/* Frames are measured as the run goes, so only an estimate of their polls can be taken out. */
 static void question_frames(struct diff *diff)
 {
     struct swings *swings = &diff->swings;
@@ -239,8 +286,12 @@ static void question_frames(struct diff *diff)
     const uint64_t polled[SIDES] = {diff->polls[BASE].per_frame, diff->polls[NEW].per_frame};
     if (!count)
         return;
-    struct swing own = {.bulk = polled[BASE]};
-    *(sides_change(polled) > 0 ? &own.rise : &own.fall) = sides_size(sides_change(polled));
+    uint64_t shift = sides_size(sides_change(polled));
+    struct swing own = {.rise = diff->polls[NEW].more_per_frame + diff->polls[BASE].less_per_frame,
+                        .fall = shift / count};
+
+    /* All of that change may have been in one frame. */
+    swings->one_frame = shift < polled[BASE] / count ? shift * count : polled[BASE];
     for (size_t i = 0; diff->cut && i < diff->timer_count; i++)
         *(diff->timers[i].unsure > 0 ? &own.rise : &own.fall) += sides_size(diff->timers[i].unsure);
     swings->frame = (struct swing){swings->run.rise / count, swings->run.fall / count,
@@ -270,19 +321,21 @@ bool diff_find_swings(struct diff *diff)
     struct inquiry inquiry = {.diff = diff,
                               .functions =
                                   array_new(run->function_count, sizeof *inquiry.functions),
+                              .fills_time = array_new(run->node_count, sizeof *inquiry.fills_time),
                               .swings = array_new(run->node_count, sizeof *inquiry.swings)};
     swings->self = array_new(run->function_count, sizeof *swings->self);
     swings->total = array_new(run->function_count, sizeof *swings->total);
     swings->context = array_new(run->context_count, sizeof *swings->context);
-    bool ok =
-        (inquiry.functions && inquiry.swings && swings->self && swings->total && swings->context) ||
-        error_no_memory(&diff->reason);
+    bool ok = (inquiry.functions && inquiry.fills_time && inquiry.swings && swings->self &&
+               swings->total && swings->context) ||
+              error_no_memory(&diff->reason);
     ok = ok && ends_compare(diff, &inquiry.unfinished);
     if (ok) {
         const struct profile_frames *base = &diff->profile[BASE].frames;
         if (diff->cut && base->count)
             inquiry.more_frames = (double)diff->profile[NEW].frames.count / (double)base->count - 1;
         gather_facts(&inquiry);
+        find_what_fills_time(&inquiry);
         inquiry.cancels = falls_cancel_growth(&inquiry);
         for (uint32_t i = 0; i < run->node_count; i++)
             question_node(&inquiry, i);
@@ -295,6 +348,7 @@ bool diff_find_swings(struct diff *diff)
         question_frames(diff);
     }
     free(inquiry.functions);
+    free(inquiry.fills_time);
     free(inquiry.swings);
     free(inquiry.unfinished);
     return ok;

@@ -13,12 +13,29 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/hash.h"
 #include "diff/diff.h"
 #include "query/polls.h"
 
 static int64_t busy_in(const struct profile_node *node)
 {
     return (int64_t)(node->self - node->idle);
+}
+
+static void make_share_idle(struct profile_flight *flight, uint32_t node, double part)
+{
+    for (size_t i = 0; flight && i < flight->share_count; i++) {
+        struct profile_share *share = &flight->shares[i];
+        if (share->node == node)
+            share->idle += (uint64_t)(part * (double)(share->self - share->idle));
+    }
+}
+
+static void make_shares_idle(struct profile *profile, uint32_t node, double part)
+{
+    make_share_idle(profile->frames.typical, node, part);
+    for (size_t i = 0; i < profile->frames.worst_count; i++)
+        make_share_idle(&profile->frames.worst[i], node, part);
 }
 
 /* Sites do not say for which caller they ran, so a function's nodes share by their weights. */
@@ -40,6 +57,9 @@ static bool make_polls_idle(struct profile *profile, const struct polled *polled
         int64_t part =
             node->function == PROFILE_NONE ? 0 : deal_take(&deals[node->function], busy_in(node));
         uint64_t idle = (uint64_t)sides_overlap(part, busy_in(node));
+        if (idle)
+            make_shares_idle(profile, (uint32_t)(node - profile->nodes),
+                             (double)idle / (double)busy_in(node));
         node->idle += idle;
         polls->instructions += idle;
         if (idle > greatest) {
@@ -63,7 +83,30 @@ static bool frame_polls(const struct profile *profile, const struct profile_flig
     return false;
 }
 
-static bool leave_polls_out(struct profile *profile, struct polls *polls)
+/* Nothing says which polls ran outside frames. Those busy instructions may be all polls, or none.
+ */
+static void share_with_frames(const struct profile *profile, struct polls *polls)
+{
+    double all = (double)polls->instructions;
+    double busy = all;
+    for (size_t i = 0; i < profile->node_count; i++)
+        busy += (double)busy_in(&profile->nodes[i]);
+    double inside = fmin(busy, (double)profile->frames.busy.sum);
+    double count = (double)profile->frames.count;
+    double likely = all ? all * inside / busy : 0;
+    polls->per_frame = (uint64_t)llround(likely / count);
+    polls->more_per_frame = (uint64_t)ceil((fmin(all, inside) - likely) / count);
+    polls->less_per_frame = (uint64_t)ceil((likely - fmax(0, all - (busy - inside))) / count);
+}
+
+/* By name, since filters renumber functions, and a baseline must go by the other run. */
+bool diff_may_wait(const struct diff *diff, const struct profile_function *function)
+{
+    return diff->suspects.count &&
+           map_get(&diff->suspects, hash_string(0, function->name)) != MAP_ABSENT;
+}
+
+static bool leave_polls_out(struct profile *profile, struct polls *polls, struct map *suspects)
 {
     const struct profile_frames *frames = &profile->frames;
     struct polled *polled = polls_find(profile);
@@ -71,28 +114,30 @@ static bool leave_polls_out(struct profile *profile, struct polls *polls)
     if (ok && frames->count &&
         (frame_polls(profile, frames->typical, polled) ||
          (frames->worst_count && frame_polls(profile, frames->worst, polled))))
-        polls->per_frame = polls->instructions / frames->count;
+        share_with_frames(profile, polls);
 
-    /* Filters renumber the functions. */
     for (uint32_t i = 0; ok && i < profile->function_count; i++)
-        ok = !polled[i].suspect || map_put(&polls->suspects, polls_key(&profile->functions[i]), i);
+        ok = !polled[i].suspect || map_put(suspects, hash_string(0, profile->functions[i].name), i);
     free(polled);
     return ok;
 }
 
 struct clock {
     uint64_t ticks;
-    uint64_t waiting; /* idle or asleep */
+    uint64_t waiting; /* idle, asleep, or in a loop that may be a wait */
 };
 
-static struct clock clock_of(const struct profile *profile, uint32_t core)
+static struct clock clock_of(const struct diff *diff, int side, uint32_t core)
 {
+    const struct profile *profile = &diff->profile[side];
     struct clock clock = {profile->cores[core].sleep, profile->cores[core].sleep};
     for (size_t i = 0; i < profile->node_count; i++) {
-        if (profile->contexts[profile->nodes[i].context].core != core)
+        const struct profile_node *node = &profile->nodes[i];
+        if (node->function == PROFILE_NONE || profile->contexts[node->context].core != core)
             continue;
-        clock.ticks += profile->nodes[i].self;
-        clock.waiting += profile->nodes[i].idle;
+        clock.ticks += node->self;
+        clock.waiting +=
+            diff_may_wait(diff, &profile->functions[node->function]) ? node->self : node->idle;
     }
     return clock;
 }
@@ -102,7 +147,8 @@ static struct clock clock_of(const struct profile *profile, uint32_t core)
  * added one came with about as many added ticks as the others took. Start-up may have none, so the
  * true period can be shorter than the mean.
  */
-static int64_t runs_by_waiting(const uint64_t runs[SIDES], const struct clock clocks[SIDES])
+static int64_t runs_by_waiting(const uint64_t runs[SIDES], const struct clock clocks[SIDES],
+                               double run_cost)
 {
     int64_t more = sides_change(runs);
     int64_t longer = (int64_t)(clocks[NEW].ticks - clocks[BASE].ticks);
@@ -114,7 +160,8 @@ static int64_t runs_by_waiting(const uint64_t runs[SIDES], const struct clock cl
     double period = (double)longer / (double)more;
     if (period > 2 * mean_period || period < mean_period / 4)
         return 0;
-    return sides_overlap(more, llround((double)sides_overlap(waited, longer) / period));
+    return sides_overlap(
+        more, llround((double)sides_overlap(waited, longer) / fmax(period - run_cost, period / 2)));
 }
 
 /* How often a node is called in each of its handler's runs, or 0 if that varies. One may be open.
@@ -164,21 +211,6 @@ static int64_t whole(double number)
     return llround(fmax(-most, fmin(number, most)));
 }
 
-static void add_runs(struct profile *base, struct profile_context *context,
-                     const struct timer_runs *timer, struct run_cost cost)
-{
-    struct deal deal = {llabs(timer->instructions), cost.every_time};
-    for (struct profile_node *node = &base->nodes[context->root]; node < base->nodes + cost.end;
-         node++) {
-        if (!calls_in_a_run(node, context))
-            continue;
-        int64_t part = deal_take(&deal, busy_in(node));
-        node->self += (uint64_t)(timer->runs > 0 ? part : -sides_overlap(part, busy_in(node)));
-        node->calls += (uint64_t)timer->runs * calls_in_a_run(node, context);
-    }
-    context->entries += (uint64_t)timer->runs;
-}
-
 static const struct profile_context *handler_named(const struct profile *profile, const char *name)
 {
     for (size_t i = 0; i < profile->context_count; i++) {
@@ -189,6 +221,25 @@ static const struct profile_context *handler_named(const struct profile *profile
     return NULL;
 }
 
+void diff_add_timer_runs(const struct profile *base, const struct timer_runs *timer, uint64_t times,
+                         struct profile_node *nodes)
+{
+    const struct profile_context *context = handler_named(base, timer->name);
+    if (!context || !context->entries)
+        return;
+    struct run_cost cost = cost_of_a_run(base, context);
+    int64_t runs = whole((double)timer->runs * (double)times);
+    struct deal deal = {whole(fabs((double)timer->instructions * (double)times)), cost.every_time};
+    for (uint32_t i = context->root; i < cost.end; i++) {
+        uint64_t calls = calls_in_a_run(&base->nodes[i], context);
+        int64_t part = calls ? deal_take(&deal, busy_in(&base->nodes[i])) : 0;
+        int64_t more_calls = whole((double)runs * (double)calls);
+        nodes[i].self += (uint64_t)(runs > 0 ? part : -sides_overlap(part, busy_in(&nodes[i])));
+        nodes[i].calls +=
+            (uint64_t)(runs > 0 ? more_calls : sides_overlap(more_calls, -(int64_t)nodes[i].calls));
+    }
+}
+
 static double mean_of(const struct profile_frames *frames, const struct profile_spread *spread)
 {
     return (double)spread->sum / (double)frames->count;
@@ -196,7 +247,7 @@ static double mean_of(const struct profile_frames *frames, const struct profile_
 
 /* The same for one frame of runs that were cut off. There a timer's rate is the same in both. */
 static double runs_in_a_frame(const struct diff *diff, const uint64_t runs[SIDES],
-                              const struct clock clocks[SIDES])
+                              const struct clock clocks[SIDES], double run_cost)
 {
     double rate[SIDES];
     double length[SIDES];
@@ -212,7 +263,7 @@ static double runs_in_a_frame(const struct diff *diff, const uint64_t runs[SIDES
     }
     int64_t waited =
         sides_overlap(whole(waiting[NEW] - waiting[BASE]), whole(length[NEW] - length[BASE]));
-    double more = (double)waited * rate[NEW];
+    double more = (double)waited * rate[NEW] / fmax(1 - run_cost * rate[NEW], 0.5);
     return fabs(rate[NEW] - rate[BASE]) < rate[BASE] / 16 && fabs(more) >= 0.5 ? more : 0;
 }
 
@@ -221,14 +272,14 @@ static void level_timer(struct diff *diff, struct profile_context *context,
 {
     struct profile *base = &diff->profile[BASE];
     const struct profile_context *other = handler_named(&diff->profile[NEW], context->name);
-    if (!other || !other->entries || diff->timer_count == MOST_TIMERS)
+    if (!other || !other->entries || !context->entries || diff->timer_count == MOST_TIMERS)
         return;
     const uint64_t runs[SIDES] = {context->entries, other->entries};
-    double more =
-        diff->cut ? runs_in_a_frame(diff, runs, clocks) : (double)runs_by_waiting(runs, clocks);
+    struct run_cost cost = cost_of_a_run(base, context);
+    double more = diff->cut ? runs_in_a_frame(diff, runs, clocks, cost.least)
+                            : (double)runs_by_waiting(runs, clocks, cost.least);
     if (more == 0)
         return;
-    struct run_cost cost = cost_of_a_run(base, context);
 
     /* If the added runs cost what the others did, then all are alike. */
     double added = cost_of_a_run(&diff->profile[NEW], other).mean * (double)runs[NEW] -
@@ -241,14 +292,16 @@ static void level_timer(struct diff *diff, struct profile_context *context,
                                  .instructions = whole(more * cost.least),
                                  .unsure = whole(more * fmax(0, cost.mean - cost.least))};
     snprintf(timer->name, sizeof timer->name, "%s", context->name);
-    if (!diff->cut)
-        add_runs(base, context, timer, cost);
+    if (diff->cut)
+        return;
+    diff_add_timer_runs(base, timer, 1, base->nodes);
+    context->entries += (uint64_t)timer->runs;
 }
 
 static void level_timers(struct diff *diff, uint32_t core)
 {
     struct profile *base = &diff->profile[BASE];
-    const struct clock clocks[SIDES] = {clock_of(base, core), clock_of(&diff->profile[NEW], core)};
+    const struct clock clocks[SIDES] = {clock_of(diff, BASE, core), clock_of(diff, NEW, core)};
     for (size_t i = 0; i < base->context_count; i++) {
         struct profile_context *context = &base->contexts[i];
         if (context->kind == PROFILE_CONTEXT_EXCEPTION && context->core == core &&
@@ -260,7 +313,7 @@ static void level_timers(struct diff *diff, uint32_t core)
 bool diff_leave_waits_out(struct diff *diff)
 {
     for (int side = 0; side < SIDES; side++) {
-        if (!leave_polls_out(&diff->profile[side], &diff->polls[side]))
+        if (!leave_polls_out(&diff->profile[side], &diff->polls[side], &diff->suspects))
             return error_no_memory(&diff->reason);
     }
     for (uint32_t core = 0; core < diff->profile[BASE].core_count; core++)

@@ -2,7 +2,6 @@
 #ifndef EMUPROF_DIFF_WAITS_H
 #define EMUPROF_DIFF_WAITS_H
 
-#include "base/map.h"
 #include "profile/profile.h"
 
 enum {
@@ -13,9 +12,10 @@ enum {
 /* One run's loops that only poll and count. */
 struct polls {
     uint64_t instructions;
-    uint64_t per_frame;           /* 0 if they lie outside frames */
+    uint64_t per_frame;      /* an estimate; 0 if they lie outside frames */
+    uint64_t more_per_frame; /* it may be off by this much either way */
+    uint64_t less_per_frame;
     char name[LONGEST_WAIT_NAME]; /* of the function that has most of them */
-    struct map suspects;          /* by polls_key, the functions in loops that may be waits */
 };
 
 /* The runs of a timer's handler that were added to the base, or to each of its frames if it was
@@ -27,9 +27,8 @@ struct timer_runs {
     int64_t unsure; /* they may come to this much more */
 };
 
-static inline uint64_t polls_key(const struct profile_function *function)
-{
-    return map_pair(function->image, function->address);
-}
+/* Adds those runs, so many times, to `nodes`, which parallel the base's and may be its own. */
+void diff_add_timer_runs(const struct profile *base, const struct timer_runs *timer, uint64_t times,
+                         struct profile_node *nodes);
 
 #endif

@@ -36,7 +36,6 @@ struct vertex {
     bool in_a_pass;
     uint32_t unsolved_in; /* edges that lead here */
     uint64_t solved_in;   /* the flow of the others */
-    struct poll_frame frame;
 };
 
 struct finder {
@@ -45,30 +44,27 @@ struct finder {
     struct vertex *vertices;
     struct map by_address;
     struct poll_pass pass;
+    uint32_t pass_sites[POLL_LONGEST];
     struct polled *polled;
     uint64_t *still; /* of each function, its instructions in loops that change nothing */
 };
 
-struct bytes {
-    uint8_t code[ISA_LONGEST_INSTRUCTION];
-};
-
-static struct bytes bytes_of(const struct profile_site *site)
+static struct pass_step step_of(const struct profile_site *site)
 {
-    struct bytes bytes;
-    for (size_t i = 0; i < sizeof bytes.code; i++)
-        bytes.code[i] = (uint8_t)(site->encoding >> 8 * i);
-    return bytes;
+    struct pass_step step = {.address = site->address};
+    for (size_t i = 0; i < sizeof step.code; i++)
+        step.code[i] = (uint8_t)(site->encoding >> 8 * i);
+    return step;
 }
 
 static struct instruction decode(const struct finder *finder, const struct profile_site *site)
 {
-    return finder->isa->decode(bytes_of(site).code, site->address);
+    return finder->isa->decode(step_of(site).code, site->address);
 }
 
 static struct operands operands_of(const struct finder *finder, const struct profile_site *site)
 {
-    return finder->isa->operands(bytes_of(site).code, site->address);
+    return finder->isa->operands(step_of(site).code, site->address);
 }
 
 static uint64_t key_of(const struct finder *finder, const struct profile_site *site,
@@ -135,42 +131,15 @@ static void link_site(struct finder *finder, uint32_t index, const struct instru
         solve(finder, index, WAY_OFF, 0);
 }
 
-/* Sites come by address, so an early return may lie before a loop. Its pops are passed over. */
-static void follow_frame(const struct finder *finder, const struct profile_site *site,
-                         struct poll_frame *frame)
-{
-    struct operands operands = operands_of(finder, site);
-    int32_t delta = decode(finder, site).stack_delta;
-    if (operands.writes & isa_set_of(finder->isa->stack_pointer) || delta) {
-        frame->above_sp -= delta < 0 ? (uint32_t)delta : 0;
-    } else if (operands.operation == OPERATION_SUMS &&
-               operands.base == finder->isa->stack_pointer) {
-        if (!frame->pointers && operands.index == ISA_NO_REGISTER)
-            *frame = (struct poll_frame){0, operands.data[0], (uint32_t)operands.offset};
-        else if (!frame->pointers || frame->first == operands.data[0])
-            frame->first = ISA_NO_REGISTER;
-        frame->pointers |= isa_set_of(operands.data[0]);
-    } else {
-        frame->pointers &= ~operands.writes;
-        frame->first = operands.writes & isa_set_of(frame->first) ? ISA_NO_REGISTER : frame->first;
-    }
-}
-
 static void link_sites(struct finder *finder)
 {
     const struct profile_site *sites = finder->profile->sites;
     uint8_t guards = 0;
-    struct poll_frame frame;
     for (uint32_t i = 0; i < finder->profile->site_count; i++) {
         struct instruction instruction = decode(finder, &sites[i]);
         instruction.conditional |= guards > 0;
         guards = guards ? guards - 1 : instruction.guards;
         link_site(finder, i, &instruction);
-
-        if (!i || sites[i].function != sites[i - 1].function)
-            frame = (struct poll_frame){.first = ISA_NO_REGISTER};
-        finder->vertices[i].frame = frame;
-        follow_frame(finder, &sites[i], &frame);
     }
 }
 
@@ -202,15 +171,16 @@ struct walk {
 static uint32_t callee_of(const struct finder *finder, const struct instruction *call)
 {
     const struct poll_pass *pass = &finder->pass;
-    const struct profile_site *site = pass->steps[pass->length - 1].site;
+    const struct profile_site *site = &finder->profile->sites[finder->pass_sites[pass->length - 1]];
     if (call->flow == FLOW_CALL)
         return site_at(finder, site, call->target);
     if (finder->isa != &isa_rv32 || pass->length < 2)
         return PROFILE_NONE;
-    const struct operands *upper = &pass->steps[pass->length - 2].operands;
-    struct rv32_fields lower = rv32_fields(bytes_of(site).code);
-    return upper->operation == OPERATION_SUMS && !upper->reads && upper->data[0] == lower.rs1
-               ? site_at(finder, site, (uint32_t)upper->offset + lower.immediate)
+    struct operands upper =
+        operands_of(finder, &finder->profile->sites[finder->pass_sites[pass->length - 2]]);
+    struct rv32_fields lower = rv32_fields(step_of(site).code);
+    return upper.operation == OPERATION_SUMS && !upper.reads && upper.data[0] == lower.rs1
+               ? site_at(finder, site, (uint32_t)upper.offset + lower.immediate)
                : PROFILE_NONE;
 }
 
@@ -222,15 +192,17 @@ static uint32_t take_step(struct finder *finder, struct walk *walk, uint32_t ind
     struct instruction instruction = decode(finder, site);
     enum way way = vertex->flow[WAY_OFF] > vertex->flow[WAY_ON] ? WAY_OFF : WAY_ON;
     uint32_t other = vertex->to[!way];
-    finder->pass.steps[finder->pass.length++] = (struct poll_step){
-        .site = site,
-        .operands = operands_of(finder, site),
-        .guards = instruction.guards,
+    struct poll_pass *pass = &finder->pass;
+    finder->pass_sites[pass->length] = index;
+    pass->steps[pass->length] = step_of(site);
+    pass->forks[pass->length++] = (struct poll_fork){
         .decides = vertex->conditional,
         .taken = way == WAY_OFF,
         .departures = vertex->flow[!way],
-        .other_way = other == PROFILE_NONE ? NULL : &finder->profile->sites[other],
+        .other_way = other == PROFILE_NONE ? UINT32_MAX : finder->profile->sites[other].address,
     };
+    pass->spans_functions |=
+        site->function != finder->profile->sites[finder->pass_sites[0]].function;
     walk->passes = vertex->flow[way] < walk->passes ? vertex->flow[way] : walk->passes;
     walk->exits += vertex->flow[!way];
     if (vertex->unsolved || instruction.flow == FLOW_TRAP || instruction.flow == FLOW_BREAK)
@@ -252,7 +224,7 @@ static uint64_t trace_pass(struct finder *finder, uint32_t head)
 {
     struct walk walk = {.passes = UINT64_MAX};
     finder->pass.length = 0;
-    finder->pass.frame = finder->vertices[head].frame;
+    finder->pass.spans_functions = false;
     uint32_t at = head;
     do {
         if (at == PROFILE_NONE || finder->pass.length == POLL_LONGEST)
@@ -268,11 +240,37 @@ static void try_loop(struct finder *finder, uint32_t head)
     uint64_t passes = trace_pass(finder, head);
     enum poll_kind kind = passes ? poll_judge(&finder->pass) : POLL_WORKS;
     for (size_t i = 0; kind != POLL_WORKS && i < finder->pass.length; i++) {
-        const struct profile_site *site = finder->pass.steps[i].site;
-        finder->vertices[site - finder->profile->sites].in_a_pass = true;
+        const struct profile_site *site = &finder->profile->sites[finder->pass_sites[i]];
+        finder->vertices[finder->pass_sites[i]].in_a_pass = true;
         finder->polled[site->function].suspect |= kind == POLL_MAY_WAIT;
         finder->polled[site->function].sure += kind == POLL_ONLY_COUNTS ? passes : 0;
         finder->still[site->function] += kind == POLL_IS_STILL ? passes : 0;
+    }
+}
+
+/* Sites come by address, so an early return may lie before a loop. Its pops are passed over. */
+static void follow_frame(const struct finder *finder, const struct profile_site *site,
+                         struct poll_frame *frame)
+{
+    struct operands operands = operands_of(finder, site);
+    int32_t delta = decode(finder, site).stack_delta;
+    uint8_t sp = finder->isa->stack_pointer;
+    for (size_t i = 0; delta < 0 && i < ISA_REGISTERS; i++)
+        frame->above_sp[i] -= (uint32_t)delta;
+    if (delta || operands.writes & isa_set_of(sp))
+        return;
+    frame->pointers &= ~operands.writes;
+    if (operands.operation != OPERATION_SUMS || operands.data[0] == ISA_NO_REGISTER)
+        return;
+
+    /* A move may name its source as the index. */
+    bool moves = operands.base == ISA_NO_REGISTER && !operands.shift;
+    uint8_t source = moves ? operands.index : operands.base;
+    if ((moves || operands.index == ISA_NO_REGISTER) &&
+        (source == sp || frame->pointers & isa_set_of(source))) {
+        frame->above_sp[operands.data[0]] =
+            (source == sp ? 0 : frame->above_sp[source]) + (uint32_t)operands.offset;
+        frame->pointers |= isa_set_of(operands.data[0]);
     }
 }
 
@@ -281,6 +279,9 @@ static void try_loops(struct finder *finder)
 {
     const struct profile_site *sites = finder->profile->sites;
     for (uint32_t i = 0; i < finder->profile->site_count; i++) {
+        if (i && sites[i].function != sites[i - 1].function)
+            finder->pass.frame.pointers = 0;
+        follow_frame(finder, &sites[i], &finder->pass.frame);
         const struct vertex *vertex = &finder->vertices[i];
         uint32_t head = vertex->to[WAY_OFF];
         if (head != PROFILE_NONE && sites[head].address <= sites[i].address &&
@@ -291,7 +292,8 @@ static void try_loops(struct finder *finder)
 
 /*
  * Takes off what is idle already. A loop that changes nothing is, but for a few passes at its ends,
- * so it is counted here only where the recorder has found no idle at all.
+ * so it is counted only where the recorder found no idle at all. One that counts is idle only if
+ * its function was named so, and then it does not fit in the function's busy instructions.
  */
 static bool leave_idle_out(struct finder *finder)
 {
@@ -299,11 +301,12 @@ static bool leave_idle_out(struct finder *finder)
     bool ok = totals_compute(&totals, finder->profile);
     for (size_t i = 0; ok && i < finder->profile->function_count; i++) {
         const struct function_total *total = &totals.functions[i];
-        uint64_t *sure = &finder->polled[i].sure;
-        uint64_t all = *sure + finder->still[i] + finder->profile->functions[i].polled;
-        all = all < total->self ? all : total->self;
-        uint64_t busy = all > total->idle ? all - total->idle : 0;
-        *sure = total->idle && finder->profile->site_count && *sure < busy ? *sure : busy;
+        uint64_t busy = total->self - total->idle;
+        uint64_t found = finder->polled[i].sure + (total->idle ? 0 : finder->still[i]);
+        if (found > busy)
+            found = found > total->idle ? found - total->idle : 0;
+        found += finder->profile->functions[i].polled;
+        finder->polled[i].sure = found < busy ? found : busy;
     }
     totals_free(&totals);
     return ok;
@@ -328,7 +331,7 @@ struct polled *polls_find(const struct profile *profile)
     };
     bool ok = finder.vertices && finder.polled && finder.still && index_sites(&finder);
     if (ok && finder.isa) {
-        finder.pass.stack_pointer = finder.isa->stack_pointer;
+        finder.pass.isa = finder.isa;
         link_sites(&finder);
         solve_branches(&finder);
         try_loops(&finder);

@@ -2,34 +2,32 @@
 #ifndef EMUPROF_QUERY_POLLS_PASS_H
 #define EMUPROF_QUERY_POLLS_PASS_H
 
-#include "isa/isa.h"
-#include "profile/profile.h"
+#include "isa/pass.h"
 
 enum {
     POLL_LONGEST = 256
 };
 
-struct poll_step {
-    const struct profile_site *site;
-    struct operands operands;
-    uint8_t guards; /* how many following steps it makes conditional */
-    bool decides;   /* it is a conditional branch */
+/* What the counts say of one of the pass's steps. */
+struct poll_fork {
+    bool decides; /* it is a conditional branch */
     bool taken;
-    uint64_t departures;                  /* how often that went the other way */
-    const struct profile_site *other_way; /* where to, or NULL */
+    uint64_t departures; /* how often it went the other way */
+    uint32_t other_way;  /* to that address */
 };
 
-/* What a function has done with SP before some instruction. */
+/* The registers that a function has set from SP, and how far above SP each points. */
 struct poll_frame {
-    uint64_t pointers; /* the registers that it has set from SP */
-    uint8_t first;     /* the first of them, which is the frame pointer if it has one */
-    uint32_t above_sp; /* how far that points above SP */
+    uint64_t pointers;
+    uint32_t above_sp[ISA_REGISTERS];
 };
 
 struct poll_pass {
-    uint8_t stack_pointer;
+    const struct isa *isa;
     struct poll_frame frame;
-    struct poll_step steps[POLL_LONGEST];
+    bool spans_functions;
+    struct pass_step steps[POLL_LONGEST];
+    struct poll_fork forks[POLL_LONGEST];
     size_t length;
 };
 

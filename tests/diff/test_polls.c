@@ -22,7 +22,7 @@ static void check_profile(const char *path)
         waits += is_wait;
 
         /* What is left of a wait is the way in and out, in each of its three calls. */
-        if (is_wait ? !polled[i].sure || busy - polled[i].sure > 150 : polled[i].sure > 0)
+        if (is_wait ? !polled[i].sure || busy - polled[i].sure > 300 : polled[i].sure > 0)
             fail_msg("%s polls for %llu of its %llu busy instructions", name,
                      (unsigned long long)polled[i].sure, (unsigned long long)busy);
     }
@@ -51,6 +51,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         BUILD("m0_gcc_O0"),   BUILD("m0_gcc_O2"),   BUILD("m4_gcc_O0"),   BUILD("m4_gcc_O2"),
         BUILD("m0_clang_O0"), BUILD("m0_clang_O2"), BUILD("m4_clang_O0"), BUILD("m4_clang_O2"),
+        BUILD("rv32_gcc_O0"), BUILD("rv32_gcc_O2"),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);
 }

@@ -129,6 +129,25 @@ static void a_fall_that_cancels_growth_is_not_believed(void **state)
         NULL, VERDICT_PASS, "faster by 8,600");
 }
 
+static struct comparison *with_a_scrubbing_hook(const char *new)
+{
+    return comparison_new(M " 3000\n[job];job 1000\n[IDLE];prvIdleTask;scrub 90000", new);
+}
+
+static void an_idle_task_that_never_rests_decides_nothing(void **state)
+{
+    (void)state;
+    comparison_expect(
+        with_a_scrubbing_hook(M " 2700\n[job];job 1500\n[IDLE];prvIdleTask;scrub 89500"), NULL,
+        VERDICT_CANNOT, "scrub ran 500 fewer");
+    comparison_expect(
+        with_a_scrubbing_hook(M " 3000\n[job];job 1000\n[IDLE];prvIdleTask;scrub 150000"), NULL,
+        VERDICT_CANNOT, "scrub ran 60,000 more");
+    comparison_expect(
+        with_a_scrubbing_hook(M " 3000\n[job];job 500\n[IDLE];prvIdleTask;scrub 90500"), NULL,
+        VERDICT_PASS, "no change");
+}
+
 static void a_wait_that_changes_sides_decides_nothing(void **state)
 {
     (void)state;
@@ -164,6 +183,8 @@ static void an_older_baseline_gates_unless_idle_decides(void **state)
     comparison_expect(against_an_older(M " 1000\n" M ";hook 900 idle",
                                        M " 1000\n" M ";hook 300\n" M ";hook 600 idle"),
                       NULL, VERDICT_CANNOT, again);
+    comparison_expect(against_an_older(M " 1000\n" M ";wait 9000", M " 1000\n" M ";wait 9000 idle"),
+                      NULL, VERDICT_CANNOT, again);
     comparison_expect(against_an_older(M " 9000", M " 2000\n" M " 7000 idle"), NULL, VERDICT_CANNOT,
                       again);
 }
@@ -194,6 +215,7 @@ int main(void)
         cmocka_unit_test(a_longer_idle_tail_is_no_cost),
         cmocka_unit_test(runs_without_a_reason_are_judged_by_finished_calls),
         cmocka_unit_test(a_fall_that_cancels_growth_is_not_believed),
+        cmocka_unit_test(an_idle_task_that_never_rests_decides_nothing),
         cmocka_unit_test(a_wait_that_changes_sides_decides_nothing),
         cmocka_unit_test(an_older_baseline_gates_unless_idle_decides),
         cmocka_unit_test(what_was_never_reached_is_refused),

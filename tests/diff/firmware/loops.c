@@ -4,15 +4,25 @@
 #define REPEAT for (int repeat = 0; repeat < 3; repeat++)
 #define PASSES 500
 
-static volatile uint32_t ticks, counter, sink, never, head, tail;
+static volatile uint32_t counter, sink, never, head, tail;
 static uint32_t plain;
 static uint8_t ring[1024];
 static uint64_t wide;
+
+#ifdef __riscv
+#define MTIME (*(volatile uint32_t *)0x0200BFF8)
+#define ticks (MTIME >> 13)
+#define TIMER_HAS_WRAPPED ((MTIME & 0x1fff) < 64)
+#define systick_start(period)
+#else
+#define TIMER_HAS_WRAPPED (SYST_CSR & 1 << 16)
+static volatile uint32_t ticks;
 
 void SysTick_Handler(void)
 {
     ticks++;
 }
+#endif
 
 NOINLINE uint32_t get_tick(void)
 {
@@ -38,16 +48,19 @@ NOINLINE int waits_with_a_short_counter(void)
     return passes;
 }
 
-NOINLINE void waits_and_counts(void)
+NOINLINE void waits_counting_and_then_idle(void)
 {
     for (uint32_t start = ticks; ticks == start;)
         counter++;
+    for (uint32_t start = ticks; ticks == start;) {
+    }
 }
 
 NOINLINE void waits_on_the_timer_itself(void)
 {
-    (void)SYST_CSR;
-    for (volatile uint32_t left = 1000000; !(SYST_CSR & 1 << 16) && left;)
+    while (TIMER_HAS_WRAPPED) {
+    }
+    for (volatile uint32_t left = 1000000; !TIMER_HAS_WRAPPED && left;)
         left--;
 }
 
@@ -120,7 +133,7 @@ int main(void)
     systick_start(8000);
     REPEAT waits_with_a_timeout();
     REPEAT waits_with_a_short_counter();
-    REPEAT waits_and_counts();
+    REPEAT waits_counting_and_then_idle();
     REPEAT waits_on_the_timer_itself();
     REPEAT works_until_its_timeout();
     REPEAT works_as_a_counted_delay();
