@@ -36,13 +36,17 @@ target_compile_options(emuprof_settings INTERFACE -Wall -Wextra -Wshadow -Wstric
 target_link_libraries(emuprof_settings INTERFACE
   ${emuprof_unicorn} ${emuprof_libraries} ${emuprof_demangler})
 
-file(GLOB library_sources CONFIGURE_DEPENDS src/api/*.c src/base/*.c src/capture/*.c src/image/*.c
-  src/isa/*.c src/record/*.c src/profile/*.c src/query/*.c src/words/*.c src/file/*.c src/edit/*.c
-  src/export/*.c src/report/*.c)
-file(GLOB tool_sources CONFIGURE_DEPENDS src/machine/*.c src/diff/*.c src/whatif/*.c
-  src/report/annotate*.c)
-list(REMOVE_ITEM library_sources ${tool_sources})
-file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
+function(emuprof_sources_in result)
+  list(TRANSFORM ARGN REPLACE ".+" "src/\\0/*.c")
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  set(${result} ${sources} PARENT_SCOPE)
+endfunction()
+
+# A folder is wholly in the library that hosts link, or wholly out of it.
+emuprof_sources_in(library_sources
+  base names document image isa profile query words file export summary report record capture api)
+emuprof_sources_in(tool_sources edit tables annotate diff machine whatif)
+emuprof_sources_in(command_sources cli)
 
 add_library(emuprof_objects OBJECT ${library_sources})
 target_link_libraries(emuprof_objects PRIVATE emuprof_settings)

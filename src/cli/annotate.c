@@ -1,10 +1,10 @@
 #include <getopt.h>
 #include <stdlib.h>
 
+#include "annotate/annotate.h"
 #include "base/array.h"
 #include "cli/common.h"
 #include "edit/relabel.h"
-#include "report/annotate.h"
 #include "report/source_text.h"
 
 static const char help[] =

@@ -3,7 +3,7 @@
 #define EMUPROF_DIFF_ACCOUNT_H
 
 #include "diff/diff.h"
-#include "report/table.h"
+#include "document/table.h"
 #include "words/words.h"
 
 /* An account's strings hold no control characters but these, which stand round each name. */

@@ -4,7 +4,7 @@
 
 #include "base/numbers.h"
 #include "diff/diff.h"
-#include "diff/stem.h"
+#include "names/stem.h"
 #include "words/words.h"
 
 static bool check_reached(struct diff *diff, int side)

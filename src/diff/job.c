@@ -7,7 +7,7 @@
 #include "base/output_file.h"
 #include "base/text.h"
 #include "diff/folders.h"
-#include "report/html.h"
+#include "diff/page.h"
 
 /* Names the files of the next comparison: the job's own, or one within its folders. */
 static bool begin(struct diff_job *job, const char *within, struct error *error)

@@ -4,7 +4,7 @@
 #include "base/hash.h"
 #include "base/map.h"
 #include "diff/match.h"
-#include "diff/stem.h"
+#include "names/stem.h"
 
 enum context_key {
     BY_NAME,

@@ -7,7 +7,7 @@
 #include "base/hash.h"
 #include "base/map.h"
 #include "base/text.h"
-#include "diff/stem.h"
+#include "names/stem.h"
 #include "query/totals.h"
 
 /* In place of a routine, under a key that several have. */

@@ -5,7 +5,7 @@
 #include "base/array.h"
 #include "diff/changes.h"
 #include "diff/match.h"
-#include "diff/stem.h"
+#include "names/stem.h"
 #include "profile/tree.h"
 #include "query/names.h"
 

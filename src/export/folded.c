@@ -6,10 +6,10 @@
 #include "base/array.h"
 #include "base/numbers.h"
 #include "base/text.h"
+#include "document/terminal.h"
 #include "export/shallow.h"
 #include "query/names.h"
 #include "query/totals.h"
-#include "report/terminal.h"
 #include "words/words.h"
 
 /* Each line repeats its chain, so size grows with depth squared. Past this it is flattened. */

@@ -4,8 +4,8 @@
 
 #include "base/text.h"
 #include "image/demangle.h"
-#include "image/name_search.h"
 #include "image/parts.h"
+#include "names/search.h"
 
 static bool offer(struct name_search *search, const char *symbol, const char *file,
                   const char *image, uint32_t address)

@@ -2,6 +2,7 @@
 #ifndef EMUPROF_QUERY_NAMES_H
 #define EMUPROF_QUERY_NAMES_H
 
+#include "names/shorten.h"
 #include "profile/profile.h"
 
 enum names_style {
@@ -12,11 +13,5 @@ enum names_style {
 /* Parallels profile->functions, and ends with NULL. Gives NULL without memory. */
 char **names_new(const struct profile *profile, enum names_style style);
 void names_free(char **names);
-
-/*
- * A C++ or Rust name without its return type, parameters, template arguments and hash, from
- * malloc: "std::vector<…>::push_back". A C name stays as it is.
- */
-char *names_shorten(const char *name);
 
 #endif

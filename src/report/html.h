@@ -7,11 +7,6 @@
 #include "base/error.h"
 #include "profile/profile.h"
 
-struct diff_view;
-
 bool report_html(const struct profile *profile, FILE *out, struct error *error);
-
-/* The page as a differential flame graph. */
-bool report_html_diff(const struct diff_view *view, FILE *out, struct error *error);
 
 #endif

@@ -7,7 +7,7 @@
 #include "file/file.h"
 #include "report/html.h"
 #include "report/source_text.h"
-#include "report/tables.h"
+#include "summary/tables.h"
 #include "words/words.h"
 
 struct output {

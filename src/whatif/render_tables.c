@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "report/table.h"
-#include "report/tables.h"
+#include "document/table.h"
+#include "summary/tables.h"
 #include "whatif/render.h"
 
 static bool print_measure(const struct whatif *whatif, enum whatif_measure measure,

@@ -47,24 +47,6 @@ char *words_stop_in_full(const struct profile *profile)
     return text_format("%s: %s", words_stop(stop->reason), stop->detail);
 }
 
-bool sentences_add(struct sentences *sentences, char *sentence)
-{
-    if (!sentence || !ARRAY_RESERVE(sentences->items, sentences->capacity, sentences->count + 1)) {
-        free(sentence);
-        return false;
-    }
-    sentences->items[sentences->count++] = sentence;
-    return true;
-}
-
-void sentences_free(struct sentences *sentences)
-{
-    for (size_t i = 0; i < sentences->count; i++)
-        free(sentences->items[i]);
-    free(sentences->items);
-    *sentences = (struct sentences){0};
-}
-
 static bool add_stop(struct sentences *sentences, const struct profile *profile)
 {
     if (profile->stop.reason == PROFILE_STOP_NONE)

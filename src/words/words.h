@@ -2,6 +2,7 @@
 #ifndef EMUPROF_WORDS_WORDS_H
 #define EMUPROF_WORDS_WORDS_H
 
+#include "base/sentences.h"
 #include "profile/profile.h"
 
 /* Keys, for JSON and CSV: each array is indexed by its enum, and ends with NULL. */
@@ -22,13 +23,6 @@ static inline bool words_stop_is_bad(enum profile_stop_reason reason)
 
 /* The firmware's name: that of the first image, or "firmware". */
 const char *words_firmware(const struct profile *profile);
-
-/* Sentences that may hold any character, so escape them for the output. A zeroed list is empty. */
-struct sentences {
-    char **items;
-    size_t count;
-    size_t capacity;
-};
 
 /*
  * Everything that qualifies a profile, the gravest first: a stop that was bad, early or without a
@@ -55,9 +49,5 @@ bool words_frames(struct sentences *sentences, const struct profile *profile);
 
 /* Why the run stopped, with the host's detail, as a clause from malloc. */
 char *words_stop_in_full(const struct profile *profile);
-
-/* Takes a string from malloc. NULL, or no memory, gives false. */
-bool sentences_add(struct sentences *sentences, char *sentence);
-void sentences_free(struct sentences *sentences);
 
 #endif

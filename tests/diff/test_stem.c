@@ -1,5 +1,5 @@
 #include "base/array.h"
-#include "diff/stem.h"
+#include "names/stem.h"
 #include "support/support.h"
 
 static void suffixes_come_off(void **state)

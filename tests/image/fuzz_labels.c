@@ -6,7 +6,7 @@
 #include "fuzz/fuzz.h"
 #include "image/demangle.h"
 #include "image/labels.h"
-#include "image/name_search.h"
+#include "names/search.h"
 #include "support/require.h"
 
 static void check_labels(const struct labels *labels)

@@ -11,8 +11,8 @@
 #include "file/file.h"
 #include "fuzz/fuzz.h"
 #include "report/html.h"
-#include "report/tables.h"
 #include "support/require.h"
+#include "summary/tables.h"
 
 typedef bool writer(const struct profile *, FILE *, struct error *);
 

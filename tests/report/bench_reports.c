@@ -9,8 +9,8 @@
 #include "file/file.h"
 #include "profile/specimen.h"
 #include "report/html.h"
-#include "report/tables.h"
 #include "support/require.h"
+#include "summary/tables.h"
 
 enum {
     ROUNDS = 3

@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "document/terminal.h"
 #include "profile/sketch.h"
 #include "profile/specimen.h"
 #include "report/printed.h"
-#include "report/terminal.h"
 #include "support/support.h"
 
 static const struct table_options summary = {.by = BY_SUMMARY};

@@ -1,0 +1,43 @@
+/* Printing for people: within the terminal's width, and in colour where that is wanted. */
+#ifndef EMUPROF_DOCUMENT_TERMINAL_H
+#define EMUPROF_DOCUMENT_TERMINAL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdio.h>
+
+enum tone {
+    TONE_PLAIN,
+    TONE_BOLD,
+    TONE_QUIET,
+    TONE_ACCENT,
+    TONE_GOOD,
+    TONE_WARNING,
+    TONE_BAD
+};
+
+struct terminal {
+    FILE *out;
+    size_t width; /* SIZE_MAX for a file or a pipe, so that nothing there is cut or wrapped */
+    bool colour;
+};
+
+/* Honours COLUMNS, NO_COLOR and TERM=dumb. */
+struct terminal terminal_of(FILE *out);
+
+/* Sets the tone of what is printed next. */
+void terminal_tone(const struct terminal *terminal, enum tone tone);
+
+/* A copy from malloc that holds nothing a terminal would obey, or NULL without memory. */
+char *terminal_safe(const char *text);
+
+/* The columns that safe text takes. */
+size_t terminal_width_of(const char *text);
+
+/* Prints safe text in at most `width` columns, cutting its middle. Gives the columns used. */
+size_t terminal_print_cut(const struct terminal *terminal, const char *text, size_t width);
+
+/* Prints any text as a line, wrapped at spaces. Takes it from malloc; NULL gives false. */
+bool terminal_paragraph(const struct terminal *terminal, enum tone tone, size_t indent, char *text);
+
+#endif

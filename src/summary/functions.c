@@ -1,0 +1,323 @@
+/* The tables of functions. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "base/bounds.h"
+#include "base/numbers.h"
+#include "base/ranking.h"
+#include "base/text.h"
+#include "query/inlines.h"
+#include "query/names.h"
+#include "summary/report.h"
+
+enum {
+    HOTTEST_ROWS = 12,
+    LEAST_HOTTEST_ROWS = 5,
+    TOTAL_ROWS = 8,
+    CONTEXT_ROWS = 10,
+    IDLE_NAMES = 3,
+    BAR_CELLS = 10,
+    MOST_INLINE_LEVELS = 16
+};
+
+enum measure {
+    BUSY_SELF,
+    BUSY_TOTAL,
+    IDLE_SELF,
+    WHOLE_TOTAL
+};
+
+struct ranked {
+    const struct function_total *sums;
+    struct rank *ranks;
+    size_t count;
+    uint64_t weight; /* of them all */
+};
+
+/* The host's time is spent whether or not the firmware is idle, so there nothing is left out. */
+static bool hides_idle(const struct sheet *sheet)
+{
+    return sheet->profile->unit == PROFILE_INSTRUCTIONS && sheet->totals.idle;
+}
+
+static uint64_t less(uint64_t whole, uint64_t part)
+{
+    return whole > part ? whole - part : 0;
+}
+
+static struct rank rank_of(const struct sheet *sheet, const struct function_total *sum,
+                           enum measure measure)
+{
+    if (measure == IDLE_SELF)
+        return (struct rank){.weight = sum->idle};
+    bool busy_only = hides_idle(sheet) && measure != WHOLE_TOTAL;
+    uint64_t self = less(sum->self, busy_only ? sum->idle : 0);
+    uint64_t total = less(sum->total, busy_only ? sum->total_idle : 0);
+    return measure == BUSY_SELF ? (struct rank){self, total, 0} : (struct rank){total, ~self, 0};
+}
+
+static struct ranked rank_functions(struct sheet *sheet, const struct function_total *sums,
+                                    enum measure measure)
+{
+    size_t count = sheet->profile->function_count;
+    struct ranked ranked = {.sums = sums, .ranks = array_new(count, sizeof *ranked.ranks)};
+    sheet->failed |= !ranked.ranks;
+    for (uint32_t i = 0; ranked.ranks && i < count; i++) {
+        struct rank rank = rank_of(sheet, &sums[i], measure);
+        rank.index = i;
+        ranked.weight += rank.weight;
+        if (rank.weight || (measure == WHOLE_TOTAL && sums[i].calls))
+            ranked.ranks[ranked.count++] = rank;
+    }
+    ranking_sort(ranked.ranks, ranked.count);
+    return ranked;
+}
+
+static void add_bar(struct table *table, uint64_t weight, uint64_t longest)
+{
+    static const char *const ends[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
+    size_t eighths = (size_t)round((double)weight / (double)longest * BAR_CELLS * 8);
+    char bar[BAR_CELLS * sizeof "█"];
+    char *end = bar;
+    for (; eighths >= 8; eighths -= 8)
+        end = stpcpy(end, "█");
+    stpcpy(end, ends[eighths]);
+    table_add(table, bar);
+}
+
+/* Those under a thousandth of the whole are left in their parent's figure. */
+static void add_inlined(struct table *table, const struct inlines *inlines, uint32_t root,
+                        uint64_t whole)
+{
+    struct rank *pending = array_new(inlines->nodes[root].end - root, sizeof *pending);
+    table->failed |= !pending;
+    size_t count = 0;
+    for (uint32_t at = root; pending; at = pending[--count].index) {
+        const struct inline_node *node = &inlines->nodes[at];
+        if (node->depth) {
+            table_add(table, number_percent(node->total, whole).text);
+            table_add(table, "");
+            table_count(table, node->total);
+            table_add(table, "");
+            char *name = names_shorten(node->name);
+            table_take(table, name ? text_format("%*s↳ %s", (int)node->depth * 2, "", name) : NULL);
+            free(name);
+        }
+        /* The lightest child goes deepest in the stack, so that the heaviest comes out first. */
+        size_t first = count;
+        for (uint32_t child = at + 1; child < node->end; child = inlines->nodes[child].end) {
+            uint64_t total = inlines->nodes[child].total;
+            if (total >= whole / 1000 && node->depth < MOST_INLINE_LEVELS)
+                pending[count++] = (struct rank){~total, child, child};
+        }
+        ranking_sort(pending + first, count - first);
+        if (!count)
+            break;
+    }
+    free(pending);
+}
+
+/* Tenths of a percent that sum to 1000: what rounding down lost goes to the largest remainders. */
+static uint64_t *rounded_shares(const struct ranked *ranked, size_t rows)
+{
+    uint64_t *tenths = array_new(rows + 1, sizeof *tenths);
+    struct rank *remainders = array_new(rows + 1, sizeof *remainders);
+    if (!tenths || !remainders) {
+        free(tenths);
+        free(remainders);
+        return NULL;
+    }
+    uint64_t rest = ranked->weight;
+    uint64_t given = 0;
+    for (uint32_t i = 0; i <= rows; i++) {
+        uint64_t weight = i < rows ? ranked->ranks[i].weight : rest;
+        rest -= weight;
+        double exact = 1000 * (double)weight / (double)ranked->weight;
+        given += tenths[i] = (uint64_t)exact;
+        remainders[i] = (struct rank){(uint64_t)((exact - floor(exact)) * 1e15), 0, i};
+    }
+    ranking_sort(remainders, rows + 1);
+    for (size_t i = 0; i <= rows && given + i < 1000; i++)
+        tenths[remainders[i].index]++;
+    free(remainders);
+    return tenths;
+}
+
+static void add_share(struct table *table, const uint64_t *tenths, size_t row, uint64_t weight,
+                      uint64_t whole)
+{
+    if (tenths)
+        table_take(table, text_format("%s%%", number_fixed((double)tenths[row] / 10, 1).text));
+    else
+        table_add(table, number_percent(weight, whole).text);
+}
+
+static void print_by_self(struct sheet *sheet, const struct ranked *ranked, size_t usual_rows,
+                          const struct inlines *inlines)
+{
+    const struct column columns[] = {
+        {"share", .tone = TONE_BOLD},  {"", .is_text = true, .spare = 2, .tone = TONE_ACCENT},
+        {.title = sheet->unit},        {"calls", .spare = 1},
+        {"function", .is_text = true}, {0},
+    };
+    struct table table = {.columns = columns};
+    size_t rows = sheet_rows(sheet, ranked->count, usual_rows);
+    bool is_wall = sheet->profile->unit == PROFILE_MICROSECONDS;
+    uint64_t *tenths = is_wall ? rounded_shares(ranked, rows) : NULL;
+    uint64_t rest = ranked->weight;
+    for (size_t i = 0; i < rows; i++) {
+        const struct rank *rank = &ranked->ranks[i];
+        add_share(&table, tenths, i, rank->weight, ranked->weight);
+        add_bar(&table, rank->weight, ranked->ranks[0].weight);
+        table_count(&table, rank->weight);
+        table_count_if_any(&table, ranked->sums[rank->index].calls);
+        table_add(&table, sheet->names[rank->index]);
+        /* Inlined counts include idle, so they are shown only where there is none. */
+        if (inlines && inlines->roots[rank->index] != PROFILE_NONE &&
+            rank->weight == ranked->sums[rank->index].self)
+            add_inlined(&table, inlines, inlines->roots[rank->index], ranked->weight);
+        rest -= rank->weight;
+    }
+    if (rows < ranked->count) {
+        add_share(&table, tenths, rows, rest, ranked->weight);
+        table_add(&table, "");
+        table_count(&table, rest);
+        table_add(&table, "");
+        table_take(&table, text_format("(%s more)", number_grouped(ranked->count - rows).text));
+    }
+    table.failed |= is_wall && !tenths;
+    free(tenths);
+    sheet_print(sheet, &table);
+}
+
+/* How many of the first rows the summary has reason to show. */
+static size_t rows_that_matter(const struct ranked *ranked, uint64_t whole, size_t most)
+{
+    size_t rows = 0;
+    while (rows < ranked->count && rows < most && sheet_matters(ranked->ranks[rows].weight, whole))
+        rows++;
+    return rows;
+}
+
+static void say_where_idle(struct sheet *sheet)
+{
+    struct ranked ranked = rank_functions(sheet, sheet->totals.functions, IDLE_SELF);
+    for (size_t i = 0; i < rows_that_matter(&ranked, ranked.weight, IDLE_NAMES); i++) {
+        const struct rank *rank = &ranked.ranks[i];
+        sheet_say(sheet, TONE_QUIET, 2,
+                  text_format("idle: %s in %s", number_grouped(rank->weight).text,
+                              sheet->names[rank->index]));
+    }
+    free(ranked.ranks);
+}
+
+void section_hottest(struct sheet *sheet)
+{
+    if (!sheet->totals.all)
+        return;
+    struct inlines inlines = {0};
+    bool with_inlines = sheet->options.inlines && inlines_compute(&inlines, sheet->profile);
+    sheet->failed |= sheet->options.inlines && !with_inlines;
+
+    struct ranked ranked = rank_functions(sheet, sheet->totals.functions, BUSY_SELF);
+    /* Where the cost is spread so thin that no row matters, the top of the list shows that. */
+    size_t rows = rows_that_matter(&ranked, ranked.weight, HOTTEST_ROWS);
+    rows = sheet->options.by != BY_SUMMARY ? SIZE_MAX : most_of(rows, LEAST_HOTTEST_ROWS);
+    sheet_heading(sheet, "Hottest functions", hides_idle(sheet) ? "idle left out" : "");
+    if (ranked.count)
+        print_by_self(sheet, &ranked, rows, with_inlines ? &inlines : NULL);
+    if (hides_idle(sheet))
+        say_where_idle(sheet);
+    free(ranked.ranks);
+    inlines_free(&inlines);
+}
+
+void section_context_functions(struct sheet *sheet, uint32_t context)
+{
+    struct function_total *sums = array_new(sheet->profile->function_count, sizeof *sums);
+    char *title = text_format("Hottest in [%s]", sheet->profile->contexts[context].name);
+    sheet->failed |= !sums || !title;
+    if (sums && title) {
+        totals_add_context(&sheet->totals, sheet->profile, context, sums);
+        struct ranked ranked = rank_functions(sheet, sums, BUSY_SELF);
+        if (ranked.count) {
+            sheet_heading(sheet, title, hides_idle(sheet) ? "idle left out" : "");
+            print_by_self(sheet, &ranked, CONTEXT_ROWS, NULL);
+        }
+        free(ranked.ranks);
+    }
+    free(sums);
+    free(title);
+}
+
+/* A function that ran once has its total for a cost, so that is not repeated. */
+static void add_cost(struct table *table, const struct profile_call_cost *cost, bool in_full)
+{
+    bool shown = cost->calls > (in_full ? 0 : 1);
+    table_add(table, shown ? number_grouped(cost->least).text : "");
+    table_add(table, shown ? number_mean(cost->sum, cost->calls).text : "");
+    table_add(table, shown ? number_grouped(cost->most).text : "");
+    table_count_if_any(table, shown && in_full ? cost->most_at : 0);
+}
+
+/* A function that calls nothing and always costs the same has said it all among the hottest. */
+static void drop_plain_leaves(const struct sheet *sheet, struct ranked *ranked)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < ranked->count; i++) {
+        uint32_t function = ranked->ranks[i].index;
+        const struct profile_call_cost *cost = &sheet->profile->functions[function].cost;
+        if (ranked->sums[function].total != ranked->sums[function].self ||
+            cost->least != cost->most)
+            ranked->ranks[kept++] = ranked->ranks[i];
+    }
+    ranked->count = kept;
+}
+
+void section_totals(struct sheet *sheet)
+{
+    static const struct column columns[] = {
+        {"share", .tone = TONE_BOLD},
+        {.title = "total"},
+        {.title = "self"},
+        {"idle", .spare = 2},
+        {"calls", .spare = 1},
+        {"least", .spare = 5},
+        {"per call", .spare = 3},
+        {"most", .spare = 4},
+        {"most at", .spare = 6},
+        {"function", .is_text = true},
+        {0},
+    };
+    bool in_full = sheet->options.by != BY_SUMMARY;
+    bool busy_only = hides_idle(sheet) && !in_full;
+    const struct function_total *sums = sheet->totals.functions;
+    struct ranked ranked = rank_functions(sheet, sums, in_full ? WHOLE_TOTAL : BUSY_TOTAL);
+    uint64_t whole = sheet->totals.all - (busy_only ? sheet->totals.idle : 0);
+    size_t count = ranked.count;
+    if (!in_full && !sheet->options.limit)
+        drop_plain_leaves(sheet, &ranked);
+    size_t rows = sheet_rows(sheet, ranked.count,
+                             in_full ? SIZE_MAX : rows_that_matter(&ranked, whole, TOTAL_ROWS));
+
+    struct table table = {.columns = columns};
+    for (size_t i = 0; i < rows; i++) {
+        uint32_t function = ranked.ranks[i].index;
+        table_add(&table, number_percent(ranked.ranks[i].weight, whole).text);
+        table_count(&table, ranked.ranks[i].weight);
+        table_count(&table, less(sums[function].self, busy_only ? sums[function].idle : 0));
+        table_count_if_any(&table, in_full ? sums[function].idle : 0);
+        table_count_if_any(&table, sums[function].calls);
+        add_cost(&table, &sheet->profile->functions[function].cost, in_full);
+        table_add(&table, sheet->names[function]);
+    }
+    if (rows)
+        sheet_heading(sheet, "Total and self",
+                      busy_only ? "a total includes callees; idle left out"
+                                : "a total includes callees");
+    sheet_print(sheet, &table);
+    sheet_say_more(sheet, rows ? count - rows : 0, "--limit 40, or --by function");
+    free(ranked.ranks);
+}
