@@ -13,10 +13,10 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "file/file.h"
 #include "mutation/build.h"
 #include "mutation/truth.h"
-#include "profile/file.h"
-#include "profile/totals.h"
+#include "query/totals.h"
 #include "support/support.h"
 
 /*
