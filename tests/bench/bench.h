@@ -12,7 +12,8 @@ struct settings {
     unsigned repeats;
     double scale;        /* of every run's length */
     const char *columns; /* a comma-separated choice, or NULL for all */
-    char **words;        /* tables and workloads; where none of a kind is named, all are meant */
+    char *other;         /* the full path of another emuprof command, or NULL */
+    char **words; /* tables, workloads and ELFs; where none of a kind is named, all are meant */
     size_t word_count;
 };
 
@@ -34,7 +35,13 @@ enum variant {
     VARIANT_EMUPROF_CODE,
     VARIANT_WALL,
     VARIANT_FRAMES,
-    VARIANT_RUN, /* the whole `emuprof run` command */
+    VARIANT_STOP, /* with a stop address that is never reached */
+    VARIANT_FAST, /* these three have fast stores */
+    VARIANT_FAST_HOOK,
+    VARIANT_FAST_EMUPROF,
+    VARIANT_RUN, /* these three are whole commands */
+    VARIANT_OTHER,
+    VARIANT_QEMU,
     VARIANT_COUNT
 };
 
@@ -42,12 +49,14 @@ enum variant {
 struct driving {
     size_t count;   /* of each slice, or 0 for one run */
     bool has_hooks; /* on one function and on one register, as a board's emulator has */
+    const char *other;
 };
 
 struct measurement {
     double open; /* CPU seconds */
     double run;
     double write;
+    double whole;          /* from the start of the process to its end */
     double peak_megabytes; /* of the whole process */
     uint64_t instructions; /* 0 if the variant does not count them */
     char console[16];
@@ -56,6 +65,7 @@ struct measurement {
 /* main.c */
 bool table_is_chosen(const struct settings *settings, const char *table);
 bool workload_is_chosen(const struct settings *settings, const char *workload);
+bool is_firmware_path(const char *word);
 
 /* measure.c: makes the firmware for the runs that follow. */
 void prepare_workload(const struct workload *workload, double scale);

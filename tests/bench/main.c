@@ -8,6 +8,7 @@
 #include "base/array.h"
 #include "bench/bench.h"
 #include "support/files.h"
+#include "support/require.h"
 
 static const struct {
     const char *name;
@@ -20,6 +21,10 @@ static const struct {
     {"modes", "wall mode and frame tracking"},
     {"slices", "a host that runs in slices of 500,000 and of 2"},
     {"board", "the same, for a host with a code hook and a memory hook"},
+    {"habits", "such a host in a masking idle loop and in short runs, against the baseline"},
+    {"fast", "fast stores in a host, with and without a profile"},
+    {"whole", "`emuprof run` and QEMU, as whole processes"},
+    {"idle", "`emuprof run` on an RTOS that mostly spins"},
     {"run", "`emuprof run` under SysTick, against Unicorn sliced by count"},
     {"files", "opening, and writing all outputs"},
     {"memory", "memory against the length of the run"},
@@ -34,7 +39,9 @@ static int usage(FILE *out, int status)
           "  --repeat N      measure each figure N times, up to 99 (3)\n"
           "  --scale X       make every run X times as long (1)\n"
           "  --columns A,B   measure only these columns, beside bare Unicorn\n"
-          "A WORKLOAD is the name of a row. The tables are:\n",
+          "  --other COMMAND time this emuprof command too, beside `run`\n"
+          "A WORKLOAD is the name of a row, or for `whole` and `fast` the full path of an ELF.\n"
+          "The tables are:\n",
           out);
     for (size_t i = 0; i < ARRAY_LENGTH(tables); i++)
         fprintf(out, "  %-16s%s\n", tables[i].name, tables[i].summary);
@@ -70,6 +77,11 @@ bool workload_is_chosen(const struct settings *settings, const char *workload)
     return is_chosen(settings, workload, false);
 }
 
+bool is_firmware_path(const char *word)
+{
+    return word[0] == '/';
+}
+
 static pid_t scratch_owner;
 
 /* A forked run that fails exits too. */
@@ -82,11 +94,9 @@ static void leave_scratch(void)
 int main(int argc, char **argv)
 {
     static const struct option options[] = {
-        {"repeat", required_argument, NULL, 'r'},
-        {"scale", required_argument, NULL, 's'},
-        {"columns", required_argument, NULL, 'c'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
+        {"repeat", required_argument, NULL, 'r'},  {"scale", required_argument, NULL, 's'},
+        {"columns", required_argument, NULL, 'c'}, {"other", required_argument, NULL, 'o'},
+        {"help", no_argument, NULL, 'h'},          {0},
     };
     struct settings settings = {.repeats = 3, .scale = 1};
     for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
@@ -96,6 +106,8 @@ int main(int argc, char **argv)
             settings.scale = strtod(optarg, NULL);
         else if (option == 'c')
             settings.columns = optarg;
+        else if (option == 'o')
+            require((settings.other = realpath(optarg, NULL)), "there is no command %s", optarg);
         else
             return option == 'h' ? usage(stdout, 0) : usage(stderr, 2);
     }
@@ -116,5 +128,6 @@ int main(int argc, char **argv)
     footprint_tables(&settings);
     overhead_tables(&settings);
     command_tables(&settings);
+    free(settings.other);
     return 0;
 }

@@ -2,6 +2,7 @@
 #define _GNU_SOURCE /* NOLINT: for sched_setaffinity */
 #include <sched.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <time.h>
 
@@ -17,6 +18,7 @@
 #define SYSTICK_CONTROL 0xE000E010
 #define INTERRUPT_CONTROL 0xE000ED04
 #define UNUSED_CODE 0x3FFF00
+#define UNUSED_STOP "Default_Handler"
 
 /* The seconds since `mark`, which moves to now. */
 static double lap(double *mark)
@@ -93,6 +95,7 @@ static struct rival attach(struct host *host, enum variant variant, const char *
     emuprof_options options = {.mode =
                                    variant == VARIANT_WALL ? EMUPROF_MODE_WALL : EMUPROF_MODE_FULL,
                                .frame = variant == VARIANT_FRAMES ? frame : NULL,
+                               .stop_at = variant == VARIANT_STOP ? UNUSED_STOP : NULL,
                                .data_path = "out.emuprof.json",
                                .speedscope_path = "out.speedscope.json",
                                .html_path = "out.html",
@@ -107,28 +110,65 @@ static struct rival attach(struct host *host, enum variant variant, const char *
     } else if (variant == VARIANT_BASELINE) {
         rival.baseline = baseline_open(host->path);
         add_hook(host, UC_HOOK_CODE, baseline_on_instruction, rival.baseline);
+    } else if (variant == VARIANT_FAST || variant == VARIANT_FAST_HOOK) {
+        host_profile(host, &(emuprof_options){.mode = EMUPROF_MODE_OFF}, true);
     } else if (variant != VARIANT_BARE) {
         host_profile(host, &options, variant != VARIANT_EMUPROF_CODE);
     }
+    if (variant == VARIANT_FAST_HOOK)
+        add_hook(host, UC_HOOK_BLOCK, do_nothing, NULL);
+    if (variant >= VARIANT_FAST && variant <= VARIANT_FAST_EMUPROF)
+        emuprof_fast_stores(host->prof);
     return rival;
 }
 
 /* As hosts commonly do it: a slice for each period, then the interrupt. */
 static void run_with_systick(struct host *host, uint32_t period)
 {
-    while (host_step(host, period))
-        if (host_word(host, SYSTICK_CONTROL) && host_register(host, UC_ARM_REG_IPSR) == 0)
+    for (bool is_masked = false; host_step(host, is_masked ? 1 : period);) {
+        is_masked = host_register(host, UC_ARM_REG_PRIMASK);
+        if (!is_masked && host_word(host, SYSTICK_CONTROL) &&
+            host_register(host, UC_ARM_REG_IPSR) == 0)
             host_set_register(host, UC_ARM_REG_PC, exceptions_enter(host, EXCEPTION_SYSTICK) | 1);
+    }
     require(host->state == HOST_EXITED, "a workload failed under SysTick, at 0x%x", host_pc(host));
 }
 
-static struct measurement measure_command(void)
+static struct measurement measure_run(const char *program)
 {
     keep_to_one_core();
-    struct command command = RUN_EMUPROF("run", PATCHED, "--max-instructions", "1000000000000");
+    struct command command = RUN(program, "run", PATCHED, "--max-instructions", "1000000000000");
     require(command.status == 0, "emuprof run failed:\n%s", command.err);
-    struct measurement result = {.run = command.cpu_seconds};
+    struct measurement result = {.whole = command.cpu_seconds};
     snprintf(result.console, sizeof result.console, "%s", command.out);
+    command_free(&command);
+    return result;
+}
+
+/* The console shares standard error with QEMU's warnings, which come first. */
+static const char *qemu_console(const char *text)
+{
+    const char *warning = strstr(text, ": warning: ");
+    return warning && strchr(warning, '\n') ? qemu_console(strchr(warning, '\n') + 1) : text;
+}
+
+static struct measurement measure_qemu(void)
+{
+    struct elf_file file;
+    elf_file_open(&file, PATCHED);
+    bool riscv = file.is_riscv;
+    elf_file_close(&file);
+
+    keep_to_one_core();
+    struct command command =
+        RUN(riscv ? "qemu-system-riscv32" : "qemu-system-arm", "-M",
+            riscv ? "virt,firmware=none" : "mps2-an386", "-display", "none", "-serial", "null",
+            "-monitor", "none", "-nic", "none", "-semihosting", "-icount", "shift=0", "-plugin",
+            QEMU_PLUGIN, "-kernel", PATCHED);
+    require(command.status == 0, "QEMU failed:\n%s", command.err);
+    struct measurement result = {.whole = command.cpu_seconds,
+                                 .instructions = strtoull(command.out, NULL, 10)};
+    snprintf(result.console, sizeof result.console, "%s", qemu_console(command.err));
     command_free(&command);
     return result;
 }
@@ -136,8 +176,10 @@ static struct measurement measure_command(void)
 struct measurement measure(const struct workload *workload, enum variant variant,
                            struct driving driving, bool write)
 {
-    if (variant == VARIANT_RUN)
-        return measure_command();
+    if (variant == VARIANT_RUN || variant == VARIANT_OTHER)
+        return measure_run(variant == VARIANT_RUN ? EMUPROF_COMMAND : driving.other);
+    if (variant == VARIANT_QEMU)
+        return measure_qemu();
 
     FILE *tables = write ? fopen("tables.txt", "w") : NULL;
     struct host host;
@@ -173,5 +215,6 @@ struct measurement measure(const struct workload *workload, enum variant variant
     free(rival.counter);
     if (tables)
         fclose(tables);
+    result.whole = lap(&(double){0});
     return result;
 }

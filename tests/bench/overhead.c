@@ -9,6 +9,7 @@
 #include <unicorn/unicorn.h>
 
 #include "base/array.h"
+#include "base/bounds.h"
 #include "bench/bench.h"
 #include "support/files.h"
 #include "support/require.h"
@@ -22,10 +23,15 @@
     (COLUMN(BLOCK_HOOK) | COLUMN(COUNTER) | COLUMN(CODE_HOOK) | COLUMN(BASELINE) |                 \
      COLUMN(EMUPROF) | COLUMN(EMUPROF_CODE))
 #define SLICED (COLUMN(BLOCK_HOOK) | COLUMN(COUNTER) | COLUMN(EMUPROF) | COLUMN(WALL))
+#define HABITS (COLUMN(BLOCK_HOOK) | COLUMN(BASELINE) | COLUMN(EMUPROF) | COLUMN(STOP))
+#define FAST (COLUMN(FAST) | COLUMN(FAST_HOOK) | COLUMN(FAST_EMUPROF))
+#define RUNS (COLUMN(RUN) | COLUMN(OTHER))
+#define COMMANDS (RUNS | COLUMN(QEMU))
 
 static const char *const headings[VARIANT_COUNT] = {
-    "bare",    "block-hook",   "counter", "code-hook", "baseline",
-    "emuprof", "emuprof-code", "wall",    "frames",    "run",
+    "bare",         "block-hook", "counter", "code-hook", "baseline", "emuprof",
+    "emuprof-code", "wall",       "frames",  "stop",      "fast",     "fast-hook",
+    "fast-emuprof", "run",        "other",   "qemu",
 };
 
 static const struct workload core[] = {
@@ -55,6 +61,17 @@ static const struct workload rv32[] = {
     {RV32(dsp), 20000, NULL, 0},      {0},
 };
 
+static const struct workload masked_idle[] = {
+    {"masked-idle", FIRMWARE("bench_masked_idle"), 60, NULL, 500000},
+    {0},
+};
+
+static const struct workload idle[] = {
+    {"rtos", FIRMWARE("bench_rtos"), 3000, NULL, 100000},
+    {"masked-idle", FIRMWARE("bench_masked_idle"), 60, NULL, 500000},
+    {0},
+};
+
 static const struct table {
     const char *name;
     const char *title;
@@ -63,27 +80,35 @@ static const struct table {
     double scale;
     struct driving driving;
     uint32_t tick_period;
+    bool takes_paths;
 } tables[] = {
-    {"core", "Cortex-M4, -O2", core, HOOKS, 1, {0}, 0},
-    {"stress", "Hard cases", stress, HOOKS, 1, {0}, 0},
-    {"exceptions", "Interrupts and threads", exceptions, HOOKS, 1, {0}, 0},
-    {"rv32", "RV32IMAC, -O2", rv32, HOOKS, 1, {0}, 0},
-    {"modes", "Modes", core, COLUMN(EMUPROF) | COLUMN(FRAMES) | COLUMN(WALL), 1, {0}, 0},
-    {"slices", "Slices of 500,000", core, SLICED, 0.6, {500000, false}, 0},
-    {"slices", "Slices of 2", core, SLICED, 0.02, {2, false}, 0},
-    {"board", "Slices of 500,000, with hooks", core, SLICED, 0.3, {500000, true}, 0},
-    {"board", "Slices of 2, with hooks", core, SLICED, 0.02, {2, true}, 0},
-    {"run",
-     "The whole command, against slices of one SysTick period of 100,000",
-     core,
-     COLUMN(RUN),
-     0.8,
-     {0},
-     100000},
+    {"core", "Cortex-M4, -O2", core, HOOKS, .scale = 1},
+    {"stress", "Hard cases", stress, HOOKS, .scale = 1},
+    {"exceptions", "Interrupts and threads", exceptions, HOOKS, .scale = 1},
+    {"rv32", "RV32IMAC, -O2", rv32, HOOKS, .scale = 1},
+    {"modes", "Modes", core, COLUMN(EMUPROF) | COLUMN(FRAMES) | COLUMN(WALL), .scale = 1},
+    {"slices", "Slices of 500,000", core, SLICED, 0.6, .driving = {.count = 500000}},
+    {"slices", "Slices of 2", core, SLICED, 0.02, .driving = {.count = 2}},
+    {"board", "Slices of 500,000, with hooks", core, SLICED, 0.3,
+     .driving = {.count = 500000, .has_hooks = true}},
+    {"board", "Slices of 2, with hooks", core, SLICED, 0.02,
+     .driving = {.count = 2, .has_hooks = true}},
+    {"habits", "ThreadX's idle loop, in slices of 500,000, with hooks", masked_idle, HABITS, 1,
+     .driving = {.has_hooks = true}},
+    {"habits", "Slices of 2, with hooks", core, HABITS, 0.02,
+     .driving = {.count = 2, .has_hooks = true}},
+    {"fast", "Fast stores, which need Unicorn 2.1", core, FAST, 1, .takes_paths = true},
+    {"whole", "Whole processes, Cortex-M4", core, COMMANDS, 1, .takes_paths = true},
+    {"whole", "Whole processes, RV32IMAC", rv32, COMMANDS, .scale = 1},
+    {"idle", "The whole command, on an RTOS that spins", idle, RUNS, .scale = 1},
+    {"run", "The whole command, against slices of one SysTick period of 100,000", core, RUNS, 0.8,
+     .tick_period = 100000},
 };
 
 static unsigned choose_columns(const struct settings *settings, unsigned offered)
 {
+    if (!settings->other)
+        offered &= ~COLUMN(OTHER);
     if (!settings->columns)
         return offered;
     char list[256];
@@ -117,20 +142,27 @@ static double median(double *figures, unsigned count)
     return (figures[(count - 1) / 2] + figures[count / 2]) / 2;
 }
 
+static double time_of(const struct table *table, const struct measurement *measurement)
+{
+    return table->columns & COMMANDS ? measurement->whole : measurement->run;
+}
+
 static struct row measure_row(const struct settings *settings, const struct table *table,
                               const struct workload *workload, unsigned columns)
 {
     struct row row = {0};
     double seconds[MOST_REPEATS];
     double ratios[VARIANT_COUNT][MOST_REPEATS];
+    struct driving driving = table->driving;
+    driving.other = settings->other;
     for (unsigned repeat = 0; repeat < settings->repeats; repeat++) {
         struct measurement results[VARIANT_COUNT] = {0};
-        measure_in_turns(workload, columns | COLUMN(BARE), table->driving, false, results);
+        measure_in_turns(workload, columns | COLUMN(BARE), driving, false, results);
         const struct measurement *bare = &results[VARIANT_BARE];
-        seconds[repeat] = bare->run;
-        row.instructions = results[VARIANT_EMUPROF].instructions;
+        seconds[repeat] = time_of(table, bare);
         for (enum variant variant = 0; variant < VARIANT_COUNT; variant++) {
-            ratios[variant][repeat] = results[variant].run / bare->run;
+            ratios[variant][repeat] = time_of(table, &results[variant]) / seconds[repeat];
+            row.instructions = most_of(row.instructions, results[variant].instructions);
             row.guests_differ |=
                 (columns >> variant & 1) &&
                 strncmp(results[variant].console, bare->console, strlen(bare->console)) != 0;
@@ -169,13 +201,13 @@ static bool has_bare_run(const struct settings *settings, const struct table *ta
 }
 
 static void print_table(const struct settings *settings, const struct table *table,
-                        unsigned columns)
+                        const struct workload *workloads, unsigned columns)
 {
     double log_sums[VARIANT_COUNT] = {0};
     unsigned row_count = 0;
     bool has_heading = false;
-    for (const struct workload *workload = table->workloads; workload->name; workload++) {
-        if (!workload_is_chosen(settings, workload->name))
+    for (const struct workload *workload = workloads; workload->name; workload++) {
+        if (workloads == table->workloads && !workload_is_chosen(settings, workload->name))
             continue;
         if (!has_heading)
             print_heading(table, columns);
@@ -193,7 +225,7 @@ static void print_table(const struct settings *settings, const struct table *tab
         char millions[16] = "";
         if (row.instructions)
             snprintf(millions, sizeof millions, "%.1f", (double)row.instructions / 1e6);
-        printf("%-12s%9s%9.0f", workload->name, millions, row.bare_seconds * 1e3);
+        printf("%-12.12s%9s%9.0f", workload->name, millions, row.bare_seconds * 1e3);
         for (unsigned variant = 0; variant < VARIANT_COUNT; variant++) {
             if (columns >> variant & 1) {
                 log_sums[variant] += log(row.ratios[variant]);
@@ -211,11 +243,29 @@ static void print_table(const struct settings *settings, const struct table *tab
     putchar('\n');
 }
 
+/* The ELFs that the command line names, as a list of workloads from malloc. */
+static struct workload *given_firmware(const struct settings *settings)
+{
+    struct workload *given = array_new(settings->word_count + 1, sizeof *given);
+    require(given, "out of memory");
+    for (size_t i = 0, count = 0; i < settings->word_count; i++) {
+        const char *path = settings->words[i];
+        if (is_firmware_path(path))
+            given[count++] = (struct workload){.name = strrchr(path, '/') + 1, .firmware = path};
+    }
+    return given;
+}
+
 void overhead_tables(const struct settings *settings)
 {
-    for (size_t i = 0; i < ARRAY_LENGTH(tables); i++) {
-        unsigned columns = choose_columns(settings, tables[i].columns);
-        if (columns && table_is_chosen(settings, tables[i].name))
-            print_table(settings, &tables[i], columns);
+    struct workload *given = given_firmware(settings);
+    for (const struct table *table = tables; table < tables + ARRAY_LENGTH(tables); table++) {
+        unsigned columns = choose_columns(settings, table->columns);
+        if (!columns || !table_is_chosen(settings, table->name))
+            continue;
+        print_table(settings, table, table->workloads, columns);
+        if (table->takes_paths)
+            print_table(settings, table, given, columns);
     }
+    free(given);
 }
