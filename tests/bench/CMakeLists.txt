@@ -12,7 +12,7 @@ foreach(functions 2000 20000)
   emuprof_firmware(bench_wide_${functions} SOURCES firmware/wide.S DEFINES FUNCTIONS=${functions})
   list(APPEND workloads firmware_bench_wide_${functions})
 endforeach()
-emuprof_firmware(bench_rtos SOURCES firmware/rtos.c DEFINES WORK=300)
+emuprof_firmware(bench_rtos SOURCES firmware/rtos.c DEFINES WORK=415)
 emuprof_firmware(bench_masked_idle SOURCES firmware/rtos.c DEFINES WORK=75 MASKED_IDLE)
 list(APPEND workloads firmware_bench_rtos firmware_bench_masked_idle)
 
