@@ -148,8 +148,9 @@ static struct measurement measure_run(const char *program)
 /* The console shares standard error with QEMU's warnings, which come first. */
 static const char *qemu_console(const char *text)
 {
-    const char *warning = strstr(text, ": warning: ");
-    return warning && strchr(warning, '\n') ? qemu_console(strchr(warning, '\n') + 1) : text;
+    while (strstr(text, ": warning: ") && strchr(text, '\n'))
+        text = strchr(text, '\n') + 1;
+    return text;
 }
 
 static struct measurement measure_qemu(void)
