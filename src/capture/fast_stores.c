@@ -13,9 +13,10 @@
  * hold such an entry. So the first fetch from the page empties them all, and makes it code.
  * - Code, for good. Its stores are slow, and drop the translations that they overwrite.
  *
- * The core's own fill also raises faults: for a fetch from a Cortex-M's execute-never ranges, and
- * for what an RV32 guest forbids itself by PMP or paging. A hook cannot raise those. So at the
- * first sign of either, the TLB is handed back to the core, and stores are slow from then on.
+ * The core's own fill also raises faults, which a hook cannot. A Cortex-M refuses a fetch from an
+ * execute-never range or in Non-secure state, and an RV32 guest can forbid itself any access by PMP
+ * or paging. So the core is asked about each fetch, and RV32 code is watched for those registers.
+ * At the first sign of either the core gets its TLB back, and stores are slow from then on.
  */
 #include "capture/fast_stores.h"
 
@@ -54,7 +55,7 @@ struct fast_stores {
     uc_engine *uc;
     const struct core *core;
     bool is_on;
-    bool has_execute_never;
+    bool is_probing;           /* until the probe needs a fill */
     bool reports_translations; /* Unicorn is silent until one block has run to its end */
     uint32_t page_size;
     uint64_t fills;
@@ -84,18 +85,18 @@ static void flush_tlb(uc_engine *uc)
     uc_ctl(uc, UC_CTL_WRITE(CONTROL_FLUSH_TLB, 0));
 }
 
+static bool set_tlb_mode(uc_engine *uc, int mode)
+{
+    return uc_ctl(uc, UC_CTL_WRITE(CONTROL_TLB_MODE, 1), mode) == UC_ERR_OK;
+}
+
 static bool choose_tlb(struct fast_stores *fast, int mode)
 {
-    if (uc_ctl(fast->uc, UC_CTL_WRITE(CONTROL_TLB_MODE, 1), mode) != UC_ERR_OK)
+    if (!set_tlb_mode(fast->uc, mode))
         return false;
     flush_tlb(fast->uc);
     fast->is_on = mode == TLB_BY_HOOK;
     return true;
-}
-
-static bool is_execute_never(const struct fast_stores *fast, uint64_t address)
-{
-    return fast->has_execute_never && fast->core->is_device((uint32_t)address);
 }
 
 /* A CSR instruction that names satp, or one of pmpcfg0 to pmpcfg3. */
@@ -128,9 +129,54 @@ static void on_rv32_translation(uc_engine *uc, uc_tb *block, uc_tb *previous, vo
         look_for_protection(fast, block->pc + block->size - 4, 4);
 }
 
+/* Looks a page up as if to run it, and ignores a fault. The range wraps, so no code is dropped. */
+static void look_up(uc_engine *uc, uint64_t page)
+{
+    uc_ctl_remove_cache(uc, page, page + ((uint64_t)1 << 32));
+}
+
+static bool is_mapped(uc_engine *uc, uint64_t address)
+{
+    uc_mem_region *regions = NULL;
+    uint32_t count = 0;
+    uc_mem_regions(uc, &regions, &count);
+    bool is_found = false;
+    for (uint32_t i = 0; i < count; i++)
+        is_found |= address >= regions[i].begin && address <= regions[i].end;
+    uc_free(regions);
+    return is_found;
+}
+
+static bool core_allows_fetch(struct fast_stores *fast, uint64_t page)
+{
+    /*
+     * An unmapped page gets no entry, so the architecture must say. Only a fetch at PC can fault,
+     * or one just before it, which Unicorn makes for an empty block. It also fetches from before
+     * each run's `until`, which is often 0xFFFFFFFF.
+     */
+    const struct core *core = fast->core;
+    if (!is_mapped(fast->uc, page))
+        return !core->is_device || !core->is_device((uint32_t)page) ||
+               core_read(fast->uc, core->pc) - (uint32_t)page > fast->page_size;
+
+    /* If the core allows the fetch it leaves an entry, and then a second look-up needs no fill. */
+    set_tlb_mode(fast->uc, TLB_BY_CORE);
+    look_up(fast->uc, page);
+    set_tlb_mode(fast->uc, TLB_BY_HOOK);
+    fast->is_probing = true;
+    look_up(fast->uc, page);
+    bool needed_no_fill = fast->is_probing;
+    fast->is_probing = false;
+    return needed_no_fill;
+}
+
 static void note_fetch(struct fast_stores *fast, uint64_t page)
 {
-    if (is_execute_never(fast, page)) {
+    if (fast->is_probing) {
+        fast->is_probing = false;
+        return;
+    }
+    if (!core_allows_fetch(fast, page)) {
         /* Asked to translate there, the core raises its fault, and the call does not return. */
         choose_tlb(fast, TLB_BY_CORE);
         uc_ctl(fast->uc, TRANSLATE, page, &(uc_tb){0});
@@ -170,8 +216,9 @@ static bool on_fill(uc_engine *uc, uint64_t page, uc_mem_type type, struct tlb_e
         note_access(fast, page, type == UC_MEM_WRITE);
 
     entry->physical_address = page;
-    entry->permissions = UC_PROT_READ | (type == UC_MEM_WRITE ? UC_PROT_WRITE : 0) |
-                         (has_page(fast, fast->code, page) ? UC_PROT_EXEC : 0);
+    entry->permissions =
+        UC_PROT_READ | (type == UC_MEM_WRITE ? UC_PROT_WRITE : 0) |
+        (type == UC_MEM_FETCH || has_page(fast, fast->code, page) ? UC_PROT_EXEC : 0);
     return true;
 }
 
@@ -191,12 +238,9 @@ struct fast_stores *fast_stores_start(uc_engine *uc, const struct core *core)
     struct fast_stores *fast = array_new(1, sizeof *fast);
     if (!fast)
         return NULL;
-    int model = 0;
-    uc_ctl(uc, UNICORN_READ(UC_CTL_CPU_MODEL, 1), &model);
     uc_ctl(uc, UNICORN_READ(UC_CTL_UC_PAGE_SIZE, 1), &fast->page_size);
     fast->uc = uc;
     fast->core = core;
-    fast->has_execute_never = core == &core_cortex_m && model != UC_CPU_ARM_CORTEX_M0;
     fast->fills_to_grow = FILLS_BEFORE_GROWING;
 
     if (fast->page_size >= SMALLEST_PAGE &&
@@ -232,23 +276,12 @@ void fast_stores_refresh(struct fast_stores *fast)
 /*
  * A fill leaves PC at its access. Where Unicorn does not place a fault itself, PC after one is thus
  * right if the bad access needed a fill, and otherwise could blame an earlier access in its block.
- * So no entry that a bad access made may stay.
+ * So the entry that a forbidden access made must go. An unmapped page gets none.
  */
 void fast_stores_after_error(struct fast_stores *fast, uc_err error)
 {
-    if (error == UC_ERR_READ_UNMAPPED || error == UC_ERR_WRITE_UNMAPPED ||
-        error == UC_ERR_READ_PROT || error == UC_ERR_WRITE_PROT)
+    if (error == UC_ERR_READ_PROT || error == UC_ERR_WRITE_PROT)
         fast_stores_refresh(fast);
-}
-
-/*
- * After each run Unicorn fetches from just before `until`, to drop the code there. Hosts that want
- * no `until` tend to give 0xFFFFFFFF, which is execute-never. No instruction is at 1 either.
- */
-uint64_t fast_stores_until(const struct fast_stores *fast, uint64_t until)
-{
-    bool is_out_of_reach = until > UINT32_MAX || is_execute_never(fast, until);
-    return is_out_of_reach && is_execute_never(fast, until - 1) ? 1 : until;
 }
 
 uint64_t fast_stores_first_code(const struct fast_stores *fast, uint64_t first, uint64_t last)
@@ -268,4 +301,10 @@ bool fast_stores_fetch_flushes(const struct fast_stores *fast, uint64_t address)
 {
     return fast_stores_are_on(fast) && has_page(fast, fast->written, address) &&
            !has_page(fast, fast->code, address);
+}
+
+uint64_t fast_stores_until(const struct fast_stores *fast, uint64_t until)
+{
+    (void)fast;
+    return until;
 }

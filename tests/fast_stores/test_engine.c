@@ -22,6 +22,7 @@ enum {
     LDR_R1_AT_R0 = 0x6801,
     MOVS_R2 = 0x2200,
     BX_R1 = 0x4708,
+    BXNS_R1 = 0x470C,
     BKPT = 0xBE00,
 
     STORE = 0x100, /* in flash: str r0, [r1] */
@@ -246,7 +247,18 @@ static void a_jump_to_an_execute_never_address_aborts(void **state)
     }
 }
 
-static void a_bare_run_may_have_an_execute_never_until(void **state)
+/* Unicorn has no Non-secure memory, so the first fetch in that state aborts. */
+static void a_jump_to_non_secure_state_aborts(void **state)
+{
+    struct engine engine;
+    open_cortex_m(&engine, state);
+    PUT(&engine, JUMP, uint16_t, BXNS_R1);
+    assert_int_equal(run(&engine, JUMP, 0, STORE + 2), UC_ERR_OK);
+    assert_int_equal(engine.interrupt, PREFETCH_ABORT);
+    close_engine(&engine);
+}
+
+static void an_until_in_no_memory_is_no_jump(void **state)
 {
     struct engine engine;
     open_cortex_m(&engine, state);
@@ -254,6 +266,7 @@ static void a_bare_run_may_have_an_execute_never_until(void **state)
     for (int twice = 0; twice < 2; twice++)
         assert_int_equal(uc_emu_start(engine.uc, STORE | 1, NO_UNTIL, 0, 0), UC_ERR_OK);
     assert_int_equal(get(&engine, UC_ARM_REG_PC), STORE + 2);
+    assert_int_equal(store_is_slow(&engine, RAM), !engine.is_fast);
     close_engine(&engine);
 }
 
@@ -314,7 +327,8 @@ int main(void)
         BOTH_WAYS(the_hosts_protections_hold),
         BOTH_WAYS(a_fault_is_not_put_at_an_earlier_access),
         BOTH_WAYS(a_jump_to_an_execute_never_address_aborts),
-        BOTH_WAYS(a_bare_run_may_have_an_execute_never_until),
+        BOTH_WAYS(a_jump_to_non_secure_state_aborts),
+        BOTH_WAYS(an_until_in_no_memory_is_no_jump),
         BOTH_WAYS(an_rv32_guests_own_protection_holds),
     };
     if (cmocka_run_group_tests(everywhere, NULL, NULL))

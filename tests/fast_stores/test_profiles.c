@@ -47,18 +47,9 @@ static struct outcome profile(const char *path, const struct way *way, bool fast
     if (way->ticks) {
         emuprof_stop_after(host.prof, way->ticks);
         host_step(&host, way->count);
-    } else if (way->is_wrapped) {
-        host_run(&host, way->count);
     } else {
-        /* The host's usual `until` is execute-never, and would end fast stores. */
-        uint32_t mode = !host.file.is_riscv;
-        while (host.state == HOST_RUNNING &&
-               uc_emu_start(host.uc, host_pc(&host) | mode, 1, 0, way->count) == UC_ERR_OK)
-            continue;
-        if (host.state == HOST_RUNNING)
-            host_run(&host, way->count);
+        host_run(&host, way->count);
     }
-    assert_true(way->ticks || host.state == HOST_EXITED);
     assert_true(way->ticks || !fast || emuprof_fast_stores(host.prof));
     assert_int_equal(emuprof_report(host.prof), 0);
 
