@@ -55,7 +55,7 @@ static uint32_t below(uint32_t limit)
 #define RETURN 0x8082 /* c.jr ra */
 #define MODE_BIT 0
 
-static void encode(volatile uint16_t *code, const struct step *step)
+static void encode(uint16_t *code, const struct step *step)
 {
     const uint32_t words[] = {
         (uintptr_t)pages[step->page] | 0x5B7, /* lui a1, page */
@@ -76,8 +76,9 @@ static void synchronize(void)
     __asm__ volatile(".word 0x100F" ::: "memory"); /* fence.i */
 }
 
-static void change_mode(void)
+static void put(volatile uint16_t *to, uint16_t half)
 {
+    *to = half;
 }
 
 #else
@@ -86,13 +87,13 @@ static void change_mode(void)
 #define RETURN 0x4770 /* bx lr */
 #define MODE_BIT 1
 
-static void encode_half(volatile uint16_t *code, uint32_t opcode, uint32_t half)
+static void encode_half(uint16_t *code, uint32_t opcode, uint32_t half)
 {
     code[0] = opcode | (half >> 11 & 1) << 10 | (half >> 12 & 15);
     code[1] = (half >> 8 & 7) << 12 | 0x100 | (half & 0xFF);
 }
 
-static void encode(volatile uint16_t *code, const struct step *step)
+static void encode(uint16_t *code, const struct step *step)
 {
     uint32_t page = (uintptr_t)pages[step->page];
     encode_half(code, 0xF240, page);           /* movw r1, page */
@@ -110,10 +111,13 @@ static void synchronize(void)
     __asm__ volatile("dsb; isb" ::: "memory");
 }
 
-/* Unicorn keeps a second TLB for the time that FAULTMASK is set. */
-static void change_mode(void)
+/* Unicorn keeps another TLB for unprivileged accesses. */
+static void put(volatile uint16_t *to, uint16_t half)
 {
-    __asm__ volatile("msr faultmask, %0; isb" : : "r"(below(2)) : "memory");
+    if (below(2))
+        __asm__ volatile("strht %0, [%1]" : : "r"(half), "r"(to) : "memory");
+    else
+        *to = half;
 }
 
 #endif
@@ -124,7 +128,11 @@ static NOINLINE void write_step(struct routine *routine, uint32_t index)
      */
     uint32_t page = below(2) ? below(PAGES) : below(24);
     routine->steps[index] = (struct step){below(256), below(8), page, below(DATA_WORDS)};
-    encode(routine->code + index * STEP_HALVES, &routine->steps[index]);
+    uint16_t halves[STEP_HALVES];
+    encode(halves, &routine->steps[index]);
+    put(routine->code + STEPS * STEP_HALVES + 1, 0); /* a store that meets no code comes first */
+    for (int i = 0; i < STEP_HALVES; i++)
+        put(routine->code + index * STEP_HALVES + i, halves[i]);
 }
 
 static NOINLINE void write_routine(uint32_t number)
@@ -133,10 +141,8 @@ static NOINLINE void write_routine(uint32_t number)
     uint32_t page = below(2) ? below(PAGES) : below(24);
     routine->code =
         (volatile uint16_t *)&pages[page][DATA_WORDS] + number * (STEPS * STEP_HALVES + 2);
-    for (uint32_t i = 0; i < STEPS; i++) {
-        change_mode();
+    for (uint32_t i = 0; i < STEPS; i++)
         write_step(routine, i);
-    }
     routine->code[STEPS * STEP_HALVES] = RETURN;
 }
 
@@ -162,13 +168,11 @@ int main(void)
     for (int round = 0; round < ROUNDS; round++) {
         uint32_t number = below(ROUTINES);
         struct routine *routine = &routines[number];
-        change_mode();
         if (below(16) == 0)
             write_routine(number);
         else if (below(3) == 0)
             write_step(routine, below(STEPS));
         synchronize();
-        change_mode();
         uint32_t (*run)(uint32_t) = (uint32_t(*)(uint32_t))((uintptr_t)routine->code | MODE_BIT);
         uint32_t result = run(sum);
         sum = interpret(routine, sum);
