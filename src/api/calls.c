@@ -8,32 +8,11 @@
 #include "base/hints.h"
 #include "capture/translations.h"
 
-/* No follower is visited while profiling is off or detached. */
-#define EACH_FOLLOWER(follower, prof)                                                              \
-    for (struct follower **each = (prof)->capture.followers, *(follower);                          \
-         (prof)->capture.uc &&                                                                     \
-         each < (prof)->capture.followers + (prof)->capture.follower_count &&                      \
-         ((follower) = *each);                                                                     \
-         each++)
-
-static uint32_t last_address(uint64_t end)
-{
-    return end > UINT32_MAX ? UINT32_MAX : (uint32_t)end - 1;
-}
-
-static void forget_blocks(emuprof *prof, uint64_t first, uint64_t last)
-{
-    EACH_FOLLOWER (follower, prof) {
-        if (first <= UINT32_MAX)
-            blocks_drop(&follower->blocks, (uint32_t)first, (uint32_t)least_of(last, UINT32_MAX));
-    }
-}
-
 static NEVER_INLINE void drop_stale_code(emuprof *prof)
 {
     prof->has_stale_code = false;
     translations_drop(prof->uc, prof->capture.fast_stores, prof->stale_first, prof->stale_last);
-    forget_blocks(prof, prof->stale_first, prof->stale_last);
+    capture_forget_code(&prof->capture, prof->stale_first, prof->stale_last);
 }
 
 static uc_err run_unprofiled(emuprof *prof, uint64_t begin, uint64_t until, uint64_t timeout,
@@ -65,20 +44,18 @@ uc_err emuprof_emu_start(emuprof *prof, uint64_t begin, uint64_t until, uint64_t
 
 uc_err emuprof_set_pc(emuprof *prof, uint64_t pc)
 {
-    EACH_FOLLOWER (follower, prof)
-        follower_redirect(follower, (uint32_t)pc & ~follower->core->pc_flag);
+    capture_redirect(&prof->capture, pc);
     return prof->pc_register ? uc_reg_write(prof->uc, prof->pc_register, &pc) : UC_ERR_ARCH;
 }
 
 void emuprof_block(emuprof *prof, uint64_t address, uint32_t size)
 {
-    if (prof->capture.uc && prof->capture.fed)
-        capture_feed(&prof->capture, address, size);
+    capture_feed(&prof->capture, address, size);
 }
 
 uint64_t emuprof_instructions(emuprof *prof)
 {
-    return prof->capture.follower_count ? follower_count(handle_follower(prof)) : 0;
+    return handle_recorder(prof) ? capture_instructions(&prof->capture) : 0;
 }
 
 void emuprof_code_changed(emuprof *prof, uint64_t address, uint64_t size)
@@ -91,7 +68,7 @@ void emuprof_code_changed(emuprof *prof, uint64_t address, uint64_t size)
     if (may_be_in_hook && translations_drop_in_hook(prof->uc, prof->capture.fast_stores,
                                                     core_of(prof->uc, &unsupported),
                                                     prof->run_has_count, address, last)) {
-        forget_blocks(prof, address, last);
+        capture_forget_code(&prof->capture, address, last);
         return;
     }
     prof->stale_first = prof->has_stale_code ? least_of(prof->stale_first, address) : address;
@@ -103,56 +80,34 @@ void emuprof_code_changed(emuprof *prof, uint64_t address, uint64_t size)
 
 void emuprof_reset(emuprof *prof)
 {
-    EACH_FOLLOWER (follower, prof) {
-        follower->at.resets = follower->started;
-        follower_expect_surprise(follower);
-    }
+    capture_reset(&prof->capture);
 }
 
 void emuprof_exception(emuprof *prof, uint32_t number)
 {
-    EACH_FOLLOWER (follower, prof) {
-        follower->at.has_announcement = true;
-        struct announcements *told = &follower->announcements;
-        told->count += told->count < MOST_STACKED_AT_ONCE;
-        told->numbers[told->count - 1] = number;
-        follower_expect_surprise(follower);
-    }
+    capture_announce_exception(&prof->capture, number);
 }
 
 void emuprof_name_thread(emuprof *prof, const char *name)
 {
-    EACH_FOLLOWER (follower, prof) {
-        if (name && *name)
-            record_thread_name(&follower->recorder, name);
-    }
+    if (name && *name)
+        capture_name_thread(&prof->capture, name);
 }
 
 void emuprof_sleep(emuprof *prof, uint64_t ticks)
 {
     prof->slept_unprofiled += prof->capture.uc ? 0 : ticks;
-    EACH_FOLLOWER (follower, prof) {
-        record_sleep(&follower->recorder, ticks);
-        follower_set_limit(follower);
-    }
+    capture_sleep(&prof->capture, ticks);
 }
 
 void emuprof_frame(emuprof *prof, bool start)
 {
-    EACH_FOLLOWER (follower, prof) {
-        follower_count_to_pc(follower);
-        record_frame(&follower->recorder, start);
-        follower_set_limit(follower);
-    }
+    capture_frame(&prof->capture, start);
 }
 
 void emuprof_pause(emuprof *prof, bool paused)
 {
-    EACH_FOLLOWER (follower, prof) {
-        follower_count_to_pc(follower);
-        record_pause(&follower->recorder, paused);
-        follower_set_limit(follower);
-    }
+    capture_pause(&prof->capture, paused);
 }
 
 void emuprof_note(emuprof *prof, const char *text)
@@ -170,40 +125,32 @@ void emuprof_note(emuprof *prof, const char *text)
 
 uint64_t emuprof_ticks(emuprof *prof)
 {
-    return prof->slept_unprofiled +
-           (prof->capture.follower_count ? follower_ticks(handle_follower(prof)) : 0);
+    return prof->slept_unprofiled + (handle_recorder(prof) ? capture_ticks(&prof->capture) : 0);
 }
 
 void emuprof_stop_after(emuprof *prof, uint64_t ticks)
 {
-    if (!prof->capture.uc) {
+    if (prof->capture.uc)
+        capture_stop_after(&prof->capture, ticks);
+    else
         prof->count_budget = ticks == UINT64_MAX ? 0 : ticks + !ticks;
-        return;
-    }
-    struct follower *follower = handle_follower(prof);
-    uint64_t now = follower_ticks(follower);
-    follower->budget.deadline = ticks < NO_DEADLINE - now ? now + ticks : NO_DEADLINE;
-    follower->budget.set_at = recorder_ran(&follower->recorder);
-    follower_set_limit(follower);
 }
 
 void emuprof_stop_at_barrier(emuprof *prof)
 {
-    if (prof->capture.uc) {
-        handle_follower(prof)->budget.at_barrier = true;
-        follower_set_limit(handle_follower(prof));
-    }
+    if (prof->capture.uc)
+        capture_stop_at_barrier(&prof->capture);
 }
 
 void emuprof_skip_waits(emuprof *prof, bool skips)
 {
-    if (prof->capture.follower_count == 1)
-        handle_follower(prof)->loops.skips_waits = skips;
+    if (prof->capture.uc)
+        capture_skip_waits(&prof->capture, skips);
 }
 
 bool emuprof_ran_out(const emuprof *prof)
 {
-    return prof->capture.uc && handle_follower(prof)->ran_out;
+    return prof->capture.uc && capture_ran_out(&prof->capture);
 }
 
 emuprof_mode emuprof_get_mode(const emuprof *prof)
@@ -214,8 +161,8 @@ emuprof_mode emuprof_get_mode(const emuprof *prof)
 void emuprof_get_counts(emuprof *prof, emuprof_counts *counts)
 {
     emuprof_counts all = {.size = counts->size, .instructions = emuprof_instructions(prof)};
-    if (prof->capture.follower_count) {
-        const struct recorder *recorder = &handle_follower(prof)->recorder;
+    if (handle_recorder(prof)) {
+        const struct recorder *recorder = handle_recorder(prof);
         const struct frames *frames = &recorder->frames;
         all.idle = recorder_idle(recorder);
         all.busy_handlers = recorder_busy_handlers(recorder);
@@ -233,13 +180,9 @@ int emuprof_speed_up(emuprof *prof, uint64_t begin, uint64_t end, unsigned perce
         error_set(&error, "a speed-up needs a range of addresses and 0 to 100 percent");
         return handle_fail(prof, &error);
     }
-    EACH_FOLLOWER (follower, prof) {
-        struct blocks *blocks = &follower->blocks;
-        if (!speed_ups_set(&blocks->speed_ups, (uint32_t)begin, last_address(end), percent)) {
-            error_no_memory(&error);
-            return handle_fail(prof, &error);
-        }
-        blocks_drop(blocks, (uint32_t)begin, last_address(end));
-    }
-    return 0;
+    uint32_t last = (uint32_t)least_of(end - 1, UINT32_MAX);
+    if (capture_speed_up(&prof->capture, (uint32_t)begin, last, percent))
+        return 0;
+    error_no_memory(&error);
+    return handle_fail(prof, &error);
 }

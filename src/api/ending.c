@@ -2,14 +2,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "api/ending_verdict.h"
+#include "api/handle.h"
 #include "base/text.h"
+#include "ending/verdict.h"
 
 /* Another core may be running on a thread of its own. Once true, this stays so. */
 static bool has_ended(const emuprof *core)
 {
-    return core->capture.follower_count &&
-           __atomic_load_n(&handle_follower(core)->recorder.ended, __ATOMIC_RELAXED);
+    return handle_recorder(core) &&
+           __atomic_load_n(&handle_recorder(core)->ended, __ATOMIC_RELAXED);
 }
 
 static bool has_any_ended(const emuprof *prof)
@@ -44,10 +45,15 @@ static void review_stop(emuprof *prof, const char *awaited)
 {
     bool may_hide = prof->stop == EMUPROF_STOP_IDLE || prof->stop == EMUPROF_STOP_BUDGET ||
                     prof->stop == EMUPROF_STOP_BREAKPOINT;
-    if (!may_hide || !prof->capture.follower_count || has_ended(prof))
+    if (!may_hide || !handle_recorder(prof) || has_ended(prof))
         return;
+    const struct capture *capture = &prof->capture;
+    const struct recorder *recorder = handle_recorder(prof);
+    struct stopped_core core = {recorder, capture->core->isa, capture_resting_address(capture),
+                                capture->uc ? capture->core->masks(capture->uc, UINT8_MAX)
+                                            : recorder->masking.masks};
     struct verdict verdict;
-    prof->failed |= !verdict_find(&verdict, prof, prof->stop, awaited);
+    prof->failed |= !verdict_find(&verdict, &core, prof->stop, awaited);
     if (verdict.reason)
         keep_stop(prof, verdict.reason, verdict.detail);
 }
@@ -56,8 +62,7 @@ emuprof_stop emuprof_end_chunk(emuprof *prof)
 {
     const struct idle_stop *rule = &prof->settings.idle_stop;
     if (prof->capture.uc && prof->settings.mode == EMUPROF_MODE_FULL && rule->need) {
-        const struct follower *follower = handle_follower(prof);
-        uint64_t ran = follower_count(follower) + follower->recorder.uncounted;
+        uint64_t ran = emuprof_instructions(prof) + handle_recorder(prof)->uncounted;
         bool quiet = prof->chunks++ >= rule->arm && ran - prof->chunk_start < rule->instructions;
         prof->quiet_chunks = quiet ? prof->quiet_chunks + 1 : 0;
         prof->chunk_start = ran;
@@ -105,17 +110,17 @@ static const char *unreached_stop(const emuprof *first)
 
 static bool has_reached_own_markers(const emuprof *core)
 {
-    const struct recorder *recorder = &handle_follower(core)->recorder;
+    const struct recorder *recorder = handle_recorder(core);
     const struct frames *frames = &recorder->frames;
     char *const *texts = core->settings.texts;
-    return recorder->window_open && (!texts[SETTING_TO] || recorder->window_closed) &&
+    return recorder->window.has_opened && (!texts[SETTING_TO] || recorder->window.has_closed) &&
            (!frames->tracked || frames->started) &&
            (!texts[SETTING_FRAME_END] || frames->ended_by_marker);
 }
 
 bool emuprof_reached_markers(const emuprof *prof)
 {
-    if (!prof->capture.follower_count)
+    if (!handle_recorder(prof))
         return true;
     bool has_reached = !unreached_stop(prof->first);
     for (const emuprof *core = prof->first; core && has_reached; core = core->next)
@@ -148,14 +153,10 @@ const emuprof *ending_core(const emuprof *first, size_t *index)
 
 bool ending_describe(const emuprof *prof, struct profile *profile)
 {
-    const struct follower *follower = handle_follower(prof);
     profile->stop.reason = (enum profile_stop_reason)own_stop(prof);
-    profile->stop.address = follower->at.rest;
-    if (follower->recorder.ended) {
-        if (follower->end_address != NO_ADDRESS)
-            profile->stop.address = follower->end_address;
+    profile->stop.address = capture_end_address(&prof->capture);
+    if (has_ended(prof))
         return true;
-    }
     const char *unreached = unreached_stop(prof->first);
     if (unreached && !(profile->stop.unreached = text_to_utf8(unreached)))
         return false;

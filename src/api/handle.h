@@ -2,6 +2,8 @@
 #ifndef EMUPROF_API_HANDLE_H
 #define EMUPROF_API_HANDLE_H
 
+#include <pthread.h>
+
 #include "api/output_names.h"
 #include "api/settings.h"
 
@@ -45,9 +47,10 @@ struct emuprof {
     struct output_names outputs;
 };
 
-static inline struct follower *handle_follower(const emuprof *prof)
+/* NULL with profiling off. */
+static inline struct recorder *handle_recorder(const emuprof *prof)
 {
-    return prof->capture.followers[0];
+    return prof->capture.recorders[0];
 }
 
 /* Prints the error and gives -1. */
@@ -66,7 +69,7 @@ bool ending_describe(const emuprof *prof, struct profile *profile);
 /* remarks.c: the library's own notes on one core. Gives false without memory. */
 bool remarks_add(const emuprof *core, struct profile *profile);
 
-/* markers.c: gives each follower the stop address, the frame markers and the window. */
+/* markers.c: gives the capture the stop address, the frame markers and the window. */
 bool markers_apply(emuprof *prof, struct error *error);
 
 #endif

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "api/handle.h"
+#include "base/array.h"
 #include "base/text.h"
-#include "capture/translations.h"
 
 static bool blame(const emuprof *prof, enum text_setting setting, struct error *error)
 {
@@ -38,7 +38,7 @@ static bool is_known_to_a_joined_core(const emuprof *first, const char *name)
     return false;
 }
 
-static bool apply_stop(const emuprof *prof, struct follower *follower, struct error *error)
+static bool apply_stop(emuprof *prof, struct error *error)
 {
     const char *text = prof->settings.texts[SETTING_STOP_AT];
     uint64_t number;
@@ -48,9 +48,7 @@ static bool apply_stop(const emuprof *prof, struct follower *follower, struct er
         return true;
     if (!resolve(prof, SETTING_STOP_AT, &address, error))
         return false;
-    follower->stop_address = follower->blocks.fence = address;
-    blocks_drop(&follower->blocks, address, address);
-    translations_drop(prof->uc, prof->capture.fast_stores, address, address + 1);
+    capture_set_stop_address(&prof->capture, address);
     return true;
 }
 
@@ -133,13 +131,13 @@ bool markers_apply(emuprof *prof, struct error *error)
     if (knows(prof, prof->first->settings.texts[SETTING_STOP_AT]) &&
         !inherit(prof, SETTING_STOP_AT))
         return error_no_memory(error);
-    for (size_t i = 0; i < prof->capture.follower_count; i++) {
-        struct follower *follower = prof->capture.followers[i];
-        if (!apply_stop(prof, follower, error) || !apply_frames(prof, &follower->recorder, error) ||
-            !apply_window(prof, &follower->recorder, error))
+    for (size_t i = 0; i < ARRAY_LENGTH(prof->capture.recorders); i++) {
+        struct recorder *recorder = prof->capture.recorders[i];
+        if (recorder &&
+            !(apply_frames(prof, recorder, error) && apply_window(prof, recorder, error)))
             return false;
     }
-    return true;
+    return apply_stop(prof, error);
 }
 
 /* A profile has one core's frames: those of the first that has the marker. */

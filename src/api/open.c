@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "api/ending.h"
 #include "api/handle.h"
 #include "base/output_file.h"
 
@@ -55,6 +54,19 @@ static bool add_image(emuprof *prof, const struct core *core, const emuprof_imag
     return true;
 }
 
+static bool compile_pattern(const emuprof *prof, enum text_setting setting, regex_t *pattern,
+                            bool *is_given, struct error *error)
+{
+    const char *text = prof->settings.texts[setting];
+    int problem = text ? regcomp(pattern, text, REG_EXTENDED | REG_NOSUB) : 0;
+    *is_given = text && !problem;
+    if (!problem)
+        return true;
+    char words[200];
+    regerror(problem, pattern, words, sizeof words);
+    return error_set(error, "%s '%s': %s", settings_origin(&prof->settings, setting), text, words);
+}
+
 static bool load_firmware(emuprof *prof, const struct core *core, const char *elf_path,
                           const emuprof_options *options, struct error *error)
 {
@@ -71,15 +83,9 @@ static bool load_firmware(emuprof *prof, const struct core *core, const char *el
     if (labels &&
         !(spares_input(prof, labels, error) && labels_read(&firmware->labels, labels, error)))
         return false;
-    const char *idle = prof->settings.texts[SETTING_IDLE];
-    int problem = idle ? regcomp(&firmware->idle, idle, REG_EXTENDED | REG_NOSUB) : 0;
-    firmware->has_idle = idle && !problem;
-    if (!problem)
-        return true;
-    char words[200];
-    regerror(problem, &firmware->idle, words, sizeof words);
-    return error_set(error, "%s '%s': %s", settings_origin(&prof->settings, SETTING_IDLE), idle,
-                     words);
+    return compile_pattern(prof, SETTING_IDLE, &firmware->idle, &firmware->has_idle, error) &&
+           compile_pattern(prof, SETTING_FAILURE, &firmware->failure, &firmware->has_failure,
+                           error);
 }
 
 static bool check_outputs(emuprof *prof, struct error *error)
@@ -107,18 +113,19 @@ static bool start_profiling(emuprof *prof, const char *elf_path, const emuprof_o
 {
     const struct core *core = core_of(prof->uc, error);
     if (!core || !load_firmware(prof, core, elf_path, options, error) ||
-        !ending_check_settings(&prof->settings, error) ||
         (prof->first == prof && !check_outputs(prof, error)))
         return false;
 
     struct capture *capture = &prof->capture;
-    capture->uc = prof->uc;
-    capture->kind = prof->settings.capture;
-    capture->fed = options->feeds_blocks;
-    if (!capture_init(capture, core, &prof->firmware, prof->settings.max_nodes))
+    struct capture_setup setup = {.uc = prof->uc,
+                                  .core = core,
+                                  .firmware = &prof->firmware,
+                                  .kind = prof->settings.capture,
+                                  .is_fed = options->feeds_blocks,
+                                  .takes_wall_time = prof->settings.mode == EMUPROF_MODE_WALL,
+                                  .most_nodes = prof->settings.max_nodes};
+    if (!capture_init(capture, &setup))
         return error_no_memory(error);
-    if (prof->settings.mode == EMUPROF_MODE_WALL)
-        recorder_use_wall_time(&handle_follower(prof)->recorder);
     prof->names_deferred = prof->first == prof && options->defer_names;
     return (prof->first->names_deferred || markers_apply(prof, error)) &&
            capture_attach(capture, error);
@@ -133,6 +140,8 @@ static void destroy(emuprof *prof)
     labels_free(&prof->firmware.labels);
     if (prof->firmware.has_idle)
         regfree(&prof->firmware.idle);
+    if (prof->firmware.has_failure)
+        regfree(&prof->firmware.failure);
     for (size_t i = 0; i < prof->note_count; i++)
         free(prof->notes[i]);
     free(prof->notes);
@@ -203,10 +212,9 @@ int emuprof_add_image(emuprof *prof, const emuprof_image *image)
     struct error error;
     if (!prof->capture.uc)
         return 0;
-    if (!add_image(prof, handle_follower(prof)->core, image, &error))
+    if (!add_image(prof, prof->capture.core, image, &error))
         return handle_fail(prof, &error);
-    for (size_t i = 0; i < prof->capture.follower_count; i++)
-        blocks_drop(&prof->capture.followers[i]->blocks, 0, UINT32_MAX);
+    capture_forget_code(&prof->capture, 0, UINT32_MAX);
     return 0;
 }
 

@@ -19,7 +19,7 @@ static bool remark(struct profile *profile, const char *text)
 /* A mistyped pattern would otherwise pass idle off as work without a word. */
 static bool idle_pattern_is_unused(const emuprof *core)
 {
-    const struct functions *functions = &handle_follower(core)->recorder.functions;
+    const struct functions *functions = &handle_recorder(core)->functions;
     for (size_t i = 0; core->firmware.has_idle && i < functions->count; i++) {
         const struct function *function = &functions->items[i];
         if ((function->roles & ROLE_IDLE) &&
@@ -51,11 +51,11 @@ static bool has_named_image(const struct firmware *firmware)
 
 static bool remark_on_missing_image(const emuprof *core, struct profile *profile)
 {
-    const struct recorder *recorder = &handle_follower(core)->recorder;
+    const struct recorder *recorder = handle_recorder(core);
     const struct profile_site *hottest = NULL;
     uint64_t unnamed = 0;
-    for (size_t i = 0; has_named_image(&core->firmware) && i < recorder->site_count; i++) {
-        const struct profile_site *site = &recorder->sites[i];
+    for (size_t i = 0; has_named_image(&core->firmware) && i < recorder->sites.count; i++) {
+        const struct profile_site *site = &recorder->sites.items[i];
         if (recorder->functions.items[site->function].kind != PROFILE_FUNCTION_ADDRESS ||
             is_in_stripped_image(&core->firmware, site->address))
             continue;
@@ -76,12 +76,12 @@ static bool remark_on_missing_image(const emuprof *core, struct profile *profile
 
 static bool wrote_unseen_mask(const emuprof *core)
 {
-    const struct follower *follower = handle_follower(core);
-    const struct recorder *recorder = &follower->recorder;
-    for (size_t i = 0; follower->core == &core_thumb_application && i < recorder->site_count; i++) {
+    const struct recorder *recorder = handle_recorder(core);
+    for (size_t i = 0; core->capture.core == &core_thumb_application && i < recorder->sites.count;
+         i++) {
         uint8_t code[ISA_LONGEST_INSTRUCTION];
-        little_put_word(code, recorder->sites[i].encoding);
-        struct instruction instruction = follower->core->isa->decode(code, 0);
+        little_put_word(code, recorder->sites.items[i].encoding);
+        struct instruction instruction = core->capture.core->isa->decode(code, 0);
         if (instruction.masks && instruction.size == ISA_LONGEST_INSTRUCTION) /* MSR, not CPS */
             return true;
     }

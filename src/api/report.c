@@ -34,12 +34,11 @@ static bool finish_cores(emuprof *first, size_t stopped, struct profile *profile
 
     size_t i = 0;
     for (emuprof *core = first; fine && core; core = core->next, i++) {
-        struct follower *follower = handle_follower(core);
         const char *name = core->settings.texts[SETTING_CORE];
         snprintf(names[i], sizeof names[i], "core%u", (unsigned)i);
         capture_catch_up(&core->capture);
-        cores[i] = (struct recorded_core){&follower->recorder, name ? name : names[i],
-                                          follower->core->isa};
+        cores[i] = (struct recorded_core){handle_recorder(core), name ? name : names[i],
+                                          core->capture.core->isa};
     }
     fine = fine && recorders_finish(cores, count, stopped, profile);
     free(cores);
@@ -60,11 +59,11 @@ static bool add_window(const emuprof *first, struct profile *profile)
         char *window = text_format("%s..%s", from ? from : "", to ? to : "");
         bool copied = window && copy_text(&profile->window, window);
         free(window);
-        profile->window_closed = handle_follower(first)->recorder.window_closed;
+        profile->window_closed = handle_recorder(first)->window.has_closed;
         return copied;
     }
     for (const emuprof *core = first; core; core = core->next) {
-        if (handle_follower(core)->recorder.ever_paused)
+        if (handle_recorder(core)->window.was_ever_paused)
             return copy_text(&profile->window, "paused by the host");
     }
     return true;

@@ -96,7 +96,7 @@ static struct loop *loop_closed_by(const struct blocks *blocks, const struct blo
     struct recorder *recorder = blocks->recorder;
     bool jumps_back = exit->flow == FLOW_JUMP && exit->target <= block->shape.last &&
                       functions_holds(&recorder->functions, block->place.function, exit->target);
-    if (recorder->wall_time || !(jumps_back || exit->flow == FLOW_INDIRECT_JUMP))
+    if (recorder->wall.is_on || !(jumps_back || exit->flow == FLOW_INDIRECT_JUMP))
         return NULL;
     struct loop *loop = loops_find(blocks->loops, block->shape.last, exit->target);
     recorder->failed |= !loop;

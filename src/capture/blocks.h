@@ -6,7 +6,7 @@
 
 #include "capture/loops.h"
 #include "capture/speed_ups.h"
-#include "isa/shape.h"
+#include "isa/block_shape.h"
 #include "record/recorder.h"
 
 /* In place of a size: as far as the next branch. */

@@ -4,22 +4,30 @@
 
 #include "base/array.h"
 #include "base/hints.h"
+#include "capture/check.h"
+#include "capture/follower.h"
 #include "capture/translations.h"
 
-bool capture_init(struct capture *capture, const struct core *core, const struct firmware *firmware,
-                  size_t most_nodes)
+bool capture_init(struct capture *capture, const struct capture_setup *setup)
 {
-    if (capture->kind == CAPTURE_AS_HOST_RUNS && capture->fed)
-        capture->kind = CAPTURE_BLOCK;
+    capture->uc = setup->uc;
+    capture->core = setup->core;
+    capture->fed = setup->is_fed;
+    capture->kind =
+        setup->kind == CAPTURE_AS_HOST_RUNS && setup->is_fed ? CAPTURE_BLOCK : setup->kind;
     size_t count = capture->kind == CAPTURE_CHECK ? 2 : 1;
     while (capture->follower_count < count) {
-        struct follower *follower = follower_new(capture->uc, core, firmware, most_nodes);
+        struct follower *follower =
+            follower_new(setup->uc, setup->core, setup->firmware, setup->most_nodes);
         if (!follower)
             return false;
         follower->by_instruction = capture->kind != CAPTURE_BLOCK && !capture->follower_count;
-        follower->fed = capture->fed;
+        follower->hook.is_fed = capture->fed;
         follower->quirks.hides_fault_place &=
             capture->kind != CAPTURE_CHECK; /* it has a code hook */
+        if (setup->takes_wall_time)
+            recorder_use_wall_time(&follower->recorder);
+        capture->recorders[capture->follower_count] = &follower->recorder;
         capture->followers[capture->follower_count++] = follower;
     }
     return true;
@@ -82,8 +90,8 @@ bool capture_attach(struct capture *capture, struct error *error)
 
     /* Code that is already translated would run past the new hooks. */
     translations_drop(capture->uc, capture->fast_stores, 0, UINT32_MAX);
-    return !capture->followers[0]->recorder.wall_time ||
-           sampler_start(&capture->sampler, capture->followers[0], error);
+    return !capture->followers[0]->recorder.wall.is_on ||
+           wall_clock_start(capture->followers[0], error);
 }
 
 void capture_catch_up(struct capture *capture)
@@ -105,7 +113,8 @@ void capture_catch_up(struct capture *capture)
 
 void capture_detach(struct capture *capture)
 {
-    sampler_stop(&capture->sampler);
+    if (capture->follower_count)
+        wall_clock_stop(&capture->followers[0]->wall);
     if (capture->hook_count) /* deleting a hook would drop its blocks one by one, which is slow */
         translations_drop(capture->uc, capture->fast_stores, 0, UINT32_MAX);
     remove_hooks(capture, 0);
@@ -119,6 +128,7 @@ void capture_free(struct capture *capture)
     capture_detach(capture);
     while (capture->follower_count)
         follower_free(capture->followers[--capture->follower_count]);
+    capture->recorders[0] = capture->recorders[1] = NULL;
 }
 
 /*
@@ -130,7 +140,7 @@ static void purge_deleted_hooks(const struct capture *capture, const struct run 
     size_t exits;
     uint64_t begin = run->begin & ~(uint64_t)capture->followers[0]->core->pc_flag;
     uint8_t mapped;
-    if (stop_exit_engine_has_any(capture->uc, &exits) ||
+    if (engine_has_exits(capture->uc, &exits) ||
         uc_mem_read(capture->uc, begin, &mapped, 1) != UC_ERR_OK)
         return;
     translations_drop(capture->uc, capture->fast_stores, begin, begin + 1);
@@ -149,18 +159,6 @@ static void change_to_block_hook(struct capture *capture, const struct run *run)
     translations_drop(capture->uc, capture->fast_stores, 0, UINT32_MAX);
 }
 
-static uc_err run_to_stop_address(struct follower *follower, const struct run *run)
-{
-    struct stop_exit outer = follower->stop_exit;
-    uc_err result = UC_ERR_NOMEM;
-    if (stop_exit_set(&follower->stop_exit, follower->uc, follower->stop_address, run->until,
-                      &outer))
-        result = uc_emu_start(follower->uc, run->begin, run->until, run->timeout, run->count);
-    stop_exit_clear(&follower->stop_exit, follower->uc);
-    follower->stop_exit = outer;
-    return result;
-}
-
 static NEVER_INLINE uc_err run_with_care(struct capture *capture, uint64_t begin, uint64_t until,
                                          uint64_t timeout, size_t count)
 {
@@ -172,8 +170,8 @@ static NEVER_INLINE uc_err run_with_care(struct capture *capture, uint64_t begin
     for (size_t i = 0; i < capture->follower_count; i++)
         follower_begin_run(capture->followers[i], &run, &outer[i]);
 
-    if (first->stop_address != NO_ADDRESS)
-        run.result = run_to_stop_address(first, &run);
+    if (first->stop.address != NO_ADDRESS)
+        run.result = stop_address_run(first, &run);
     else
         run.result = uc_emu_start(capture->uc, run.begin, run.until, run.timeout, run.count);
 
@@ -194,6 +192,8 @@ uc_err capture_run(struct capture *capture, uint64_t begin, uint64_t until, uint
 
 void capture_feed(struct capture *capture, uint64_t address, uint32_t size)
 {
+    if (!capture->uc || !capture->fed)
+        return;
     if (capture->kind == CAPTURE_BLOCK)
         follower_on_block(capture->uc, address, size, capture->followers[0]);
     else if (capture->kind == CAPTURE_CHECK)

@@ -1,5 +1,6 @@
-/* Both captures at once. They are compared at the first instruction of every block. */
-#include "capture/capture.h"
+#include "capture/check.h"
+
+#include "capture/follower.h"
 
 static bool have_same_chain(const struct follower *code, const struct follower *block)
 {
@@ -31,7 +32,7 @@ void check_on_block(uc_engine *uc, uint64_t address, uint32_t size, void *user)
     struct follower *block = capture->followers[1];
     (void)uc;
     follower_note_caller(block, (uint32_t)address, __builtin_return_address(0));
-    capture->followers[0]->shares_hook = block->shares_hook;
+    capture->followers[0]->hook.is_shared = block->hook.is_shared;
     follower_begin_early(capture->followers[0], (uint32_t)address, size);
     follower_step(block, (uint32_t)address, size);
     checkpoint->previous_address = checkpoint->address;

@@ -9,9 +9,6 @@
 #include "isa/isa.h"
 #include "record/functions.h"
 
-/* For an exception whose number nothing shows: this, plus its handler's address. */
-#define CORE_UNNUMBERED 0x10001U
-
 struct core_view {
     uint32_t sp;
     uint32_t link;

@@ -85,7 +85,7 @@ static void count(struct follower *follower, struct block *block, uint32_t sp_af
     follower->at.flow = shape->guards_left ? FLOW_NEXT : shape->exit.flow;
     if (follower->at.flow == FLOW_NEXT)
         follower_add_straight(follower, block->count, block->discount);
-    if (recorder->from.kind || recorder->to.kind)
+    if (recorder->window.from.kind || recorder->window.to.kind)
         record_edge(recorder, EDGE_INSTRUCTION, recorder_ran(recorder));
 }
 
@@ -160,7 +160,7 @@ static struct loop *loop_closed(struct follower *follower, const struct block *b
 {
     struct recorder *recorder = &follower->recorder;
     const struct activation *top = recorder->top;
-    if (!recorder->counting || recorder->wall_time)
+    if (!recorder->counting || recorder->wall.is_on)
         return NULL;
     if (to.function == block->place.function)
         return to.address <= block->shape.last ? block->loop : NULL;

@@ -66,7 +66,7 @@ static inline uint32_t exceptions_number(const struct follower *follower,
     return follower->core->cause(follower->uc, follower->recorder.functions.firmware, handler);
 }
 
-/* ---- exceptions_apply.c ---- */
+/* ---- exceptions_record.c ---- */
 
 /* Tells the recorder, once the core rests where the code that was running had got to. */
 void exceptions_apply(struct follower *follower, const struct event *event, uint32_t address);

@@ -4,13 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "capture/sampler.h"
-#include "capture/translations.h"
-
-enum {
-    MOST_FREE_INSTRUCTIONS = 65536,
-    LONGEST_STRAIGHT_RUN = 65536 /* in ticks: a spent budget waits so long for a branch */
-};
+#include "base/bounds.h"
 
 struct follower *follower_new(uc_engine *uc, const struct core *core,
                               const struct firmware *firmware, size_t most_nodes)
@@ -24,8 +18,8 @@ struct follower *follower_new(uc_engine *uc, const struct core *core,
     follower->at.block = &follower->blocks.none;
     follower->budget.deadline = NO_DEADLINE;
     follower->reset_address = image_contents(firmware->images[0])->entry;
-    follower->stop_address = follower->end_address = NO_ADDRESS;
-    follower->nested_end = follower->replay = follower->caller_address = NO_ADDRESS;
+    follower->stop.address = follower->stop.reached_at = NO_ADDRESS;
+    follower->nested_end = follower->replay = follower->hook.address = NO_ADDRESS;
     if (!recorder_init(&follower->recorder, firmware, most_nodes) ||
         !blocks_init(&follower->blocks, uc, core->isa, &follower->recorder, &follower->loops)) {
         follower_free(follower);
@@ -34,8 +28,8 @@ struct follower *follower_new(uc_engine *uc, const struct core *core,
     follower->quirks = unicorn_quirks();
     follower->blocks.none.exit = exit_from_rest;
     follower->names = (struct kernel_names){.uc = uc, .firmware = firmware};
-    follower->recorder.name_thread = kernel_names_current;
-    follower->recorder.namer_user = &follower->names;
+    follower->recorder.threads.namer = kernel_names_current;
+    follower->recorder.threads.namer_user = &follower->names;
     return follower;
 }
 
@@ -50,36 +44,11 @@ void follower_free(struct follower *follower)
     free(follower);
 }
 
-static uint64_t least(uint64_t one, uint64_t other)
-{
-    return one < other ? one : other;
-}
-
-static uint64_t until(uint64_t now, uint64_t then)
-{
-    return then > now ? then - now : 0;
-}
-
-/* At least this many instructions may run before the budget is spent. */
-static inline uint64_t budget_left(const struct follower *follower)
-{
-    const struct recorder *recorder = &follower->recorder;
-    const struct budget *budget = &follower->budget;
-    if (budget->deadline == NO_DEADLINE)
-        return UINT64_MAX;
-    if (recorder->ended || recorder->failed)
-        return 0;
-    uint64_t left = until(recorder_ticks(recorder), budget->deadline);
-    if (follower->blocks.speed_ups.count)
-        left = least(left, until(recorder_ran(recorder), budget->set_at + MOST_FREE_INSTRUCTIONS));
-    return left;
-}
-
 void follower_set_limit(struct follower *follower)
 {
     const struct recorder *recorder = &follower->recorder;
     const struct position *at = &follower->at;
-    uint64_t room = least(budget_left(follower), recorder_until_edge(recorder));
+    uint64_t room = least_of(budget_left(follower), recorder_until_edge(recorder));
     if (!recorder->counting || recorder->failed || at->redirected || at->resets ||
         at->has_announcement || at->completes_sp || follower_rests(follower) ||
         loops_are_tracing(&follower->loops, recorder) ||
@@ -87,73 +56,16 @@ void follower_set_limit(struct follower *follower)
         room = 0;
     if (follower->by_instruction)
         follower->is_wary =
-            follower_may_stop_and_replay(follower, follower->stop_address != NO_ADDRESS);
-    atomic_store_explicit(&follower->limit, recorder->now + least(room, UINT64_MAX - recorder->now),
+            follower_may_stop_and_replay(follower, follower->stop.address != NO_ADDRESS);
+    atomic_store_explicit(&follower->limit,
+                          recorder->now + least_of(room, UINT64_MAX - recorder->now),
                           memory_order_relaxed);
 }
 
-uint64_t follower_ticks(const struct follower *follower)
-{
-    const struct recorder *recorder = &follower->recorder;
-    if (!follower->runs) /* a host that does not wrap its runs may be anywhere */
-        return recorder_ticks(recorder) + follower_count(follower) - recorder->now;
-    bool straight = follower->straight_until == recorder_ran(recorder);
-    uint64_t hundredths = 100 * recorder_ran(recorder) - recorder->discount;
-    return recorder->slept + (hundredths - (straight ? follower->straight : 0) + 99) / 100;
-}
-
-/* A run may be over before the sampler first wakes, so at first the clock is read directly. */
-void follower_take_wall_time(struct follower *follower, bool between_runs)
-{
-    uint64_t clock =
-        follower->recorder.wall_now < UNSAMPLED_MICROSECONDS && follower->recorder.counting
-            ? sampler_clock()
-            : atomic_load_explicit(&follower->wall_clock, memory_order_relaxed);
-    if (clock <= follower->wall_seen)
-        return;
-    if (follower->started)
-        record_wall_time(&follower->recorder, clock - follower->wall_seen, between_runs);
-    follower->wall_seen = clock;
-}
-
-static bool has_run_out(const struct follower *follower)
-{
-    const struct budget *budget = &follower->budget;
-    enum flow flow = follower->at.flow;
-    /* Code may never come to a branch: blank memory, or a jump that no manual defines. */
-    bool awaits_branch = flow == FLOW_NEXT && follower->straight < 100 * LONGEST_STRAIGHT_RUN;
-    if (awaits_branch || recorder_ran(&follower->recorder) == budget->begun)
-        return false;
-    return !budget_left(follower) ||
-           (budget->at_barrier && (flow == FLOW_BARRIER || flow == FLOW_TRAP_RETURN));
-}
-
-static void stop(struct follower *follower)
+void follower_stop_run(struct follower *follower)
 {
     follower->stopping = true;
     uc_emu_stop(follower->uc);
-}
-
-static void run_out(struct follower *follower)
-{
-    follower->ran_out = true;
-    follower->budget =
-        (struct budget){.deadline = NO_DEADLINE, .begun = recorder_ran(&follower->recorder)};
-    stop(follower);
-}
-
-void follower_reach_stop(struct follower *follower)
-{
-    if (!follower->recorder.ended)
-        follower->end_address = follower->started ? follower->at.rest : follower->stop_address;
-    record_end(&follower->recorder);
-    follower->stop_address = NO_ADDRESS;
-}
-
-void follower_stop_before_handler(struct follower *follower)
-{
-    follower_reach_stop(follower);
-    follower->owes_stop = true;
 }
 
 void follower_begin_block(struct follower *follower, struct block *block)
@@ -194,50 +106,21 @@ static struct block *next_block(struct follower *follower, uint32_t address, uin
     return longer ? longer : block;
 }
 
-/* Unicorn ignores a write to PC in an IT block, so one that runs on from this block counts too. */
-static bool leads_to_stop(const struct follower *follower, const struct block *block)
-{
-    return block_holds(block, follower->stop_address) ||
-           (block->shape.guards_left &&
-            follower->stop_address - block->end < follower->core->page_size);
-}
-
-/* Sets the exit in mid-run, and has Unicorn translate the block again and begin it afresh. */
-static void near_stop(struct follower *follower, uint32_t address)
-{
-    follower->is_near_stop = true;
-    follower->recorder.failed |= !stop_exit_set(&follower->stop_exit, follower->uc,
-                                                follower->stop_address, follower->until, NULL);
-    translations_drop(follower->uc, NULL, address,
-                      follower->stop_address + 1); /* all of it is code */
-    uint64_t pc = address | follower->core->pc_flag;
-    uc_reg_write(follower->uc, follower->core->pc, &pc);
-}
-
 /* Gives the block that began, or NULL. */
 static struct block *enter(struct follower *follower, uint32_t address, uint32_t size)
 {
-    if (follower->owes_stop) {
-        stop(follower);
+    if (follower->stop.is_owed) {
+        follower_stop_run(follower);
         return NULL;
     }
-    if (has_run_out(follower) && address != follower->stop_address) {
-        run_out(follower);
+    if (budget_is_spent(follower) && address != follower->stop.address) {
+        budget_end_run(follower);
         return NULL;
     }
     struct block *block = next_block(follower, address, size);
-    if (!block)
+    if (!block ||
+        (follower->stop.address != NO_ADDRESS && stop_address_intercepts(follower, block)))
         return NULL;
-    if (block_holds(block, follower->stop_address) && !follower->runs) {
-        follower_reach_stop(follower);
-        stop(follower);
-        return NULL;
-    }
-    if (follower->runs && !follower->stop_exit.exits && follower->stop_address != NO_ADDRESS &&
-        leads_to_stop(follower, block)) {
-        near_stop(follower, address);
-        return NULL;
-    }
     if (follower->at.rest_counted && block->count == 1 && block->shape.exit.flow == FLOW_BREAK)
         return NULL;
     follower_begin_block(follower, block);
@@ -253,10 +136,10 @@ static bool is_replay(struct follower *follower, uint32_t address)
 
 static void note_bare_start(struct follower *follower, uint32_t address)
 {
-    if (follower->runs || follower->by_instruction || follower->bare)
+    if (follower->runs || follower->by_instruction || follower->bare.is_on)
         return;
-    follower->bare = true;
-    follower->bare_since = follower->recorder.now;
+    follower->bare.is_on = true;
+    follower->bare.since = follower->recorder.now;
     record_doubt(&follower->recorder, PROFILE_DOUBT_BARE_START, address, 0);
 }
 
@@ -265,21 +148,21 @@ void follower_step(struct follower *follower, uint32_t address, uint32_t size)
     struct block *last = follower->at.block;
     if (follower->recorder.failed) {
         if (follower->budget.deadline != NO_DEADLINE && follower->recorder.uncounted++ % 2)
-            run_out(follower);
+            budget_end_run(follower);
         return;
     }
     if (follower_has_left(follower, address) || is_replay(follower, address))
         return;
-    if (follower->recorder.wall_time)
-        follower_take_wall_time(follower, false);
+    if (follower->recorder.wall.is_on)
+        wall_clock_charge(follower, false);
     note_bare_start(follower, address);
     follower->nested_end = NO_ADDRESS;
     follower->ran_out &= follower->runs > 0; /* a bare host has started again */
 
-    follower->owes_stop = false;
+    follower->stop.is_owed = false;
     bool ordinary = follower_arrive(follower, address, false);
-    if (follower->recorder.ended && follower->end_address == NO_ADDRESS)
-        follower->end_address = address;
+    if (follower->recorder.ended && follower->stop.reached_at == NO_ADDRESS)
+        follower->stop.reached_at = address;
     struct block *next = follower->at.rest == address ? enter(follower, address, size) : NULL;
     if (next && !next->guards && *blocks_slot(&follower->blocks, address) != next)
         blocks_favour(&follower->blocks, next);

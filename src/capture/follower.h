@@ -12,12 +12,11 @@
 
 #include "base/unicorn_quirks.h"
 #include "capture/blocks.h"
+#include "capture/budget.h"
 #include "capture/core.h"
 #include "capture/kernel_names.h"
-#include "capture/stop_exit.h"
-
-#define NO_DEADLINE UINT64_MAX
-#define UNSAMPLED_MICROSECONDS 1000
+#include "capture/stop_address.h"
+#include "capture/wall_clock.h"
 
 /* Where the core is in the code, and what the host has said about it. */
 struct position {
@@ -57,19 +56,25 @@ struct announcements {
     size_t count;
 };
 
-/* What ends a run early. */
-struct budget {
-    uint64_t deadline; /* in ticks */
-    uint64_t begun;    /* instructions run before this run */
-    uint64_t set_at;   /* and before the deadline was set */
-    bool at_barrier;
-};
-
 /* A faulting access that Unicorn did not place. The core's `cut` is the first that it can be. */
 struct fault {
     bool pending;
     uint32_t reported_pc;
     uint32_t bound; /* instructions from there to the last that it can be */
+};
+
+/* How the block hook is called. */
+struct block_hook {
+    bool is_fed;        /* by the host's own, through emuprof_block */
+    bool is_shared;     /* the host has one too, which may come first and stop the run */
+    const void *caller; /* the code that called it for the block at `address` */
+    uint32_t address;
+};
+
+/* Blocks that come from a bare uc_emu_start, though the host has wrapped other runs. */
+struct bare_run {
+    bool is_on;
+    uint64_t since; /* the recorder's `now` when it began */
 };
 
 /* One call of uc_emu_start. */
@@ -103,38 +108,24 @@ struct follower {
     bool is_wary;     /* any block's last branch may be run again */
     unsigned runs;    /* wrapped runs in progress */
 
-    struct budget budget;
     uint32_t nested_end; /* where a nested run has left PC, until the outer one moves on */
     bool stopping;       /* the hook has asked Unicorn to stop */
-    bool owes_stop;      /* it will at the next block */
-    bool ran_out;
-    uint32_t spare_sp; /* what was last written to MSP while PSP was in use, or 0 */
+    bool ran_out;        /* and the budget was why */
+    uint32_t spare_sp;   /* what was last written to MSP while PSP was in use, or 0 */
     uint32_t reset_address;
-    uint32_t stop_address;
-    uint32_t end_address; /* where it was reached; NO_ADDRESS until then */
-    struct stop_exit stop_exit;
-    bool is_near_stop; /* a block that leads to it has been seen, so every run sets that exit */
-    uint64_t until;    /* of the run in progress, if follower_run began it */
-    struct kernel_names names;
-
-    /* If that many instructions have run, the last ones end in no branch. */
-    uint64_t straight_until;
-    uint64_t straight; /* their hundredths of ticks */
-
-    bool bare; /* blocks are coming from outside a wrapped run */
-    uint64_t bare_since;
-    bool fed;           /* by the host's block hook */
-    bool shares_hook;   /* the host has a block hook of its own */
-    const void *caller; /* of our hook, for the block at `caller_address` */
-    uint32_t caller_address;
-    struct unicorn_quirks quirks;
     uint32_t replay; /* a branch that has been counted, and that Unicorn will run again */
+    struct unicorn_quirks quirks;
+
+    struct budget budget;
+    struct straight_run straight;
+    struct stop_address stop;
+    struct wall_clock wall;
+    struct block_hook hook;
+    struct bare_run bare;
     struct fault fault;
     struct announcements announcements;
+    struct kernel_names names;
     struct map counted_rests; /* by PC and SP: breakpoints that an exception found counted */
-
-    _Atomic uint64_t wall_clock; /* microseconds, moved on by the sampler */
-    uint64_t wall_seen;
 };
 
 /* Gives NULL without memory. */
@@ -160,14 +151,14 @@ void follower_follow_code(struct follower *follower, uint32_t address);
 void follower_note_translation(struct follower *follower, const uc_tb *translated);
 void follower_note_caller(struct follower *follower, uint32_t address, const void *caller);
 
-/* ---- exits.c ---- */
+/* ---- quick_edges.c ---- */
 
 block_exit exit_by_jump, exit_by_call, exit_by_tail_call, exit_by_return,
     exit_by_return_with_new_sp, exit_by_indirect_call, exit_by_indirect_call_or_move,
     exit_by_indirect_jump, exit_without_branch, exit_by_looping, exit_by_barrier,
     exit_in_next_function, exit_from_rest;
 
-/* ---- edges.c ---- */
+/* ---- edge_learning.c ---- */
 
 /* The core has gone from one block to the next by the first's own exit. */
 void follower_learn_edge(struct follower *follower, struct block *last, struct block *next);
@@ -193,18 +184,10 @@ static inline void follower_expect_surprise(struct follower *follower)
     follower_leave_quick_paths(follower);
 }
 
-/* Inside a run, as of the last branch or barrier. */
-uint64_t follower_ticks(const struct follower *follower);
+/* Asks Unicorn to end the run before the block that it has just reported. */
+void follower_stop_run(struct follower *follower);
 
 void follower_begin_block(struct follower *follower, struct block *block);
-void follower_reach_stop(struct follower *follower);
-
-/*
- * An exception has been taken at the stop address. The profile ends as if the run had ended there
- * first, and the run ends before the handler's first instruction.
- */
-void follower_stop_before_handler(struct follower *follower);
-void follower_take_wall_time(struct follower *follower, bool between_runs);
 
 /* ---- counting.c ---- */
 
@@ -220,9 +203,10 @@ static inline void follower_add_straight(struct follower *follower, uint32_t cou
                                          uint32_t discount)
 {
     uint64_t ran = recorder_ran(&follower->recorder);
-    bool continues = follower->straight_until == ran - count;
-    follower->straight = (continues ? follower->straight : 0) + 100U * count - discount;
-    follower->straight_until = ran;
+    bool continues = follower->straight.until == ran - count;
+    follower->straight.hundredths =
+        (continues ? follower->straight.hundredths : 0) + 100U * count - discount;
+    follower->straight.until = ran;
 }
 
 /* A block that may write the masks has just been counted. */
@@ -253,7 +237,7 @@ uint64_t follower_count(const struct follower *follower);
 /* As that, up to an address in the block in progress. */
 uint64_t follower_count_before(const struct follower *follower, uint32_t address);
 
-/* ---- arrival.c ---- */
+/* ---- surprises.c ---- */
 
 /*
  * The core is at this address: about to run it, or `halted` there. It then rests. Gives whether
@@ -288,12 +272,12 @@ void follower_count_to_pc(struct follower *follower);
 /* Counts all that has run, where no wrapped run's end has done so. */
 void follower_catch_up(struct follower *follower);
 
-/* ---- faults.c ---- */
+/* ---- fault_place.c ---- */
 
 /* Finds which access of the block in progress faulted, from the registers and the memory map. */
 void follower_place_fault(struct follower *follower, uc_err error, uint32_t reported_pc);
 
-/* ---- host_move.c ---- */
+/* ---- host_moves.c ---- */
 
 /* The host has moved a resting core, or its stack. */
 void follower_move(struct follower *follower, uint32_t to, uint32_t sp, uint32_t link,
@@ -358,15 +342,15 @@ static inline bool follower_may_stop_and_replay(const struct follower *follower,
     bool we_may_stop = may_meet_stop_address || follower->budget.deadline != NO_DEADLINE ||
                        follower->budget.at_barrier;
     return follower->quirks.has_stale_pc &&
-           (follower->shares_hook || follower->fed || (we_may_stop && !follower->runs));
+           (follower->hook.is_shared || follower->hook.is_fed || (we_may_stop && !follower->runs));
 }
 
 static inline bool follower_has_wall_time_due(const struct follower *follower)
 {
-    return follower->recorder.wall_time &&
-           (follower->recorder.wall_now < UNSAMPLED_MICROSECONDS ||
-            atomic_load_explicit(&follower->wall_clock, memory_order_relaxed) >
-                follower->wall_seen);
+    return follower->recorder.wall.is_on &&
+           (follower->recorder.wall.now < UNSAMPLED_MICROSECONDS ||
+            atomic_load_explicit(&follower->wall.microseconds, memory_order_relaxed) >
+                follower->wall.seen);
 }
 
 /*
@@ -375,12 +359,12 @@ static inline bool follower_has_wall_time_due(const struct follower *follower)
  */
 static inline bool follower_is_ready(const struct follower *follower)
 {
-    return follower_rests(follower) && !follower->runs && !follower->bare &&
+    return follower_rests(follower) && !follower->runs && !follower->bare.is_on &&
            !follower->fault.pending && !follower->recorder.failed &&
            !follower_has_wall_time_due(follower) &&
-           (follower->stop_address == NO_ADDRESS ||
-            !(follower->is_near_stop || follower->shares_hook || follower->fed ||
-              follower->caller_address == NO_ADDRESS));
+           (follower->stop.address == NO_ADDRESS ||
+            !(follower->stop.is_near || follower->hook.is_shared || follower->hook.is_fed ||
+              follower->hook.address == NO_ADDRESS));
 }
 
 /* Unicorn still calls our hook for code that an earlier hook has just moved away from. */

@@ -1,5 +1,5 @@
 /* The hooks, which decide the cost of profiling. */
-#include "capture/passing.h"
+#include "capture/quick_edges.h"
 
 enum {
     LONGEST_GUARDED_RUN = 16 /* bytes */
@@ -8,10 +8,10 @@ enum {
 /* Unicorn calls a hook straight from each block's code, unless there are others of its kind. */
 void follower_note_caller(struct follower *follower, uint32_t address, const void *caller)
 {
-    if (address != follower->caller_address)
-        follower->shares_hook = caller == follower->caller && !follower->fed;
-    follower->caller = caller;
-    follower->caller_address = address;
+    if (address != follower->hook.address)
+        follower->hook.is_shared = caller == follower->hook.caller && !follower->hook.is_fed;
+    follower->hook.caller = caller;
+    follower->hook.address = address;
 }
 
 NEVER_INLINE __attribute__((cold)) void exit_generally(struct block *last, uint64_t key,
@@ -108,7 +108,7 @@ void follower_on_code(uc_engine *uc, uint64_t address, uint32_t size, void *user
 static bool may_replay(const struct follower *follower, uint32_t address)
 {
     const struct shape *last = &follower->at.block->shape;
-    bool is_near_stop = follower->stop_address - address <= LONGEST_GUARDED_RUN;
+    bool is_near_stop = follower->stop.address - address <= LONGEST_GUARDED_RUN;
     return !follower->at.redirected &&
            ((follower->quirks.has_stale_pc && last->last_certain != last->last) ||
             follower_may_stop_and_replay(follower, is_near_stop));

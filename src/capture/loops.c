@@ -111,7 +111,7 @@ void loops_trace_block(struct follower *follower, const struct block *block)
         .depth = (uint8_t)(recorder->top - own),
         .is_entry = recorder->top->entered == recorder_clock(recorder) - block->count,
         .is_tail = recorder->top->flags & ACTIVATION_TAIL,
-        .masks = recorder->masks};
+        .masks = recorder->masking.masks};
     struct code code = block_code(&follower->blocks, block);
     for (uint32_t offset = 0; offset < code.size; offset += code_decode(&code, offset).size) {
         struct pass_step *step = &trace->steps[trace->step_count++];

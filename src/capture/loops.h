@@ -6,8 +6,8 @@
  * from another costs next to nothing.
  *
  * A way that repeats is traced once, instruction by instruction on the general path, and judged
- * (isa/pass.h). Most loops turn out to count, and from then on their jump is like any other. A way
- * that waits is idle each time that it is gone, once it has been gone twice in a row.
+ * (isa/loop_pass.h). Most loops turn out to count, and from then on their jump is like any other. A
+ * way that waits is idle each time that it is gone, once it has been gone twice in a row.
  *
  * Nothing here depends on where blocks or runs end, so every capture finds the same waits.
  */
@@ -15,7 +15,7 @@
 #define EMUPROF_CAPTURE_LOOPS_H
 
 #include "base/hints.h"
-#include "isa/pass.h"
+#include "isa/loop_pass.h"
 #include "record/recorder.h"
 
 struct block;

@@ -1,5 +1,5 @@
 /* Where runs begin and end, and what Unicorn's PC means there. */
-#include "capture/passing.h"
+#include "capture/quick_edges.h"
 
 enum {
     LONGEST_IT_BLOCK = 4
@@ -45,8 +45,8 @@ static void halt(struct follower *follower, uint32_t pc, bool may_be_on_breakpoi
     enum flow exit = follower->at.block->shape.exit.flow;
     bool unseen = !block_holds(follower->at.block, pc) && exit != FLOW_TRAP && exit != FLOW_BREAK;
     follower_arrive(follower, pc, true);
-    if (pc == follower->stop_address)
-        follower_reach_stop(follower);
+    if (pc == follower->stop.address)
+        stop_address_reach(follower);
     else if (unseen && may_be_on_breakpoint && follower->at.flow != FLOW_TRAP &&
              !follower->recorder.failed)
         count_breakpoint(follower, pc);
@@ -62,9 +62,9 @@ void follower_catch_up(struct follower *follower)
     else if (!follower_rests(follower))
         halt(follower, read_pc(follower), true);
 
-    if (follower->bare && recorder->doubts[PROFILE_DOUBT_BARE_START].events)
-        recorder->doubts[PROFILE_DOUBT_BARE_START].bound += recorder->now - follower->bare_since;
-    follower->bare = false;
+    if (follower->bare.is_on && recorder->doubts[PROFILE_DOUBT_BARE_START].events)
+        recorder->doubts[PROFILE_DOUBT_BARE_START].bound += recorder->now - follower->bare.since;
+    follower->bare.is_on = false;
     follower_set_limit(follower);
 }
 
@@ -87,7 +87,7 @@ ALWAYS_INLINE uint32_t pc_in_hook(const struct follower *follower, uint32_t to)
         return pc;
     bool replaces = block->place.is_entry && to == follower->recorder.top->return_address;
     bool is_next = block_can_reach(block, pc) && !(replaces && flow_is_indirect(flow));
-    return is_next && !follower->fed ? pc : start;
+    return is_next && !follower->hook.is_fed ? pc : start;
 }
 
 /* If a host's block hook came first, ours has not seen that the block began again. */
@@ -110,7 +110,7 @@ void follower_redirect(struct follower *follower, uint32_t to)
     if (!at->redirected) {
         at->cut = pc_in_hook(follower, to);
         at->laps = to == at->cut;
-        if (follower->shares_hook && !follower->by_instruction)
+        if (follower->hook.is_shared && !follower->by_instruction)
             doubt_loop_head(follower, at->cut);
     }
     at->returned |= to >= follower->core->lowest_exception_return;
@@ -175,8 +175,8 @@ ALWAYS_INLINE void open_run(struct follower *follower, uint64_t begin)
 
 void follower_begin_run(struct follower *follower, const struct run *run, struct outer_run *outer)
 {
-    if (follower->recorder.wall_time)
-        follower_take_wall_time(follower, !follower->runs);
+    if (follower->recorder.wall.is_on)
+        wall_clock_charge(follower, !follower->runs);
     if (follower->recorder.failed) {
         follower->runs++;
         return;
@@ -185,7 +185,7 @@ void follower_begin_run(struct follower *follower, const struct run *run, struct
         put_aside(follower, run, outer);
     else if (follower->fault.pending)
         settle_fault(follower, (uint32_t)run->begin & ~follower->core->pc_flag);
-    else if (!follower_rests(follower) || follower->bare)
+    else if (!follower_rests(follower) || follower->bare.is_on)
         follower_catch_up(follower);
     open_run(follower, run->begin);
 }
@@ -206,8 +206,8 @@ static bool correct_stale_pc(struct follower *follower, const struct run *run, u
     struct block *block = follower->at.block;
     enum flow flow = block->shape.exit.flow;
     uint32_t start = block->place.address;
-    if (!run->count || run->result != UC_ERR_OK || pc == run->until || follower->shares_hook ||
-        pc == follower->stop_address ||
+    if (!run->count || run->result != UC_ERR_OK || pc == run->until || follower->hook.is_shared ||
+        pc == follower->stop.address ||
         (block_holds(block, pc) && pc <= block->shape.last_certain) ||
         (flow != FLOW_NEXT && !flow_is_branch(flow) && pc >= block->shape.last && pc <= block->end))
         return false;
@@ -253,7 +253,7 @@ static bool correct_pc(struct follower *follower, const struct run *run, uint32_
         follower_place_fault(follower, run->result, pc);
         return true;
     }
-    if (follower->shares_hook || (!follower->at.block->runs && timed_out(follower, run)))
+    if (follower->hook.is_shared || (!follower->at.block->runs && timed_out(follower, run)))
         doubt_loop_head(follower, pc);
     return follower->quirks.has_stale_pc && correct_stale_pc(follower, run, pc);
 }
@@ -275,8 +275,8 @@ static void end_run(struct follower *follower, const struct run *run, uint32_t p
         follower_doubt_stale_pc(follower, pc);
     if (follower->started)
         halt(follower, pc, !follower_rests(follower));
-    else if (pc == follower->stop_address)
-        follower_reach_stop(follower);
+    else if (pc == follower->stop.address)
+        stop_address_reach(follower);
 }
 
 /* The part of the block before `pc`, if counting that is all there is to do; otherwise NULL. */
@@ -298,7 +298,7 @@ static NEVER_INLINE struct block *learn_halt(struct follower *follower, struct b
 /* Gives true if the run has plainly ended in the block in progress, and the core now rests. */
 ALWAYS_INLINE bool halt_quickly(struct follower *follower, uc_err result)
 {
-    if (UNLIKELY(result != UC_ERR_OK || follower->shares_hook || follower->recorder.failed))
+    if (UNLIKELY(result != UC_ERR_OK || follower->hook.is_shared || follower->recorder.failed))
         return false;
     struct position *at = &follower->at;
     struct block *block = at->block;
@@ -306,7 +306,7 @@ ALWAYS_INLINE bool halt_quickly(struct follower *follower, uc_err result)
     uint32_t start = (uint32_t)block->key;
     uint32_t pc = read_pc(follower);
     if (!block_is_cached_and_unguarded(block) || block->shape.exit.flow == FLOW_BREAK ||
-        pc == follower->stop_address || !has_time(follower, none))
+        pc == follower->stop.address || !has_time(follower, none))
         return false;
     if (pc == start) {
         at->resumption = block;
@@ -339,8 +339,8 @@ ALWAYS_INLINE void close_run(struct follower *follower)
 
 static NEVER_INLINE void close_run_with_care(struct follower *follower, const struct run *run)
 {
-    if (follower->recorder.wall_time)
-        follower_take_wall_time(follower, false);
+    if (follower->recorder.wall.is_on)
+        wall_clock_charge(follower, false);
     if (!follower->recorder.failed) {
         end_run(follower, run, read_pc(follower));
         follower_set_limit(follower);
@@ -368,10 +368,10 @@ void follower_end_run(struct follower *follower, const struct run *run,
 uc_err follower_run(struct follower *follower, uint64_t begin, uint64_t until, size_t count)
 {
     open_run(follower, begin);
-    follower->until = until;
+    follower->stop.until = until;
     uc_err result = uc_emu_start(follower->uc, begin, until, 0, count);
-    if (UNLIKELY(follower->stop_exit.exits))
-        stop_exit_clear(&follower->stop_exit, follower->uc);
+    if (UNLIKELY(follower->stop.exit.exits))
+        stop_address_clear_exit(follower);
     if (halt_quickly(follower, result))
         close_run(follower);
     else

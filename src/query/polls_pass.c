@@ -1,7 +1,8 @@
 /*
- * Runs a pass three times on symbols (isa/pass_values.h), and compares the last two. A branch that
- * tests the same symbol both times cannot change its way by anything that the loop does. If the
- * loop made many passes and was left only by such branches, then an interrupt or a device ended it.
+ * Runs a pass three times on symbols (isa/symbolic_values.h), and compares the last two. A branch
+ * that tests the same symbol both times cannot change its way by anything that the loop does. If
+ * the loop made many passes and was left only by such branches, then an interrupt or a device ended
+ * it.
  *
  * A profile has no registers or memory, so their numbers are invented, all different and far above
  * any firmware's variables. That keeps variables apart within one function, where a compiler
@@ -10,7 +11,7 @@
 #include "query/polls_pass.h"
 
 #include "base/map.h"
-#include "isa/pass_values.h"
+#include "isa/symbolic_values.h"
 
 #define INVENTED 0xf0000000U
 #define INVENTED_SP 0xef000000U

@@ -2,7 +2,7 @@
 #ifndef EMUPROF_QUERY_POLLS_PASS_H
 #define EMUPROF_QUERY_POLLS_PASS_H
 
-#include "isa/pass.h"
+#include "isa/loop_pass.h"
 
 enum {
     POLL_LONGEST = 256

@@ -4,7 +4,7 @@
 #include "base/array.h"
 #include "base/bounds.h"
 #include "record/internal.h"
-#include "record/quick.h"
+#include "record/quick_calls.h"
 
 /* Calls that never return, and that use no stack or reset it, would pile up without end. */
 enum {
@@ -80,7 +80,7 @@ static NEVER_INLINE void push_with_care(struct recorder *recorder, uint32_t func
     }
 
     if (activation.flags & ACTIVATION_FOLDED)
-        recorder->folds[activation.fold].figures.calls += counts;
+        recorder->folding.folds[activation.fold].figures.calls += counts;
     if (activation.node != recorder->top->node)
         record_turn(recorder, recorder->top->node, counts ? activation.node : NO_NODE);
     *++recorder->top = activation;
@@ -174,7 +174,7 @@ static void pop(struct recorder *recorder)
         cost->sum += instructions;
     }
     if (ending->flags & ACTIVATION_FOLDED)
-        recorder->folds[ending->fold].active--;
+        recorder->folding.folds[ending->fold].active--;
     if (ending->flags & ACTIVATION_IDLE) {
         context->idle += instructions;
         context->idle_depth = 0;

@@ -7,8 +7,9 @@ static void push(struct recorder *recorder, const struct branch *branch, uint32_
     activation_push(recorder, branch->to.function, return_address, sp, flags);
     if (flow_is_indirect(branch->flow) && recorder->context->kind == PROFILE_CONTEXT_THREAD &&
         recorder_depth(recorder) == TRAMPOLINE_CALLEE_DEPTH)
-        recorder_check(recorder, map_put(&recorder->indirect_nodes, recorder->top->node, 1) &&
-                                     map_put(&recorder->indirect_nodes, recorder->top[-1].node, 1));
+        recorder_check(recorder,
+                       map_put(&recorder->threads.indirect_nodes, recorder->top->node, 1) &&
+                           map_put(&recorder->threads.indirect_nodes, recorder->top[-1].node, 1));
 }
 
 static void call(struct recorder *recorder, const struct branch *branch)

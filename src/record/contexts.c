@@ -3,7 +3,7 @@
 
 #include "base/array.h"
 #include "record/internal.h"
-#include "record/quick.h"
+#include "record/quick_calls.h"
 
 static void context_free(struct context *context)
 {
@@ -40,8 +40,8 @@ ALWAYS_INLINE void leave(struct recorder *recorder)
 {
     struct context *context = recorder->context;
     record_turn(recorder, recorder->top->node, NO_NODE);
-    recorder->busy_handlers = recorder_busy_handlers(recorder);
-    recorder->idle = recorder_idle(recorder);
+    recorder->sums.busy_handlers = recorder_busy_handlers(recorder);
+    recorder->sums.idle = recorder_idle(recorder);
     context->depth = recorder_depth(recorder);
     context->clock = recorder_clock(recorder);
     context->trail = recorder->trail;
@@ -58,8 +58,8 @@ void context_switch(struct recorder *recorder, struct context *context)
     recorder->top_limit = &context->activations[context->capacity - 1];
     recorder->skew = recorder->now - context->clock;
     recorder->trail = context->trail;
-    recorder->turn_start = recorder->now;
-    recorder->turn_idle = context_idle(recorder, context);
+    recorder->sums.turn_start = recorder->now;
+    recorder->sums.turn_idle = context_idle(recorder, context);
     stack_use_switch(recorder);
 }
 
@@ -94,9 +94,9 @@ void context_abandon(struct recorder *recorder, struct context *context)
 bool recorder_init(struct recorder *recorder, const struct firmware *firmware, size_t most_nodes)
 {
     *recorder = (struct recorder){.functions.firmware = firmware,
-                                  .most_nodes = most_nodes,
+                                  .folding.most_nodes = most_nodes,
                                   .counting = true,
-                                  .window_open = true};
+                                  .window.has_opened = true};
     if (!call_tree_init(&recorder->tree))
         return false;
     recorder->thread = context_new(recorder, PROFILE_CONTEXT_BOOT);
@@ -110,16 +110,16 @@ void recorder_free(struct recorder *recorder)
     for (size_t i = 0; i < recorder->context_count; i++)
         context_free(recorder->contexts[i]);
     free(recorder->contexts);
-    free(recorder->folds);
-    free(recorder->masked);
-    free(recorder->sites);
-    free(recorder->wall);
-    map_free(&recorder->handlers);
-    map_free(&recorder->suspended);
-    map_free(&recorder->indirect_nodes);
-    map_free(&recorder->fold_index);
-    map_free(&recorder->masked_index);
-    map_free(&recorder->site_index);
+    free(recorder->folding.folds);
+    free(recorder->masking.stretches);
+    free(recorder->sites.items);
+    free(recorder->wall.by_node);
+    map_free(&recorder->handlers.by_number);
+    map_free(&recorder->threads.suspended);
+    map_free(&recorder->threads.indirect_nodes);
+    map_free(&recorder->folding.index);
+    map_free(&recorder->masking.index);
+    map_free(&recorder->sites.index);
     call_tree_free(&recorder->tree);
     functions_free(&recorder->functions);
     timeline_free(&recorder->timeline);

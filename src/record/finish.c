@@ -81,8 +81,8 @@ static uint64_t *self_weights(const struct recorder *recorder)
     const struct call_tree *tree = &recorder->tree;
     uint64_t *self = array_new(tree->count, sizeof *self);
     for (size_t node = 1; self && node < tree->count; node++) {
-        if (recorder->wall_time) {
-            self[node] = node < recorder->wall_capacity ? recorder->wall[node] : 0;
+        if (recorder->wall.is_on) {
+            self[node] = node < recorder->wall.capacity ? recorder->wall.by_node[node] : 0;
         } else {
             self[node] += tree->nodes[node].total;
             self[call_node_parent(&tree->nodes[node])] -= tree->nodes[node].total;
@@ -103,7 +103,7 @@ static bool add_nodes(struct finishing *finishing, struct finishing_core *core)
         if (index == PROFILE_NONE)
             continue;
         uint64_t waited =
-            recorder->wall_time ? 0 : least_of(recorder->tree.extras[i].waited, self[i]);
+            recorder->wall.is_on ? 0 : least_of(recorder->tree.extras[i].waited, self[i]);
         struct profile_node weights = {
             .self = self[i], .idle = core->idle_nodes[i] ? self[i] : waited, .calls = node->calls};
         tree_add(&finishing->tree, index, &weights);
@@ -117,10 +117,10 @@ static bool add_folds(struct finishing *finishing, const struct finishing_core *
 {
     struct profile *profile = finishing->profile;
     const struct recorder *recorder = core->recorder;
-    for (size_t i = 0; i < recorder->fold_count; i++) {
-        struct profile_fold fold = recorder->folds[i].figures;
-        if (recorder->wall_time) {
-            fold.self = recorder->folds[i].wall;
+    for (size_t i = 0; i < recorder->folding.count; i++) {
+        struct profile_fold fold = recorder->folding.folds[i].figures;
+        if (recorder->wall.is_on) {
+            fold.self = recorder->folding.folds[i].wall;
             fold.total = fold.total ? fold.self : 0;
             fold.idle = fold.total_idle = 0;
         }
@@ -141,9 +141,10 @@ static bool add_masked(struct finishing *finishing, struct finishing_core *core)
 {
     struct profile *profile = finishing->profile;
     const struct recorder *recorder = core->recorder;
-    for (size_t i = 0; !recorder->wall_time && i <= recorder->masked_count; i++) {
-        struct profile_masked stretch =
-            i < recorder->masked_count ? recorder->masked[i] : masking_open_stretch(recorder);
+    for (size_t i = 0; !recorder->wall.is_on && i <= recorder->masking.count; i++) {
+        struct profile_masked stretch = i < recorder->masking.count
+                                            ? recorder->masking.stretches[i]
+                                            : masking_open_stretch(recorder);
         stretch.node = node_of(finishing, core, stretch.node);
         if (stretch.node == PROFILE_NONE)
             continue;
@@ -170,8 +171,8 @@ static bool add_timeline(struct finishing *finishing, struct finishing_core *cor
     const struct recorder *recorder = core->recorder;
     struct profile_core *added = &finishing->profile->cores[core->index];
     added->name = text_to_utf8(core->name);
-    added->reports_sleep = recorder->reports_sleep && !recorder->wall_time;
-    added->sleep = recorder->counted_sleep;
+    added->reports_sleep = recorder->sleep.is_reported && !recorder->wall.is_on;
+    added->sleep = recorder->sleep.counted;
     if (!added->name || !recorder_export_timeline(recorder, &added->timeline))
         return false;
     translate_timeline(finishing, core, &added->timeline);
@@ -194,7 +195,7 @@ static void translate_flight(struct finishing *finishing, struct finishing_core 
 static bool add_frames(struct finishing *finishing, struct finishing_core *core)
 {
     struct profile_frames *frames = &finishing->profile->frames;
-    if (frames->tracked || !core->recorder->frames.tracked || core->recorder->wall_time)
+    if (frames->tracked || !core->recorder->frames.tracked || core->recorder->wall.is_on)
         return true;
     if (!frames_export(&core->recorder->frames, frames))
         return false;
@@ -219,7 +220,7 @@ static bool add_core(struct finishing *finishing, struct finishing_core *core, b
         uint32_t *node = &profile->contexts[i].stack_node;
         *node = *node == PROFILE_NONE ? PROFILE_NONE : node_of(finishing, core, *node);
     }
-    uint32_t last = recorder->ended ? recorder->end_node : recorder->top->node;
+    uint32_t last = recorder->ended ? recorder->window.end_node : recorder->top->node;
     if (stopped && call_node_parent(&recorder->tree.nodes[last]) != NO_NODE)
         profile->stop.node = node_of(finishing, core, last);
     for (int kind = 0; kind < PROFILE_DOUBT_KINDS; kind++)
@@ -257,7 +258,7 @@ static bool prepare(struct finishing *finishing, const struct recorded_core *rec
     profile->contexts = array_new(contexts, sizeof *profile->contexts);
     profile->cores = array_new(finishing->core_count, sizeof *profile->cores);
     profile->core_count = profile->cores ? finishing->core_count : 0;
-    profile->unit = recorded[0].recorder->wall_time ? PROFILE_MICROSECONDS : PROFILE_INSTRUCTIONS;
+    profile->unit = recorded[0].recorder->wall.is_on ? PROFILE_MICROSECONDS : PROFILE_INSTRUCTIONS;
     profile->stop.node = PROFILE_NONE;
     profile->idle_rule = PROFILE_IDLE_RULE;
     return finishing->images && profile->images && profile->contexts && profile->cores;

@@ -49,7 +49,7 @@ static bool survey_callees(struct naming *naming)
         callees->total += nodes[node].total;
         if (nodes[node].calls > callees->most_calls)
             callees->most_calls = nodes[node].calls;
-        bool indirect = map_get(&recorder->indirect_nodes, node) != MAP_ABSENT;
+        bool indirect = map_get(&recorder->threads.indirect_nodes, node) != MAP_ABSENT;
         callees->pointers += indirect;
         if (indirect && nodes[node].total > nodes[callees->through_pointer].total)
             callees->through_pointer = node;
@@ -117,7 +117,7 @@ static void add_figures(struct profile_context *sum, const struct recorder *reco
         handler_run_so_far(recorder, context) > longest)
         longest = handler_run_so_far(recorder, context);
     sum->entries += context->entries;
-    if (longest > sum->longest && !recorder->wall_time)
+    if (longest > sum->longest && !recorder->wall.is_on)
         sum->longest = longest;
     if (context->stack_bytes > sum->stack_bytes) {
         sum->stack_bytes = context->stack_bytes;

@@ -136,15 +136,15 @@ static bool add_sites(const struct finishing_core *cores, size_t core_count,
 {
     size_t count = 0;
     for (size_t i = 0; i < core_count; i++)
-        count += cores[i].recorder->site_count;
+        count += cores[i].recorder->sites.count;
     struct profile_site *sites = profile->sites = array_new(count, sizeof *sites);
     if (!sites)
         return false;
 
     struct profile_site *next = sites;
     for (const struct finishing_core *core = cores; core < cores + core_count; core++) {
-        for (size_t i = 0; i < core->recorder->site_count; i++, next++) {
-            *next = core->recorder->sites[i];
+        for (size_t i = 0; i < core->recorder->sites.count; i++, next++) {
+            *next = core->recorder->sites.items[i];
             next->function = core->functions[next->function];
             next->location = PROFILE_NONE;
         }

@@ -25,7 +25,7 @@ bool finish_functions(const struct recorded_core *recorded, struct finishing_cor
 bool finish_contexts(struct finishing_core *core, bool several_cores, struct string_set *names,
                      struct profile *profile);
 
-/* stale.c: compares the instructions that ran with the images'. */
+/* stale_image.c: compares the instructions that ran with the images'. */
 bool stale_check(const struct recorder *recorder, const struct isa *isa,
                  struct profile_doubt *doubt);
 

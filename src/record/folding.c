@@ -12,7 +12,7 @@
 bool folding_allows(const struct recorder *recorder, uint32_t depth)
 {
     size_t used = recorder->tree.count;
-    size_t most = recorder->most_nodes;
+    size_t most = recorder->folding.most_nodes;
     if (depth <= TRAMPOLINE_CALLEE_DEPTH || used < most - most / 4)
         return true;
     return used < most && depth <= 4 + 64 * (most - used) / most;
@@ -22,16 +22,17 @@ bool folding_allows(const struct recorder *recorder, uint32_t depth)
 static uint32_t fold_of(struct recorder *recorder, uint32_t function)
 {
     uint32_t context = recorder->context->index;
-    uint32_t index = map_get(&recorder->fold_index, map_pair(context, function));
+    uint32_t index = map_get(&recorder->folding.index, map_pair(context, function));
     if (index != MAP_ABSENT)
         return index;
 
-    index = (uint32_t)recorder->fold_count;
-    if (!recorder_check(recorder,
-                        ARRAY_RESERVE(recorder->folds, recorder->fold_capacity, index + 1U) &&
-                            map_put(&recorder->fold_index, map_pair(context, function), index)))
+    index = (uint32_t)recorder->folding.count;
+    if (!recorder_check(
+            recorder,
+            ARRAY_RESERVE(recorder->folding.folds, recorder->folding.capacity, index + 1U) &&
+                map_put(&recorder->folding.index, map_pair(context, function), index)))
         return MAP_ABSENT;
-    recorder->folds[recorder->fold_count++].figures =
+    recorder->folding.folds[recorder->folding.count++].figures =
         (struct profile_fold){.context = context, .function = function};
     return index;
 }
@@ -40,7 +41,7 @@ static void count_active(struct recorder *recorder, uint32_t node, uint32_t chan
 {
     uint32_t index = fold_of(recorder, call_node_function(&recorder->tree.nodes[node]));
     if (index != MAP_ABSENT)
-        recorder->folds[index].active += change;
+        recorder->folding.folds[index].active += change;
 }
 
 /* Plain calls keep no count of active functions, so it catches up here, by what has changed. */
@@ -80,7 +81,7 @@ bool folding_enter(struct recorder *recorder, struct activation *activation)
     if (activation->node == NO_NODE || activation->fold == MAP_ABSENT)
         return false;
 
-    bool first = recorder->folds[activation->fold].active++ == 0;
+    bool first = recorder->folding.folds[activation->fold].active++ == 0;
     activation->flags |= ACTIVATION_FOLDED | (first ? ACTIVATION_FIRST : 0);
     activation->idle_before = context_idle(recorder, recorder->context);
     return true;
@@ -92,7 +93,7 @@ void folding_credit(struct recorder *recorder, const struct context *context,
 {
     uint64_t cost = (context_clock(recorder, context) - activation->entered) * (uint64_t)sign;
     uint64_t idle = (context_idle(recorder, context) - activation->idle_before) * (uint64_t)sign;
-    struct profile_fold *own = &recorder->folds[activation->fold].figures;
+    struct profile_fold *own = &recorder->folding.folds[activation->fold].figures;
     own->self += cost;
     own->idle += idle;
     if (activation->flags & ACTIVATION_FIRST) {
@@ -101,7 +102,7 @@ void folding_credit(struct recorder *recorder, const struct context *context,
     }
 
     if (activation[-1].flags & ACTIVATION_FOLDED) {
-        struct profile_fold *caller = &recorder->folds[activation[-1].fold].figures;
+        struct profile_fold *caller = &recorder->folding.folds[activation[-1].fold].figures;
         caller->self -= cost;
         caller->idle -= idle;
     } else {
@@ -115,10 +116,10 @@ void folding_credit_wait(struct recorder *recorder, uint32_t last_node, uint32_t
     uint32_t index = fold_of(recorder, function);
     if (index == MAP_ABSENT)
         return;
-    recorder->folds[index].figures.idle += instructions;
+    recorder->folding.folds[index].figures.idle += instructions;
     if (recorder->top->flags &
         ACTIVATION_FOLDED) { /* which will take all of the wait for its own */
-        recorder->folds[recorder->top->fold].figures.idle -= instructions;
+        recorder->folding.folds[recorder->top->fold].figures.idle -= instructions;
         return;
     }
     uint32_t node = fold_node_under(recorder, last_node);
@@ -130,13 +131,15 @@ void folding_credit_wait_below(struct recorder *recorder, uint32_t function, uin
 {
     uint32_t index = fold_of(recorder, function);
     if (index != MAP_ABSENT)
-        recorder->folds[index].figures.total_idle += instructions;
+        recorder->folding.folds[index].figures.total_idle += instructions;
 }
 
 void folding_reveal_caller(struct recorder *recorder, uint32_t function)
 {
     mark_callers(recorder, 0);
-    uint32_t index = map_get(&recorder->fold_index, map_pair(recorder->context->index, function));
+    uint32_t index =
+        map_get(&recorder->folding.index, map_pair(recorder->context->index, function));
     if (index != MAP_ABSENT)
-        recorder->folds[index].figures.total = recorder->folds[index].figures.total_idle = 0;
+        recorder->folding.folds[index].figures.total =
+            recorder->folding.folds[index].figures.total_idle = 0;
 }

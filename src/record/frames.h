@@ -2,8 +2,8 @@
 #ifndef EMUPROF_RECORD_FRAMES_H
 #define EMUPROF_RECORD_FRAMES_H
 
-#include "record/flight.h"
 #include "record/histogram.h"
+#include "record/recorded_frame.h"
 
 #define FRAMES_LISTED 131072
 #define FRAMES_SLOWEST 5

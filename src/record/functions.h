@@ -20,6 +20,8 @@ struct firmware {
     struct labels labels;
     regex_t idle;
     bool has_idle;
+    regex_t failure; /* functions that only a failure ends in */
+    bool has_failure;
 };
 
 enum role {

@@ -21,7 +21,7 @@ uint64_t handler_run_so_far(const struct recorder *recorder, const struct contex
 static struct context *find_handler(struct recorder *recorder, const struct exception_entry *entry)
 {
     uint64_t key = map_pair(0, entry->number);
-    for (uint32_t index; (index = map_get(&recorder->handlers, key)) != MAP_ABSENT;) {
+    for (uint32_t index; (index = map_get(&recorder->handlers.by_number, key)) != MAP_ABSENT;) {
         if (!recorder->contexts[index]->live)
             return recorder->contexts[index];
         key += map_pair(1, 0);
@@ -37,17 +37,18 @@ static struct context *find_handler(struct recorder *recorder, const struct exce
         handler->name = strdup(name);
     }
     recorder_check(recorder, (handler->name || !entry->name) &&
-                                 map_put(&recorder->handlers, key, handler->index));
+                                 map_put(&recorder->handlers.by_number, key, handler->index));
     return handler;
 }
 
 static struct context *handler_for(struct recorder *recorder, const struct exception_entry *entry)
 {
-    struct context **first = &recorder->first_handlers[entry->number % FIRST_HANDLERS];
+    struct context **first = &recorder->handlers.first[entry->number % FIRST_HANDLERS];
     if (*first && (*first)->exception == entry->number && !(*first)->live)
         return *first;
     struct context *handler = find_handler(recorder, entry);
-    if (handler && handler->index == map_get(&recorder->handlers, map_pair(0, entry->number)))
+    if (handler &&
+        handler->index == map_get(&recorder->handlers.by_number, map_pair(0, entry->number)))
         *first = handler;
     return handler;
 }
@@ -57,7 +58,7 @@ static bool nests_too_deeply(const struct recorder *recorder, uint32_t number)
 {
     if (recorder->context->kind != PROFILE_CONTEXT_EXCEPTION || recorder->context->suspended)
         return false;
-    uint32_t last = map_get(&recorder->handlers, map_pair(MOST_LEVELS - 1, number));
+    uint32_t last = map_get(&recorder->handlers.by_number, map_pair(MOST_LEVELS - 1, number));
     return last != MAP_ABSENT && recorder->contexts[last]->live;
 }
 

@@ -175,14 +175,14 @@ static void replay(struct recorder *recorder, const struct wait_shares *shares,
             activation_push(recorder, move->function, NO_ADDRESS, recorder->top->sp,
                             move->is_tail ? ACTIVATION_TAIL : 0);
         recorder->now += move->instructions;
-        if (recorder->masks && !move->masks) {
+        if (recorder->masking.masks && !move->masks) {
             /* One that was open at the loop's head began in the last of the skipped passes. */
             if (is_first_stretch && moves[count - 1].masks)
-                recorder->masking.start += skipped;
-            recorder->masking.times += more;
+                recorder->masking.open.start += skipped;
+            recorder->masking.open.times += more;
             is_first_stretch = false;
         }
-        if (move->masks != recorder->masks)
+        if (move->masks != recorder->masking.masks)
             record_masks(recorder, UINT8_MAX, move->masks);
     }
     return_to(recorder, own, more);
@@ -208,7 +208,7 @@ bool record_skipped_wait(struct recorder *recorder, const struct wait_shares *sh
 
 void record_sleep(struct recorder *recorder, uint64_t ticks)
 {
-    recorder->reports_sleep = true;
-    recorder->slept += ticks;
-    recorder->counted_sleep += recorder->counting ? ticks : 0;
+    recorder->sleep.is_reported = true;
+    recorder->sleep.ticks += ticks;
+    recorder->sleep.counted += recorder->counting ? ticks : 0;
 }

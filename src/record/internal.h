@@ -61,7 +61,7 @@ void activation_credit(struct recorder *recorder, const struct context *context,
 /* With no call open: puts a caller above all that the context has run, and enters it. */
 void activation_reveal_caller(struct recorder *recorder, uint32_t function);
 
-/* ---- marks.c ---- */
+/* ---- timeline_marks.c ---- */
 
 /* After the timeline's point has moved, or what is recorded has changed. */
 void recorder_set_next_mark(struct recorder *recorder);

@@ -4,7 +4,7 @@
 
 struct profile_masked masking_open_stretch(const struct recorder *recorder)
 {
-    struct profile_masked stretch = recorder->masking;
+    struct profile_masked stretch = recorder->masking.open;
     stretch.instructions = recorder->now - stretch.start;
     return stretch;
 }
@@ -20,37 +20,37 @@ static void join(struct profile_masked *kept, const struct profile_masked *stret
 static void end_stretch(struct recorder *recorder)
 {
     struct profile_masked stretch = masking_open_stretch(recorder);
-    recorder->masking.node = NO_NODE;
+    recorder->masking.open.node = NO_NODE;
     if (stretch.node == NO_NODE)
         return;
 
-    bool is_as_last =
-        recorder->masked_count && recorder->masked[recorder->last_masked].node == stretch.node;
+    bool is_as_last = recorder->masking.count &&
+                      recorder->masking.stretches[recorder->masking.last].node == stretch.node;
     uint32_t index =
-        is_as_last ? recorder->last_masked : map_get(&recorder->masked_index, stretch.node);
+        is_as_last ? recorder->masking.last : map_get(&recorder->masking.index, stretch.node);
     if (index == MAP_ABSENT) {
-        index = (uint32_t)recorder->masked_count;
-        if (!recorder_check(
-                recorder, ARRAY_RESERVE(recorder->masked, recorder->masked_capacity, index + 1U) &&
-                              map_put(&recorder->masked_index, stretch.node, index)))
+        index = (uint32_t)recorder->masking.count;
+        if (!recorder_check(recorder, ARRAY_RESERVE(recorder->masking.stretches,
+                                                    recorder->masking.capacity, index + 1U) &&
+                                          map_put(&recorder->masking.index, stretch.node, index)))
             return;
-        recorder->masked_count++;
+        recorder->masking.count++;
     }
-    recorder->last_masked = index;
-    join(&recorder->masked[index], &stretch);
+    recorder->masking.last = index;
+    join(&recorder->masking.stretches[index], &stretch);
 }
 
 void masking_update(struct recorder *recorder)
 {
-    if (!recorder->masks || !recorder->counting)
+    if (!recorder->masking.masks || !recorder->counting)
         end_stretch(recorder);
-    else if (recorder->masking.node == NO_NODE && !(recorder->top->flags & ACTIVATION_BASE))
-        recorder->masking = (struct profile_masked){
+    else if (recorder->masking.open.node == NO_NODE && !(recorder->top->flags & ACTIVATION_BASE))
+        recorder->masking.open = (struct profile_masked){
             .node = recorder->top->node, .start = recorder->now, .times = 1};
 }
 
 void record_masks(struct recorder *recorder, uint8_t written, uint8_t set)
 {
-    recorder->masks = (recorder->masks & ~written) | set;
+    recorder->masking.masks = (recorder->masking.masks & ~written) | set;
     masking_update(recorder);
 }

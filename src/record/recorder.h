@@ -13,10 +13,14 @@
 #include "record/frames.h"
 #include "record/functions.h"
 #include "record/idle.h"
+#include "record/parts.h"
 #include "record/timeline.h"
 
 /* No instruction is at an odd address. */
 #define NO_ADDRESS UINT32_MAX
+
+/* For an exception whose number nothing shows: this, plus its handler's address. */
+#define UNNUMBERED_EXCEPTION 0x10001U
 
 enum activation_flag {
     ACTIVATION_TAIL = 1 << 0,     /* entered by a jump: it ends with the one below */
@@ -96,32 +100,11 @@ struct context {
     uint32_t marked_depth;
 };
 
-struct fold {
-    struct profile_fold figures;
-    uint32_t active;
-    uint64_t wall;
-};
-
-/* An end of the profiled window. */
-struct window_edge {
-    enum {
-        EDGE_NONE,
-        EDGE_FUNCTION, /* one with ROLE_WINDOW_FROM or ROLE_WINDOW_TO */
-        EDGE_FRAME,
-        EDGE_INSTRUCTION
-    } kind;
-    uint64_t number;
-};
-
-#define FIRST_HANDLERS 64
-
-/* Gives the kernel's name for the thread that is starting, from malloc, or NULL. */
-typedef char *thread_namer(void *user, uint32_t sp);
-
 struct recorder {
-    uint64_t now;   /* instructions counted */
-    uint32_t trail; /* the running context's sum of the addresses that came after its branches */
-    uint64_t skew;  /* now, less the running context's clock */
+    /* What the hooks' quick paths touch. */
+    uint64_t now;       /* instructions counted */
+    uint32_t trail;     /* the running context's sum of the addresses that came after branches */
+    uint64_t skew;      /* now, less the running context's clock */
     uint64_t next_mark; /* from then on, the timeline or the frame log wants a change of chain */
     struct activation *top;
     struct activation *top_limit; /* the last that there is room for */
@@ -137,59 +120,25 @@ struct recorder {
     struct context **contexts;
     size_t context_count;
     size_t context_capacity;
-    struct map handlers;                            /* by exception number and nesting */
-    struct context *first_handlers[FIRST_HANDLERS]; /* unnested ones, by their number's low bits */
-    struct map suspended;                           /* threads by SP */
-    struct map indirect_nodes; /* near a thread's root: those entered through a pointer */
-    thread_namer *name_thread;
-    void *namer_user;
 
     bool failed;
-    bool counting;
-    bool paused;
-    bool ever_paused;
-    bool window_open; /* or has been */
-    bool window_closed;
-    bool ended; /* by the window or the stop address */
-    uint32_t end_node;
-    struct window_edge from;
-    struct window_edge to;
+    bool counting; /* inside the window, and not paused */
+    bool ended;    /* by the window or the stop address */
 
+    /* The rest of the clock. */
     uint64_t uncounted; /* instructions run while not counting */
-    uint64_t slept;
-    uint64_t counted_sleep;
-    bool reports_sleep;
-    uint64_t discount; /* in hundredths of a tick */
-    uint64_t idle;     /* these two leave out the running context's present turn */
-    uint64_t busy_handlers;
-    uint64_t turn_start;
-    uint64_t turn_idle;
+    uint64_t discount;  /* what speed-ups take off, in hundredths of a tick */
+    struct sleep sleep;
+    struct idle_sums sums;
 
-    size_t most_nodes;
-    struct fold *folds;
-    size_t fold_count;
-    size_t fold_capacity;
-    struct map fold_index;
-
-    uint8_t masks; /* the mask registers that are set */
-    struct profile_masked masking;
-    struct profile_masked *masked;
-    size_t masked_count;
-    size_t masked_capacity;
-    struct map masked_index;
-    uint32_t last_masked;
-
-    struct profile_site *sites;
-    size_t site_count;
-    size_t site_capacity;
-    struct map site_index;
-
-    bool wall_time; /* weights are sampled microseconds */
-    uint64_t wall_now;
-    uint64_t *wall; /* by node */
-    size_t wall_capacity;
-    uint32_t host_node;
-
+    /* Each of these is written only by the file of its name. */
+    struct handlers handlers;
+    struct threads threads;
+    struct window window;
+    struct folding folding;
+    struct masking masking;
+    struct sites sites;
+    struct wall_time wall;
     struct timeline timeline;
     struct frames frames;
     struct profile_doubt doubts[PROFILE_DOUBT_KINDS];
@@ -262,7 +211,7 @@ void record_resume(struct recorder *recorder, uint32_t address, uint32_t sp);
 
 void record_thread_name(struct recorder *recorder, const char *name);
 
-/* ---- Measures (stack_use.c, idle.c, masking.c, tallies.c) ---- */
+/* ---- Measures (stack_use.c, idle.c, masking.c, sites.c, wall_time.c, doubts.c) ---- */
 
 void record_stack_move(struct recorder *recorder, enum stack_change kind, uint32_t from,
                        uint32_t to);
@@ -350,7 +299,7 @@ static inline uint64_t recorder_ran(const struct recorder *recorder)
 
 static inline uint64_t recorder_ticks(const struct recorder *recorder)
 {
-    return recorder_ran(recorder) + recorder->slept - recorder->discount / 100;
+    return recorder_ran(recorder) + recorder->sleep.ticks - recorder->discount / 100;
 }
 
 /* The running context's own instructions. */
@@ -374,25 +323,25 @@ static inline uint64_t context_idle(const struct recorder *recorder, const struc
 
 static inline uint64_t recorder_idle_this_turn(const struct recorder *recorder)
 {
-    return context_idle(recorder, recorder->context) - recorder->turn_idle;
+    return context_idle(recorder, recorder->context) - recorder->sums.turn_idle;
 }
 
 static inline uint64_t recorder_idle(const struct recorder *recorder)
 {
-    return recorder->idle + recorder_idle_this_turn(recorder);
+    return recorder->sums.idle + recorder_idle_this_turn(recorder);
 }
 
 static inline uint64_t recorder_busy_handlers(const struct recorder *recorder)
 {
     if (recorder->context->kind != PROFILE_CONTEXT_EXCEPTION)
-        return recorder->busy_handlers;
-    return recorder->busy_handlers + recorder->now - recorder->turn_start -
+        return recorder->sums.busy_handlers;
+    return recorder->sums.busy_handlers + recorder->now - recorder->sums.turn_start -
            recorder_idle_this_turn(recorder);
 }
 
 static inline const struct window_edge *recorder_next_edge(const struct recorder *recorder)
 {
-    return recorder->window_open ? &recorder->to : &recorder->from;
+    return recorder->window.has_opened ? &recorder->window.to : &recorder->window.from;
 }
 
 /* How many more instructions may run before the window opens or closes. */

@@ -22,14 +22,14 @@ static bool share_a_stack(uint32_t first_sp, uint32_t other)
 
 static struct context *suspended_at(const struct recorder *recorder, uint32_t sp)
 {
-    uint32_t index = map_get(&recorder->suspended, sp);
+    uint32_t index = map_get(&recorder->threads.suspended, sp);
     return index == MAP_ABSENT ? NULL : recorder->contexts[index];
 }
 
 static void unlist(struct recorder *recorder, struct context *thread)
 {
     if (suspended_at(recorder, thread->resume_sp) == thread)
-        map_remove(&recorder->suspended, thread->resume_sp);
+        map_remove(&recorder->threads.suspended, thread->resume_sp);
 }
 
 static void end_thread(struct recorder *recorder, struct context *thread)
@@ -47,7 +47,8 @@ static void give_way_to(struct recorder *recorder, struct context *thread)
     if (last != thread || !thread->live) {
         unlist(recorder, thread);
         if (last->live && last != thread)
-            recorder_check(recorder, map_put(&recorder->suspended, last->resume_sp, last->index));
+            recorder_check(recorder,
+                           map_put(&recorder->threads.suspended, last->resume_sp, last->index));
         thread->entries += recorder->counting;
     }
     thread->suspended = false;
@@ -89,7 +90,8 @@ static bool can_reuse(const struct recorder *recorder, const struct context *old
     if (name)
         return same_name(old->name, name);
     return recorder->context_count >= CONTEXTS_BEFORE_REUSE ||
-           (!old->name && map_get(&recorder->indirect_nodes, old->entry_node) == MAP_ABSENT);
+           (!old->name &&
+            map_get(&recorder->threads.indirect_nodes, old->entry_node) == MAP_ABSENT);
 }
 
 /* Ends the thread that had this stack, and gives a context to go on in, or NULL. */
@@ -113,7 +115,7 @@ static struct context *take_stack(struct recorder *recorder, struct place at, ui
 
 static void start_thread(struct recorder *recorder, struct place at, uint32_t sp)
 {
-    char *name = recorder->name_thread(recorder->namer_user, sp);
+    char *name = recorder->threads.namer(recorder->threads.namer_user, sp);
     struct context *thread = take_stack(recorder, at, sp, name);
     if (thread) {
         free(name);

@@ -13,7 +13,7 @@ static void mark_open_calls_partial(struct recorder *recorder)
 
 static void update(struct recorder *recorder)
 {
-    bool counting = recorder->window_open && !recorder->paused && !recorder->ended;
+    bool counting = recorder->window.has_opened && !recorder->window.is_paused && !recorder->ended;
     if (counting == recorder->counting)
         return;
     recorder->counting = counting;
@@ -26,35 +26,35 @@ static void update(struct recorder *recorder)
 
 void record_window(struct recorder *recorder, struct window_edge from, struct window_edge to)
 {
-    recorder->from = from;
-    recorder->to = to;
-    recorder->window_open = from.kind == EDGE_NONE;
+    recorder->window.from = from;
+    recorder->window.to = to;
+    recorder->window.has_opened = from.kind == EDGE_NONE;
     update(recorder);
     record_edge(recorder, EDGE_INSTRUCTION, 0);
 }
 
 void record_pause(struct recorder *recorder, bool paused)
 {
-    recorder->paused = paused;
-    recorder->ever_paused |= paused;
+    recorder->window.is_paused = paused;
+    recorder->window.was_ever_paused |= paused;
     update(recorder);
 }
 
 void record_end(struct recorder *recorder)
 {
     if (!recorder->ended)
-        recorder->end_node = recorder->top->node;
+        recorder->window.end_node = recorder->top->node;
     recorder->ended = true;
     update(recorder);
 }
 
 static void cross_edge(struct recorder *recorder)
 {
-    if (recorder->window_open) {
-        recorder->window_closed = true;
+    if (recorder->window.has_opened) {
+        recorder->window.has_closed = true;
         record_end(recorder);
     } else {
-        recorder->window_open = true;
+        recorder->window.has_opened = true;
         update(recorder);
     }
 }
@@ -70,7 +70,7 @@ void window_enter_function(struct recorder *recorder, uint8_t roles)
 {
     if (roles & (ROLE_FRAME_START | ROLE_FRAME_END))
         frames_end(recorder, roles & ROLE_FRAME_END);
-    if (roles & (recorder->window_open ? ROLE_WINDOW_TO : ROLE_WINDOW_FROM))
+    if (roles & (recorder->window.has_opened ? ROLE_WINDOW_TO : ROLE_WINDOW_FROM))
         cross_edge(recorder);
     if (roles & ROLE_FRAME_START) {
         /* A pass that starts a frame is the work being measured, so it goes a way of its own. */

@@ -4,7 +4,7 @@
  */
 #include "base/bytes.h"
 #include "capture/core.h"
-#include "isa/pass.h"
+#include "isa/loop_pass.h"
 #include "support/support.h"
 
 enum {

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "fuzz/fuzz.h"
-#include "isa/shape.h"
+#include "isa/block_shape.h"
 #include "support/require.h"
 
 static void describe(const struct isa *isa, const uint8_t *bytes, uint32_t size)

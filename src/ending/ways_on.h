@@ -1,0 +1,44 @@
+/* What the code allows from a place on: read from the ELF, along every branch, without running. */
+#ifndef EMUPROF_ENDING_WAYS_ON_H
+#define EMUPROF_ENDING_WAYS_ON_H
+
+#include "isa/isa.h"
+#include "record/functions.h"
+
+/* All that can still happen in one function. A call is taken to return. */
+struct way_on {
+    bool returns;    /* or jumps to another function */
+    bool is_unknown; /* some path could not be followed, as through a table of jumps */
+    bool may_finish; /* by returning, by calling exit, or by a halt with interrupts left on */
+    bool comes_back; /* to where it began */
+    bool decides;    /* by a conditional branch or a call */
+    bool writes_masks;
+    uint32_t first; /* the lowest address on the way */
+    uint32_t last;  /* and the highest */
+};
+
+struct code_reader {
+    const struct isa *isa;
+    const struct functions *functions;
+};
+
+/* Gives false without memory. */
+bool way_on_find(struct way_on *way, const struct code_reader *reader, uint32_t function,
+                 uint32_t address);
+
+/* The call that returns to this address. */
+uint32_t call_before(const struct code_reader *reader, uint32_t return_address);
+
+/* The function can never return. A main loop is such a dead end too. */
+static inline bool way_on_is_dead_end(const struct way_on *way)
+{
+    return !way->returns && !way->is_unknown;
+}
+
+/* A dead end that does the same on each pass, as `for (;;);` does. */
+static inline bool way_on_is_halt(const struct way_on *way)
+{
+    return way_on_is_dead_end(way) && !way->decides && !way->writes_masks;
+}
+
+#endif
