@@ -27,6 +27,23 @@ static bool on_bad_access(uc_engine *uc, uc_mem_type type, uint64_t address, int
     return false;
 }
 
+/* No access to RAM is bad, and a memory hook that covered it would keep its stores slow. */
+static uc_err watch_all_but_ram(struct cpu *cpu)
+{
+    uc_hook hook;
+    uc_err status = UC_ERR_OK;
+    uint64_t start = 0;
+    for (size_t i = 0; !status && i <= cpu->memory->region_count; i++) {
+        static const struct region top = {ADDRESS_SPACE, ADDRESS_SPACE, REGION_RAM, NULL};
+        const struct region *ram = i < cpu->memory->region_count ? &cpu->memory->regions[i] : &top;
+        if (ram->kind == REGION_RAM && start < ram->start)
+            status = uc_hook_add(cpu->uc, &hook, UC_HOOK_MEM_INVALID, (void *)on_bad_access, cpu,
+                                 start, ram->start - 1);
+        start = ram->kind == REGION_RAM ? ram->end : start;
+    }
+    return status;
+}
+
 /* Unicorn does extra work after each run unless `until` is 0. */
 static uint64_t choose_until(const struct machine_options *options)
 {
@@ -55,7 +72,7 @@ bool cpu_open(struct cpu *cpu, struct error *error)
     if (!status)
         status = uc_hook_add(cpu->uc, &hook, UC_HOOK_INTR, (void *)on_trap, cpu, 1, 0);
     if (!status)
-        status = uc_hook_add(cpu->uc, &hook, UC_HOOK_MEM_INVALID, (void *)on_bad_access, cpu, 1, 0);
+        status = watch_all_but_ram(cpu);
     if (!status)
         status = uc_context_alloc(cpu->uc, &cpu->reset_context);
     if (!status)
@@ -91,6 +108,7 @@ bool cpu_copy(void *self, const void *twin)
     to->semihosting = from->semihosting;
     to->pc = from->pc;
     to->is_asleep = from->is_asleep;
+    to->wants_step = false;
 
     /* A context also holds pointers into its own engine. They are all that differs at reset. */
     uc_context_save(from->uc, to->context);
@@ -130,13 +148,15 @@ void cpu_run(struct cpu *cpu, uint64_t ticks)
         cpu->is_asleep = true;
 }
 
-uint64_t cpu_digest(const struct cpu *cpu)
+uint64_t cpu_digest(const struct cpu *cpu, bool is_whole)
 {
     int numbers[CPU_MOST_REGISTERS];
     uint64_t values[CPU_MOST_REGISTERS] = {0};
     void *targets[CPU_MOST_REGISTERS];
     int count = 0;
     for (const struct register_run *run = cpu->kind->registers; run->count > 0; run++) {
+        if (!is_whole && run[1].count == 0)
+            break;
         for (int i = 0; i < run->count; i++, count++) {
             numbers[count] = run->first + i;
             targets[count] = &values[count];

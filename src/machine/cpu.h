@@ -68,7 +68,7 @@ struct cpu_kind {
     uint16_t jump_to_next; /* a two-byte instruction */
     size_t monitor_words;
 
-    /* All in which a loop can make progress: first those that hold pointers, last an empty run. */
+    /* All that a loop can change. First those that hold pointers; last the floats, then {0}. */
     const struct register_run *registers;
 
     const struct region *windows; /* where chips have peripherals; it ends with an empty one */
@@ -115,8 +115,8 @@ bool cpu_copy(void *self, const void *twin);
 /* Runs to the first branch after so many ticks, or to a trap, which it then acts on. */
 void cpu_run(struct cpu *cpu, uint64_t ticks);
 
-/* Of all registers in which a loop can make progress. */
-uint64_t cpu_digest(const struct cpu *cpu);
+/* Of all registers in which a loop can make progress, or of all but the floating-point ones. */
+uint64_t cpu_digest(const struct cpu *cpu, bool is_whole);
 
 struct instruction cpu_decode(const struct cpu *cpu, uint32_t address);
 

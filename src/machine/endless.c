@@ -76,7 +76,7 @@ static size_t find_cycle(struct machine *machine, size_t steps)
 {
     uint64_t seen[MOST_STEPS];
     for (size_t i = 0; i < steps && step(machine); i++) {
-        seen[i] = machine_digest(machine, machine->cpu.pc);
+        seen[i] = machine_digest(machine, machine->cpu.pc, true);
         for (size_t j = 0; j < i; j++) {
             if (seen[j] == seen[i])
                 return i - j;
@@ -87,7 +87,7 @@ static size_t find_cycle(struct machine *machine, size_t steps)
 
 static uint64_t whole_digest(struct machine *machine)
 {
-    return machine_digest(machine, machine->cpu.pc) + memory_digest(&machine->memory) +
+    return machine_digest(machine, machine->cpu.pc, true) + memory_digest(&machine->memory) +
            machine_counts(machine).frames;
 }
 
@@ -175,7 +175,7 @@ static void look(struct machine *machine, size_t steps)
 static void take_sample(struct machine *machine)
 {
     struct endless *endless = &machine->endless;
-    uint64_t digest = machine_digest(machine, machine->cpu.pc);
+    uint64_t digest = machine_digest(machine, machine->cpu.pc, true);
     endless->last_sample = machine->peripherals.samples;
     if (digest == endless->anchor) {
         endless->anchor = 0;

@@ -2,13 +2,11 @@
 
 #include <string.h>
 
+#include "base/unicorn_quirks.h"
+
 enum {
     TRAP_SIZE = 2
 };
-
-/* Unicorn 2.0's own macro for this shifts into the sign of an int. */
-#define TRANSLATE                                                                                  \
-    ((uc_control_type)(UC_CTL_TB_REQUEST_CACHE | 2U << 26 | (unsigned)UC_CTL_IO_READ_WRITE << 30))
 
 void intercept_forget(struct cpu *cpu, uint32_t address)
 {
@@ -45,7 +43,7 @@ static void translate_with_trap(struct cpu *cpu, const uc_tb *block, uint32_t ad
     drop(cpu, block, address);
     uint16_t original = swap_half(cpu, address, trap);
     uc_tb diverted;
-    uc_ctl(cpu->uc, TRANSLATE, block->pc, &diverted);
+    uc_ctl(cpu->uc, UNICORN_TRANSLATE, block->pc, &diverted);
     swap_half(cpu, address, original);
     /* A write to PC makes Unicorn look the block up again, and not run the one that it has. */
     cpu_set(cpu, cpu->kind->pc_register, (uint32_t)block->pc | cpu->kind->pc_flag);

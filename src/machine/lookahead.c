@@ -30,11 +30,12 @@ enum {
     STACK_PIECE = 64,
     STACK_MARGIN = 256, /* below SP: what a function can use between two blocks */
     SWEEP_GROWTH = 8,
+    GUESSES = 2,         /* in a period: the first may come before the handler has run */
     LEAPS = 9,           /* each as long as all before it: in all, nearly three hours at 1 kHz */
     WAKES_IN_A_PASS = 4, /* the most sleeps in one pass: compilers unroll `for (;;) __WFI();` too */
 
     /* Costs, in instructions that would take as long. */
-    COPY_EFFORT = 200000,
+    LOOK_EFFORT = 200000,
     PERIOD_EFFORT = 100,
     PAGE_EFFORT = 10,
 
@@ -66,7 +67,7 @@ struct wait_search {
     uint64_t digest;
     uint64_t tick;
     uint64_t reads;     /* of peripherals */
-    bool is_confirming; /* the registers have repeated, and now RAM is compared too */
+    bool is_confirming; /* the integer registers have repeated, and now all is compared */
     uint64_t ram_digest;
     bool is_found;
     uint64_t pass; /* in ticks */
@@ -81,6 +82,7 @@ struct tried_period {
     size_t fact_count;
     uint64_t changed_words;
     unsigned wakes;
+    unsigned guesses;
     unsigned handler_entries;
     bool has_left_handler;
     bool has_woken_masked;
@@ -88,10 +90,10 @@ struct tried_period {
     bool is_tickless;
 };
 
-struct lookahead {
+struct look {
     struct machine *original;
     struct machine *copy;
-    struct tick_habits *habits;
+    struct lookahead *kept;
     struct tried_period period;
 
     struct map visit_index;
@@ -108,15 +110,17 @@ struct lookahead {
     uint64_t last_loops; /* that handlers went round in the last period that had no other work */
     uint64_t pages_compared;
     uint64_t waits;
-    uint64_t pass_blocks; /* of the last wait, which is where the next search begins */
-    uint64_t next_sweep;  /* in waits */
+    uint64_t pass_blocks;  /* the length of the last wait */
+    uint32_t wait_address; /* a block of it */
+    uint64_t patience;     /* blocks into a period by which that is expected again, or 0 */
+    uint64_t next_sweep;   /* in waits */
     struct ram_counters counters;
     bool has_new_thread_code;
     struct forecast forecast;
     bool is_lost; /* it no longer does what the real run will, or memory ran out */
 };
 
-static void add_fact(struct lookahead *look, enum fact_kind kind, uint64_t subject)
+static void add_fact(struct look *look, enum fact_kind kind, uint64_t subject)
 {
     struct tried_period *period = &look->period;
     if (ARRAY_RESERVE(look->facts, look->fact_capacity, period->fact_count + 1))
@@ -125,17 +129,17 @@ static void add_fact(struct lookahead *look, enum fact_kind kind, uint64_t subje
         look->is_lost = true;
 }
 
-static bool is_in_handler(struct lookahead *look)
+static bool is_in_handler(struct look *look)
 {
     return look->copy->cpu.kind->is_in_handler(&look->copy->cpu);
 }
 
 /* ---- RAM ---- */
 
-static void note_stack(struct lookahead *look)
+static void note_stack(struct look *look)
 {
     struct machine *machine = look->copy;
-    struct map *stacks = &look->habits->stacks;
+    struct map *stacks = &look->kept->stacks;
     uint32_t top = cpu_get(&machine->cpu, machine->cpu.kind->sp_register) / STACK_PIECE;
     bool is_known = map_get(stacks, top) == true;
     for (uint32_t below = 0; !is_known && below <= STACK_MARGIN / STACK_PIECE; below++) {
@@ -147,8 +151,8 @@ static void note_stack(struct lookahead *look)
 /* What is left on a stack depends on where the interrupt came, so it is no fact. */
 static void on_change(void *user, uint32_t address, uint32_t difference)
 {
-    struct lookahead *look = user;
-    if (map_get(&look->habits->stacks, address / STACK_PIECE) != MAP_ABSENT)
+    struct look *look = user;
+    if (map_get(&look->kept->stacks, address / STACK_PIECE) != MAP_ABSENT)
         return;
     look->period.changed_words++;
     if (!look->forecast.work && !look->forecast.news)
@@ -156,19 +160,19 @@ static void on_change(void *user, uint32_t address, uint32_t difference)
     add_fact(look, FACT_WORD, map_pair(address, difference));
 }
 
-static uint64_t ram_digest(struct lookahead *look)
+static uint64_t ram_digest(struct look *look)
 {
-    struct ram_watch *ram = &look->habits->ram;
+    struct ram_watch *ram = &look->kept->ram;
     ram_watch_compare(ram, on_change, look);
     look->pages_compared += ram->count;
     return ram->digest;
 }
 
 /* Looks for changes in RAM that is not yet watched. The next look must go over any again. */
-static bool sweep(struct lookahead *look)
+static bool sweep(struct look *look)
 {
     bool has_found =
-        ram_watch_sweep(&look->habits->ram, &look->copy->memory, &look->original->memory);
+        ram_watch_sweep(&look->kept->ram, &look->copy->memory, &look->original->memory);
     if (has_found)
         look->forecast.news = most_of(look->forecast.news, look->original->time.periods);
     return has_found;
@@ -176,73 +180,83 @@ static bool sweep(struct lookahead *look)
 
 /* ---- Finding the wait ---- */
 
-static void drop_anchor(struct lookahead *look, uint32_t address, uint64_t reach)
+static void drop_anchor(struct look *look, uint32_t address, uint64_t reach, bool is_confirming)
 {
     struct machine *machine = look->copy;
-    look->period.search = (struct wait_search){.anchored = look->runs,
-                                               .reach = reach,
-                                               .address = address,
-                                               .digest = machine_digest(machine, address),
-                                               .tick = timebase_ticks(&machine->time),
-                                               .reads = machine->peripherals.reads};
+    look->period.search =
+        (struct wait_search){.anchored = look->runs,
+                             .reach = reach,
+                             .address = address,
+                             .digest = machine_digest(machine, address, is_confirming),
+                             .is_confirming = is_confirming,
+                             .ram_digest = is_confirming ? ram_digest(look) : 0,
+                             .tick = timebase_ticks(&machine->time),
+                             .reads = machine->peripherals.reads};
 }
 
 /* The first waits are checked against all of RAM, and then ever fewer. */
-static bool has_pass_changed_ram(struct lookahead *look)
+static bool has_pass_changed_ram(struct look *look)
 {
     struct wait_search *search = &look->period.search;
     if (ram_digest(look) != search->ram_digest)
         return true;
     if (look->waits >= look->next_sweep) {
-        search->is_confirming = !sweep(look);
-        if (!search->is_confirming)
+        if (sweep(look)) {
+            search->is_confirming = false;
+            search->digest = machine_digest(look->copy, search->address, false);
             return true;
+        }
         look->next_sweep = SWEEP_GROWTH * look->waits + 1;
     }
     return false;
 }
 
-static bool is_back_at_anchor(struct lookahead *look, uint32_t address)
+static bool is_back_at_anchor(struct look *look, uint32_t address)
 {
     const struct wait_search *search = &look->period.search;
     return search->reach > 0 && address == search->address &&
-           machine_digest(look->copy, address) == search->digest &&
+           machine_digest(look->copy, address, search->is_confirming) == search->digest &&
            timebase_ticks(&look->copy->time) != search->tick;
 }
 
-static void begin_to_confirm(struct lookahead *look, uint32_t address, uint64_t reach)
-{
-    drop_anchor(look, address, reach);
-    look->period.search.ram_digest = ram_digest(look);
-    look->period.search.is_confirming = true;
-}
-
 /* Back at the anchor with the same registers: it is a wait if RAM is the same too. */
-static bool confirm(struct lookahead *look)
+static bool confirm(struct look *look)
 {
     struct wait_search *search = &look->period.search;
     search->is_found = !has_pass_changed_ram(look);
     search->pass = timebase_ticks(&look->copy->time) - search->tick;
-    look->waits += search->is_found;
-    if (search->is_found)
-        look->pass_blocks = most_of(1, look->runs - search->anchored);
-    return search->is_found;
+    if (!search->is_found)
+        return false;
+    look->waits++;
+    look->pass_blocks = most_of(1, look->runs - search->anchored);
+    bool was_guessed = look->period.guesses > 0 && search->address == look->wait_address;
+    look->patience = was_guessed ? look->runs - look->period.first_run : 0;
+    look->wait_address = search->address;
+    return true;
 }
 
-static void search_on(struct lookahead *look, uint32_t address)
+/* Most periods end in the same wait as the last, so that is tried first. The proof is the same. */
+static void search_on(struct look *look, uint32_t address)
 {
-    const struct wait_search *search = &look->period.search;
+    struct tried_period *period = &look->period;
+    const struct wait_search *search = &period->search;
     bool is_back = is_back_at_anchor(look, address);
-    if (is_back && !search->is_confirming)
-        begin_to_confirm(look, address, search->reach);
-    else if (is_back && confirm(look))
+    bool is_overdue = look->runs - search->anchored >= search->reach;
+    if (is_back && !search->is_confirming) {
+        drop_anchor(look, address, search->reach, true);
+    } else if (is_back && confirm(look)) {
         timebase_end_run(&look->copy->time);
-    else if (look->runs - search->anchored >= search->reach)
-        drop_anchor(look, address, most_of(look->pass_blocks, 2 * search->reach));
+    } else if (address == look->wait_address && period->guesses < GUESSES &&
+               (is_overdue || !search->is_confirming)) {
+        period->guesses++;
+        drop_anchor(look, address, look->pass_blocks, true);
+    } else if (is_overdue && look->runs - period->first_run > look->patience) {
+        drop_anchor(look, address, most_of(look->pass_blocks, 2 * search->reach), false);
+    }
 }
 
 /* A tickless kernel sleeps masked, lets the tick in, switches no thread, and resets the timer. */
-static bool is_tickless(struct lookahead *look)
+static bool is_tickless(struct look *look)
 {
     const struct tried_period *period = &look->period;
     return period->has_woken_masked && period->handler_entries == 1 && period->has_left_handler &&
@@ -250,7 +264,7 @@ static bool is_tickless(struct lookahead *look)
 }
 
 /* A core may wake for no reason, and firmware that is waiting then goes back to sleep. */
-static void test_sleep(struct lookahead *look)
+static void test_sleep(struct look *look)
 {
     struct machine *machine = look->copy;
     struct tried_period *period = &look->period;
@@ -261,7 +275,7 @@ static void test_sleep(struct lookahead *look)
     /* It gets two tries, since the first pass may still finish work that the tick brought. */
     look->is_lost |= period->wakes == 2 * WAKES_IN_A_PASS;
     if (period->wakes % WAKES_IN_A_PASS == 0 || !search->is_confirming)
-        begin_to_confirm(look, machine->cpu.pc, 1);
+        drop_anchor(look, machine->cpu.pc, 1, true);
     period->is_tickless = period->wakes == 0 && is_tickless(look);
     if (period->is_tickless || sleeps_on_exit) {
         confirm(look);
@@ -273,7 +287,7 @@ static void test_sleep(struct lookahead *look)
 
 /* ---- Following the code ---- */
 
-static struct block_visit *find_visit(struct lookahead *look, uint32_t address, bool in_handler)
+static struct block_visit *find_visit(struct look *look, uint32_t address, bool in_handler)
 {
     struct tried_period *period = &look->period;
     uint64_t key = map_pair(in_handler, address);
@@ -297,7 +311,7 @@ static struct block_visit *find_visit(struct lookahead *look, uint32_t address, 
     return visit;
 }
 
-static void follow_context(struct lookahead *look, bool in_handler)
+static void follow_context(struct look *look, bool in_handler)
 {
     struct machine *machine = look->copy;
     struct tried_period *period = &look->period;
@@ -316,7 +330,7 @@ static void follow_context(struct lookahead *look, bool in_handler)
 static void on_block(uc_engine *uc, uint64_t address, uint32_t size, void *user)
 {
     (void)uc, (void)size;
-    struct lookahead *look = user;
+    struct look *look = ((struct lookahead *)user)->look;
     bool in_handler = is_in_handler(look);
     struct block_visit *visit = find_visit(look, (uint32_t)address, in_handler);
     look->is_lost |= !visit;
@@ -332,7 +346,7 @@ static void on_block(uc_engine *uc, uint64_t address, uint32_t size, void *user)
 /* ---- One period ---- */
 
 /* Whole passes only, so that the interrupt comes just where it will in the real run. */
-static void skip_passes(struct lookahead *look)
+static void skip_passes(struct look *look)
 {
     struct machine *machine = look->copy;
     uint64_t due = bus_next_event(&machine->bus);
@@ -342,14 +356,15 @@ static void skip_passes(struct lookahead *look)
         timebase_sleep(&machine->time, (due - machine->time.now - 1) / pass * pass);
 }
 
-static uint64_t effort_of(struct lookahead *look)
+static uint64_t effort_of(const struct look *look)
 {
-    return COPY_EFFORT + timebase_instructions(&look->copy->time) +
-           PERIOD_EFFORT * (look->copy->time.periods - look->original->time.periods) +
-           PAGE_EFFORT * look->pages_compared;
+    const struct timebase *time = &look->copy->time;
+    const struct timebase *start = &look->original->time;
+    return LOOK_EFFORT + (time->now - start->now) - (time->slept - start->slept) +
+           PERIOD_EFFORT * (time->periods - start->periods) + PAGE_EFFORT * look->pages_compared;
 }
 
-static void run_period(struct lookahead *look)
+static void run_period(struct look *look)
 {
     struct machine *machine = look->copy;
     struct tried_period *period = &look->period;
@@ -369,13 +384,13 @@ static void run_period(struct lookahead *look)
     look->is_lost |= period->wakes > 0 && !period->search.is_found;
 }
 
-static bool is_in_wait(const struct lookahead *look, const struct block_visit *visit)
+static bool is_in_wait(const struct look *look, const struct block_visit *visit)
 {
     return visit->last > look->period.search.anchored;
 }
 
 /* Adds the facts about the code that ran outside the wait. Gives false if that was work. */
-static bool weigh_code(struct lookahead *look)
+static bool weigh_code(struct look *look)
 {
     const struct tried_period *period = &look->period;
     uint64_t loops = 0;
@@ -396,11 +411,11 @@ static bool weigh_code(struct lookahead *look)
 }
 
 /* Gives whether any of the period's facts was new. */
-static bool learn_facts(struct lookahead *look)
+static bool learn_facts(struct look *look)
 {
     add_fact(look, FACT_WORD_COUNT, look->period.changed_words);
     add_fact(look, FACT_PERIPHERALS, look->copy->peripherals.digest);
-    struct map *known = &look->habits->facts;
+    struct map *known = &look->kept->facts;
     bool has_news = false;
     for (size_t i = 0; i < look->period.fact_count; i++) {
         if (map_get(known, look->facts[i]) == MAP_ABSENT) {
@@ -411,7 +426,7 @@ static bool learn_facts(struct lookahead *look)
     return has_news;
 }
 
-static void try_period(struct lookahead *look)
+static void try_period(struct look *look)
 {
     struct machine *machine = look->copy;
     uint64_t outputs = machine_outputs(machine);
@@ -427,7 +442,7 @@ static void try_period(struct lookahead *look)
 
 /* ---- One look ---- */
 
-static bool should_go_on(const struct lookahead *look, uint64_t allowance)
+static bool should_go_on(const struct look *look, uint64_t allowance)
 {
     const struct forecast *forecast = &look->forecast;
     uint64_t start = look->original->time.periods;
@@ -440,7 +455,7 @@ static bool should_go_on(const struct lookahead *look, uint64_t allowance)
 }
 
 /* Gives a period up to which the real run has to go on, or 0 if no leap brings any work. */
-static uint64_t leap(struct lookahead *look)
+static uint64_t leap(struct look *look)
 {
     struct machine *machine = look->copy;
     uint64_t start = look->original->time.periods;
@@ -458,10 +473,10 @@ static uint64_t leap(struct lookahead *look)
     return look->has_new_thread_code ? start + span * (times / 2) : 0;
 }
 
-static void try_periods(struct lookahead *look, uint64_t allowance)
+static void try_periods(struct look *look, uint64_t allowance)
 {
     struct forecast *forecast = &look->forecast;
-    ram_watch_begin(&look->habits->ram, &look->copy->memory);
+    ram_watch_begin(&look->kept->ram, &look->copy->memory);
     do
         try_period(look);
     while (should_go_on(look, allowance));
@@ -476,20 +491,36 @@ static void try_periods(struct lookahead *look, uint64_t allowance)
     forecast->is_clear = !forecast->work;
 }
 
-struct forecast look_ahead(struct machine *machine, struct tick_habits *habits, uint64_t allowance)
+/* Gives false without memory. */
+static bool prepare_copy(struct lookahead *kept, const struct machine *machine)
 {
-    struct lookahead look = {.pass_blocks = 1,
-                             .original = machine,
-                             .copy = machine_copy(machine),
-                             .habits = habits,
-                             .last_loops = NEVER};
     uc_hook hook;
-    if (look.copy &&
-        !uc_hook_add(look.copy->cpu.uc, &hook, UC_HOOK_BLOCK, (void *)on_block, &look, 1, 0))
+    if (!kept->copy || kept->copy->journal.stop) {
+        machine_close(kept->copy);
+        kept->copy = machine_open_twin(machine);
+        if (!kept->copy ||
+            uc_hook_add(kept->copy->cpu.uc, &hook, UC_HOOK_BLOCK, (void *)on_block, kept, 1, 0)) {
+            machine_close(kept->copy);
+            kept->copy = NULL;
+        }
+    }
+    return kept->copy && machine_copy(kept->copy, machine);
+}
+
+struct forecast look_ahead(struct machine *machine, struct lookahead *kept, uint64_t allowance)
+{
+    bool has_copy = prepare_copy(kept, machine);
+    struct look look = {.pass_blocks = 1,
+                        .original = machine,
+                        .copy = kept->copy,
+                        .kept = kept,
+                        .last_loops = NEVER};
+    kept->look = &look;
+    if (has_copy)
         try_periods(&look, allowance);
     else /* nothing is known, and running on is the safe side */
-        look.forecast = (struct forecast){.work = machine->time.periods, .effort = COPY_EFFORT};
-    machine_close(look.copy);
+        look.forecast = (struct forecast){.work = machine->time.periods, .effort = LOOK_EFFORT};
+    kept->look = NULL;
     map_free(&look.visit_index);
     free(look.visits);
     free(look.visited);
@@ -498,9 +529,10 @@ struct forecast look_ahead(struct machine *machine, struct tick_habits *habits, 
     return look.forecast;
 }
 
-void tick_habits_free(struct tick_habits *habits)
+void lookahead_free(struct lookahead *kept)
 {
-    ram_watch_free(&habits->ram);
-    map_free(&habits->facts);
-    map_free(&habits->stacks);
+    machine_close(kept->copy);
+    ram_watch_free(&kept->ram);
+    map_free(&kept->facts);
+    map_free(&kept->stacks);
 }

@@ -7,8 +7,10 @@
 /* A copy goes on for at least so many periods while it finds nothing but news. */
 #define LOOKAHEAD_LEARNING_PERIODS 8
 
-/* What the copies have learnt of the firmware. A zeroed one knows nothing. */
-struct tick_habits {
+/* What is kept from one look to the next. A zeroed one knows nothing. */
+struct lookahead {
+    struct machine *copy; /* it has the firmware translated already */
+    struct look *look;    /* the one in progress */
     struct ram_watch ram;
     struct map facts;  /* the things that ticks have been seen to do */
     struct map stacks; /* the pieces of RAM that are some stack's */
@@ -25,8 +27,8 @@ struct forecast {
 };
 
 /* At the start of a period. Once it has found something, the look costs at most `allowance`. */
-struct forecast look_ahead(struct machine *machine, struct tick_habits *habits, uint64_t allowance);
+struct forecast look_ahead(struct machine *machine, struct lookahead *kept, uint64_t allowance);
 
-void tick_habits_free(struct tick_habits *habits);
+void lookahead_free(struct lookahead *kept);
 
 #endif

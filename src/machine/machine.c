@@ -1,5 +1,6 @@
 /* Builds a machine from its parts, and copies one. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/array.h"
 #include "base/bounds.h"
@@ -28,9 +29,13 @@ static bool open_profiler(struct machine *machine, struct error *error)
     profiler.image_count = options->image_count - 1;
     int failure = emuprof_open(&machine->profiler, machine->cpu.uc, images[0].path, &profiler);
     free(images);
-    machine->time.profiler = machine->journal.profiler = machine->profiler;
     error->message[0] = '\0';
-    return !failure;
+    if (failure)
+        return false;
+    machine->time.profiler = machine->journal.profiler = machine->profiler;
+    emuprof_fast_stores(machine->profiler);
+    emuprof_skip_waits(machine->profiler, !options->runs_every_pass);
+    return true;
 }
 
 /* Finds the first address that both segments load, and with different bytes. */
@@ -141,12 +146,13 @@ void machine_close(struct machine *machine)
     free(machine);
 }
 
-struct machine *machine_copy(struct machine *machine)
+struct machine *machine_open_twin(const struct machine *machine)
 {
     struct machine_options options = machine->options;
     options.max_instructions = options.max_ticks = options.max_free_run = 0;
     options.settle_periods = options.max_periods = 0;
     options.is_experiment = false;
+    options.runs_every_pass = true;
     options.print = NULL;
     options.progress = NULL;
     options.profiler.data_path = options.profiler.speedscope_path = options.profiler.html_path = "";
@@ -154,15 +160,22 @@ struct machine *machine_copy(struct machine *machine)
     options.profiler.capture = "block";
 
     struct error error;
-    struct machine *copy = machine_open(&options, &error);
-    if (!copy || !bus_copy(&copy->bus, &machine->bus)) {
-        machine_close(copy);
-        return NULL;
+    return machine_open(&options, &error);
+}
+
+bool machine_copy(struct machine *twin, const struct machine *machine)
+{
+    for (struct ram_page page = {0}; memory_next_page(&machine->memory, &page);) {
+        uint8_t *bytes = memory_writable(&twin->memory, page.address, MEMORY_PAGE);
+        if (memcmp(bytes, page.bytes, MEMORY_PAGE) != 0) {
+            memcpy(bytes, page.bytes, MEMORY_PAGE);
+            emuprof_code_changed(twin->profiler, page.address, MEMORY_PAGE);
+        }
     }
-    memory_copy(&copy->memory, &machine->memory);
-    copy->time.now = copy->time.epoch = machine->time.now;
-    copy->time.periods = machine->time.periods;
-    return copy;
+    emuprof_reset(twin->profiler);
+    timebase_copy(&twin->time, &machine->time);
+    twin->loop = (struct run_loop){0};
+    return bus_copy(&twin->bus, &machine->bus);
 }
 
 emuprof *machine_profiler(struct machine *machine)
@@ -177,11 +190,11 @@ emuprof_counts machine_counts(struct machine *machine)
     return counts;
 }
 
-uint64_t machine_digest(const struct machine *machine, uint32_t pc)
+uint64_t machine_digest(const struct machine *machine, uint32_t pc, bool has_floats)
 {
     uint64_t acts = machine->time.shown + machine->journal.printed;
     return map_scatter(map_pair(pc, acts)) ^ machine->peripherals.digest ^
-           cpu_digest(&machine->cpu);
+           cpu_digest(&machine->cpu, has_floats);
 }
 
 uint64_t machine_outputs(struct machine *machine)

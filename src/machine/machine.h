@@ -31,6 +31,7 @@ struct machine_options {
     const struct machine_pin *pins;
     size_t pin_count;
     bool release_polls;
+    bool runs_every_pass; /* of a wait, where the profiler could count them with the same result */
     unsigned priority_bits; /* that the NVIC implements; 0 for the architecture's most */
 
     uint64_t max_instructions;

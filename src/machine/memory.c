@@ -122,12 +122,3 @@ uint64_t memory_digest(const struct memory *memory)
     }
     return digest;
 }
-
-void memory_copy(struct memory *to, const struct memory *from)
-{
-    for (struct ram_page page = {0}; memory_next_page(from, &page);) {
-        uint8_t *bytes = memory_writable(to, page.address, MEMORY_PAGE);
-        if (memcmp(bytes, page.bytes, MEMORY_PAGE) != 0)
-            memcpy(bytes, page.bytes, MEMORY_PAGE);
-    }
-}

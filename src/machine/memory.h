@@ -4,6 +4,8 @@
 
 #include "machine/machine.h"
 
+#define ADDRESS_SPACE (UINT64_C(1) << 32)
+
 enum {
     MEMORY_PAGE = 4096,       /* every region is a whole number of these */
     MEMORY_MOST_REGIONS = 256 /* Unicorn aborts at about a thousand */
@@ -68,8 +70,5 @@ bool memory_next_page(const struct memory *memory, struct ram_page *page);
 
 /* Changes whenever RAM does. It reads all of it, so use it sparingly. */
 uint64_t memory_digest(const struct memory *memory);
-
-/* Copies RAM to a memory with the same layout, in which no code has run. */
-void memory_copy(struct memory *to, const struct memory *from);
 
 #endif

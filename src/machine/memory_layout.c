@@ -12,7 +12,6 @@
 #include "machine/memory.h"
 
 #define MEGABYTE (UINT64_C(1) << 20)
-#define ADDRESS_SPACE (UINT64_C(1) << 32)
 
 enum {
     AREA_SHIFT = 28, /* chips put each kind of memory in a 256 MB area of its own */

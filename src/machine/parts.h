@@ -33,16 +33,19 @@ struct machine {
     struct machine_result result;
 };
 
-/* A machine in the same state, with no outputs, to see what this one would do next. */
-struct machine *machine_copy(struct machine *machine);
+/* A machine with the same firmware, and with no outputs or limits. NULL without memory. */
+struct machine *machine_open_twin(const struct machine *machine);
+
+/* Puts a twin that has not stopped in the machine's state, to see what that would do next. */
+bool machine_copy(struct machine *twin, const struct machine *machine);
 
 /* Sleeps until the next interrupt, or runs for at most about so many ticks. */
 void machine_step(struct machine *machine, uint64_t ticks);
 
 emuprof_counts machine_counts(struct machine *machine);
 
-/* Of all that a loop can change, other than RAM. */
-uint64_t machine_digest(const struct machine *machine, uint32_t pc);
+/* Of all that a loop can change, other than RAM, and perhaps the floating-point registers. */
+uint64_t machine_digest(const struct machine *machine, uint32_t pc, bool has_floats);
 
 /* Grows with each byte that is printed and each frame that ends. */
 uint64_t machine_outputs(struct machine *machine);

@@ -179,6 +179,10 @@ static bool copy(void *self, const void *twin)
 {
     struct peripherals *to = self;
     const struct peripherals *from = twin;
+    map_free(&to->by_address);
+    to->count = to->digest = 0;
+    to->last_polled = to->releasing = to->unplaced = to->stuck = MAP_ABSENT;
+    to->next_sample = 0;
     for (size_t i = 0; i < from->count; i++) {
         struct peripheral *reg = find(to, from->items[i].address);
         if (!reg)

@@ -66,7 +66,7 @@ static bool is_time_to_look(const struct machine *machine)
 static void take_look(struct machine *machine)
 {
     struct settle *settle = &machine->settle;
-    struct forecast forecast = look_ahead(machine, &settle->habits, allowance_left(machine));
+    struct forecast forecast = look_ahead(machine, &settle->lookahead, allowance_left(machine));
     settle->last_look = machine->time.periods;
     settle->effort += forecast.effort;
     settle->is_clear = forecast.is_clear && !forecast.is_polling;
@@ -100,5 +100,5 @@ void settle_end_period(struct machine *machine, uint64_t ended)
 
 void settle_free(struct settle *settle)
 {
-    tick_habits_free(&settle->habits);
+    lookahead_free(&settle->lookahead);
 }

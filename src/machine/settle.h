@@ -14,7 +14,7 @@ struct settle {
     emuprof_counts counts; /* at the end of the last period */
     uint64_t handlers;     /* what that period ran in them */
     uint64_t outputs;
-    struct tick_habits habits;
+    struct lookahead lookahead;
 };
 
 /* The timer has just come due, and so ended the period with this number. */

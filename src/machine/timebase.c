@@ -30,7 +30,7 @@ uint64_t timebase_show(struct timebase *time)
 /* The profiler counts only inside its window, and the clock leaves out what a speed-up saves. */
 uint64_t timebase_instructions(struct timebase *time)
 {
-    return most_of(time->now - time->epoch - time->slept, emuprof_instructions(time->profiler));
+    return most_of(time->now - time->slept, emuprof_instructions(time->profiler));
 }
 
 void timebase_sleep(struct timebase *time, uint64_t ticks)
@@ -52,4 +52,13 @@ void timebase_unfreeze(struct timebase *time)
     timebase_sleep(time, 1);
     time->last_shown = time->now;
     time->repeats = MOST_REPEATS; /* if it sees this tick too, it is still waiting */
+}
+
+void timebase_copy(struct timebase *to, const struct timebase *from)
+{
+    *to = (struct timebase){.profiler = to->profiler,
+                            .now = from->now,
+                            .epoch = from->now - emuprof_ticks(to->profiler),
+                            .slept = from->slept,
+                            .periods = from->periods};
 }

@@ -13,7 +13,7 @@
 struct timebase {
     emuprof *profiler;
     uint64_t now;   /* as of the end of the last run */
-    uint64_t epoch; /* the tick at which the profiler's clock began: 0, except in a copy */
+    uint64_t epoch; /* the lead on the profiler's clock: 0, except in a copy */
     uint64_t slept;
     uint64_t periods; /* timer interrupts so far */
     uint64_t shown;   /* how often the firmware has looked at the time */
@@ -40,5 +40,7 @@ void timebase_end_run(struct timebase *time);
 
 /* Between runs: moves the clock on by a tick if the firmware is waiting for one that stands. */
 void timebase_unfreeze(struct timebase *time);
+
+void timebase_copy(struct timebase *to, const struct timebase *from);
 
 #endif

@@ -21,3 +21,5 @@ emuprof_test(ends_failures test_failures.c COMMAND LIBRARIES emuprof_outcome
     ends_finishes_O0)
 
 emuprof_test(ends_hosts test_hosts.c FIRMWARE ends_parks_m4)
+emuprof_test(ends_skipped_waits test_skipped_waits.c
+  FIRMWARE ends_progress_m4 ends_progress_O0 ends_progress_rv32)
