@@ -53,8 +53,10 @@ static void expect_the_same(struct trial trial)
 
 static void the_profile_is_the_same(void **state)
 {
-    for (uint32_t number = 0; number < PROGRESS_CASES; number++)
-        expect_the_same((struct trial){*state, number, number % 4 == 3 ? 30 : 0});
+    for (uint32_t number = PROGRESS_ON_THE_STACK; number < TICKS_CASES; number++)
+        expect_the_same((struct trial){*state, number, 0});
+    expect_the_same((struct trial){*state, TICKS_SPINNING, 30});
+    expect_the_same((struct trial){*state, TICKS_POLLING_THROUGH_CALLS, 30});
 }
 
 int main(void)

@@ -9,8 +9,10 @@
 
 #ifdef __arm__
 #define MASKED_SLEEP "cpsid i\n wfi\n cpsie i"
+#define AWAIT_EVENT "wfe"
 #else
 #define MASKED_SLEEP CSR("csrci mstatus, 8\n wfi\n csrsi mstatus, 8")
+#define AWAIT_EVENT "wfi"
 #endif
 
 static volatile uint32_t sink, flags[16], steps, countdown;
@@ -150,6 +152,8 @@ int main(void)
         __asm__ volatile("wfi");
     while (which == TICKS_ASLEEP_MASKED)
         __asm__ volatile(MASKED_SLEEP);
+    while (which == TICKS_AWAITING_EVENTS)
+        __asm__ volatile(AWAIT_EVENT);
     while (which == TICKS_POLLING_THROUGH_CALLS) {
         for (int flag = 0; flag < 16; flag++) {
             if (is_set(flag))
