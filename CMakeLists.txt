@@ -45,7 +45,7 @@ endfunction()
 # A folder is wholly in the library that hosts link, or wholly out of it.
 emuprof_sources_in(library_sources
   base names document image isa profile query words file export summary report record capture ending api)
-emuprof_sources_in(tool_sources edit tables annotate diff machine whatif)
+emuprof_sources_in(tool_sources formats edit tables annotate diff machine whatif)
 emuprof_sources_in(command_sources cli)
 
 add_library(emuprof_objects OBJECT ${library_sources})

@@ -13,7 +13,7 @@
 #include "report/html.h"
 #include "report/outputs.h"
 #include "report/source_text.h"
-#include "summary/tables.h"
+#include "tables/tables.h"
 
 static const char help[] =
     "Usage: emuprof report PROFILE [OPTION]...\n"

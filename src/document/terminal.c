@@ -8,6 +8,7 @@
 
 #include "base/array.h"
 #include "base/text.h"
+#include "document/marks.h"
 
 enum {
     USUAL_WIDTH = 80,
@@ -71,6 +72,8 @@ char *terminal_safe(const char *text)
 /* wcwidth follows the locale, so the main ranges of combining and wide characters are listed. */
 static size_t columns_of(uint32_t code_point)
 {
+    if (code_point < ' ')
+        return 0; /* a mark */
     static const uint32_t ranges[][3] = {
         {0x300, 0x36f, 0},   {0x1100, 0x115f, 2},   {0x200b, 0x200f, 0},
         {0x2e80, 0xa4cf, 2}, {0xac00, 0xd7a3, 2},   {0xf900, 0xfaff, 2},
@@ -87,7 +90,7 @@ static const char *fitting(const char *text, size_t *width)
 {
     size_t used = 0;
     while (*text) {
-        uint32_t code_point = 0;
+        uint32_t code_point = '?';
         size_t length = text_character(text, &code_point);
         if (used + columns_of(code_point) > *width)
             break;
@@ -105,11 +108,19 @@ size_t terminal_width_of(const char *text)
     return width;
 }
 
+static void print_unmarked(const struct terminal *terminal, const char *text, const char *end)
+{
+    for (; *text && text != end; text++) {
+        if (*text != NAME_OPEN[0] && *text != NAME_CLOSE[0])
+            fputc(*text, terminal->out);
+    }
+}
+
 size_t terminal_print_cut(const struct terminal *terminal, const char *text, size_t width)
 {
     size_t whole = terminal_width_of(text);
     if (whole <= width || width < 2) {
-        fputs(text, terminal->out);
+        print_unmarked(terminal, text, NULL);
         return whole;
     }
     size_t head = (width - 1) * 2 / 5;
@@ -122,7 +133,9 @@ size_t terminal_print_cut(const struct terminal *terminal, const char *text, siz
         skipped = wanted + 1;
         tail = fitting(text, &skipped);
     }
-    fprintf(terminal->out, "%.*s…%s", (int)(head_end - text), text, tail);
+    print_unmarked(terminal, text, head_end);
+    fputs("…", terminal->out);
+    print_unmarked(terminal, tail, NULL);
     return head + 1 + whole - skipped;
 }
 
@@ -136,22 +149,17 @@ static const char *line_end(const char *text, size_t width)
     return space > text ? space : end;
 }
 
-bool terminal_paragraph(const struct terminal *terminal, enum tone tone, size_t indent, char *text)
+void terminal_paragraph(const struct terminal *terminal, enum tone tone, size_t indent,
+                        const char *text)
 {
-    char *safe = text ? terminal_safe(text) : NULL;
-    free(text);
-    if (!safe)
-        return false;
     size_t margin = indent;
-    for (const char *line = safe; *line; margin = indent + 2) {
+    for (const char *line = text; *line; margin = indent + 2) {
         const char *end = line_end(line, terminal->width - margin);
         fprintf(terminal->out, "%*s", (int)margin, "");
         terminal_tone(terminal, tone);
-        fwrite(line, 1, (size_t)(end - line), terminal->out);
+        print_unmarked(terminal, line, end);
         terminal_tone(terminal, TONE_PLAIN);
         fputc('\n', terminal->out);
         line = end + strspn(end, " ");
     }
-    free(safe);
-    return true;
 }

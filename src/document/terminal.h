@@ -31,13 +31,14 @@ void terminal_tone(const struct terminal *terminal, enum tone tone);
 /* A copy from malloc that holds nothing a terminal would obey, or NULL without memory. */
 char *terminal_safe(const char *text);
 
-/* The columns that safe text takes. */
+/* The columns that marked text takes (see marks.h). */
 size_t terminal_width_of(const char *text);
 
-/* Prints safe text in at most `width` columns, cutting its middle. Gives the columns used. */
+/* Prints marked text in at most `width` columns, cutting its middle. Gives the columns used. */
 size_t terminal_print_cut(const struct terminal *terminal, const char *text, size_t width);
 
-/* Prints any text as a line, wrapped at spaces. Takes it from malloc; NULL gives false. */
-bool terminal_paragraph(const struct terminal *terminal, enum tone tone, size_t indent, char *text);
+/* Prints marked text as a line, wrapped at spaces. Empty text prints nothing. */
+void terminal_paragraph(const struct terminal *terminal, enum tone tone, size_t indent,
+                        const char *text);
 
 #endif

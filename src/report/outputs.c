@@ -7,7 +7,7 @@
 #include "file/file.h"
 #include "report/html.h"
 #include "report/source_text.h"
-#include "summary/tables.h"
+#include "summary/summary.h"
 #include "words/words.h"
 
 struct output {
@@ -56,7 +56,7 @@ bool outputs_write(struct profile *profile, const struct output_paths *paths, bo
     if (!tables)
         return fine;
     struct table_options options = {.by = BY_SUMMARY};
-    fine = report_text(profile, &options, tables, fine ? error : &later) && fine;
+    fine = summary_print(profile, &options, tables, fine ? error : &later) && fine;
     print_paths(outputs, ARRAY_LENGTH(outputs), tables);
     fflush(tables);
     return fine;

@@ -1,4 +1,4 @@
-/* Frames: their spread, the worst of them and why, and the list of them all. */
+/* Frames: how their lengths are spread, and why the worst of them were slow. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,37 +24,39 @@ static void add_spread(struct table *table, const struct profile_frames *frames,
     const char *mark = is_approximate(frames) ? "~" : "";
     table_add(table, title);
     table_count(table, spread->least);
-    table_add(table, number_mean(spread->sum, frames->count).text);
+    table_figure(table, number_mean(spread->sum, frames->count));
     table_take(table, text_format("%s%s", mark, number_grouped(spread->median).text));
     table_take(table, text_format("%s%s", mark, number_grouped(spread->percentile_99).text));
     table_take(table, text_format("%s%s", mark, number_grouped(spread->slowest_mean).text));
     table_count(table, spread->most);
 }
 
-static void print_spreads(struct sheet *sheet)
+static void print_spreads(struct report *report)
 {
-    static const struct column columns[] = {
-        {"", .is_text = true},        {"least", .spare = 4},
-        {"mean", .spare = 1},         {.title = "median"},
-        {"99th pct", .spare = 2},     {"slowest 1%", .spare = 3},
-        {"worst", .tone = TONE_BOLD}, {0},
-    };
-    const struct profile_frames *frames = &sheet->profile->frames;
-    struct table table = {.columns = columns};
+    const struct profile_frames *frames = &report->profile->frames;
+    struct table table = {.columns = {
+                              {"", .is_text = true},
+                              {"least", .spare = 4},
+                              {"mean", .spare = 1},
+                              {.title = "median"},
+                              {"99th pct", .spare = 2},
+                              {"slowest 1%", .spare = 3},
+                              {"worst", .tone = TONE_BOLD},
+                          }};
     add_spread(&table, frames, "instructions", &frames->instructions);
     if (frames->busy.sum != frames->instructions.sum)
         add_spread(&table, frames, "busy", &frames->busy);
     if (frames->ticks.sum != frames->instructions.sum)
         add_spread(&table, frames, "ticks", &frames->ticks);
-    sheet_print(sheet, &table);
+    document_table(&report->document, &table);
     if (is_approximate(frames))
-        sheet_say(sheet, TONE_QUIET, 2, strdup("~ within 1%; the other figures are exact"));
+        document_say(&report->document, TONE_QUIET, 2, "%s",
+                     "~ within 1%; the other figures are exact");
     if (frames->deadline)
-        sheet_say(sheet, frames->late ? TONE_BAD : TONE_GOOD, 2,
-                  text_format("%s of %s missed the deadline of %s ticks.",
-                              frames->late ? number_grouped(frames->late).text : "None",
-                              number_grouped(frames->count).text,
-                              number_grouped(frames->deadline).text));
+        document_say(&report->document, frames->late ? TONE_BAD : TONE_GOOD, 2,
+                     "%s of %s missed the deadline of %s ticks.",
+                     frames->late ? number_grouped(frames->late).text : "None",
+                     number_grouped(frames->count).text, number_grouped(frames->deadline).text);
 }
 
 static uint64_t busy_in(const struct profile_flight *flight)
@@ -62,9 +64,9 @@ static uint64_t busy_in(const struct profile_flight *flight)
     return profile_frame_busy(&flight->frame);
 }
 
-static void say_length(struct sheet *sheet, const struct profile_flight *flight)
+static void say_length(struct report *report, const struct profile_flight *flight)
 {
-    const struct profile_frames *frames = &sheet->profile->frames;
+    const struct profile_frames *frames = &report->profile->frames;
     uint64_t ticks = flight->frame.ticks;
     bool late = profile_frame_is_late(frames, &flight->frame);
     char over[80] = "";
@@ -75,29 +77,27 @@ static void say_length(struct sheet *sheet, const struct profile_flight *flight)
     if (frames->busy.sum != frames->ticks.sum)
         snprintf(busy, sizeof busy, "; busy for %s against a median of %s",
                  number_grouped(busy_in(flight)).text, number_grouped(frames->busy.median).text);
-    sheet_say(sheet, late ? TONE_BAD : TONE_BOLD, 2,
-              text_format("Frame %s: %s ticks%s%s%s", number_plain(flight->number).text,
-                          number_grouped(ticks).text, over, late ? ", late" : "", busy));
+    document_say(&report->document, late ? TONE_BAD : TONE_BOLD, 2, "Frame %s: %s ticks%s%s%s",
+                 number_plain(flight->number).text, number_grouped(ticks).text, over,
+                 late ? ", late" : "", busy);
 }
 
-static void say_flight(struct sheet *sheet, const struct profile_flight *flight)
+static void say_flight(struct report *report, const struct profile_flight *flight)
 {
-    say_length(sheet, flight);
+    say_length(report, flight);
     struct sentences causes = {0};
-    sheet->failed |= !culprits_explain(&causes, sheet->profile, flight, sheet->names);
-    for (size_t i = 0; i < causes.count; i++)
-        sheet_say(sheet, TONE_PLAIN, 4, strdup(causes.items[i]));
-    sentences_free(&causes);
+    report->document.failed |= !culprits_explain(&causes, report->profile, flight, report->names);
+    document_say_each(&report->document, TONE_PLAIN, 4, &causes);
 }
 
 /* The summary passes over a frame that is on time and far less slow than the worst. */
-static bool is_worth_telling(const struct sheet *sheet, const struct profile_flight *flight)
+static bool is_worth_telling(const struct report *report, const struct profile_flight *flight)
 {
-    const struct profile_frames *frames = &sheet->profile->frames;
+    const struct profile_frames *frames = &report->profile->frames;
     uint64_t ticks = flight->frame.ticks;
     uint64_t median = frames->ticks.median;
     return ticks > median &&
-           (sheet->options.by != BY_SUMMARY || profile_frame_is_late(frames, &flight->frame) ||
+           (report->options.by != BY_SUMMARY || profile_frame_is_late(frames, &flight->frame) ||
             ticks - median >= (frames->worst->frame.ticks - median) / 10);
 }
 
@@ -112,25 +112,25 @@ static const struct profile_flight *busiest_of(const struct profile_frames *fram
     return busiest;
 }
 
-static void say_worst(struct sheet *sheet)
+static void say_worst(struct report *report)
 {
-    const struct profile_frames *frames = &sheet->profile->frames;
+    const struct profile_frames *frames = &report->profile->frames;
     const struct profile_flight *busiest = busiest_of(frames);
-    size_t most = sheet->options.by == BY_SUMMARY ? SUMMARY_WORST : MOST_WORST;
+    size_t most = report->options.by == BY_SUMMARY ? SUMMARY_WORST : MOST_WORST;
     size_t told = 0;
     for (size_t i = 0; i < frames->worst_count; i++) {
         const struct profile_flight *flight = &frames->worst[i];
-        if (flight != busiest && (told >= most || !is_worth_telling(sheet, flight)))
+        if (flight != busiest && (told >= most || !is_worth_telling(report, flight)))
             continue;
         if (!told++)
-            sheet_heading(sheet, "Worst frames", "");
-        say_flight(sheet, flight);
+            document_heading(&report->document, "Worst frames", "");
+        say_flight(report, flight);
     }
 }
 
-static void print_heading(struct sheet *sheet)
+static void print_heading(struct report *report)
 {
-    const struct profile_frames *frames = &sheet->profile->frames;
+    const struct profile_frames *frames = &report->profile->frames;
     char title[64];
     snprintf(title, sizeof title, "%s frame%s", number_grouped(frames->count).text,
              number_plural(frames->count));
@@ -138,47 +138,16 @@ static void print_heading(struct sheet *sheet)
                        ? text_format("each from %s to %s", frames->start_marker,
                                      frames->end_marker ? frames->end_marker : "the next")
                        : strdup("marked by the host");
-    sheet->failed |= !remark;
-    sheet_heading(sheet, title, remark ? remark : "");
+    document_heading(&report->document, title, remark);
     free(remark);
 }
 
-void section_frames(struct sheet *sheet)
+void report_add_frames(struct report *report)
 {
-    const struct profile_frames *frames = &sheet->profile->frames;
+    const struct profile_frames *frames = &report->profile->frames;
     if (!frames->count)
         return;
-    print_heading(sheet);
-    print_spreads(sheet);
-    say_worst(sheet);
-}
-
-void section_frame_list(struct sheet *sheet)
-{
-    static const struct column columns[] = {
-        {.title = "frame"},
-        {"start", .spare = 2},
-        {.title = "instructions"},
-        {"idle", .spare = 1},
-        {.title = "ticks"},
-        {"", .is_text = true, .tone = TONE_BAD},
-        {0},
-    };
-    const struct profile_frames *frames = &sheet->profile->frames;
-    if (!frames->listed_count)
-        return;
-    struct table table = {.columns = columns};
-    size_t rows = sheet_rows(sheet, frames->listed_count, SIZE_MAX);
-    for (size_t i = 0; i < rows; i++) {
-        const struct profile_frame *frame = &frames->listed[i];
-        table_add(&table, number_plain(frames->first_number + i).text);
-        table_count(&table, frame->start);
-        table_count(&table, frame->instructions);
-        table_count_if_any(&table, frame->idle);
-        table_count(&table, frame->ticks);
-        table_add(&table, profile_frame_is_late(frames, frame) ? "late" : "");
-    }
-    sheet_heading(sheet, "Every frame", "");
-    sheet_print(sheet, &table);
-    sheet_say_more(sheet, frames->listed_count - rows, "");
+    print_heading(report);
+    print_spreads(report);
+    say_worst(report);
 }

@@ -1,4 +1,4 @@
-/* The tables of functions. */
+/* The tables of functions: the hottest by their own cost, and the dearest with their callees. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,7 +22,7 @@ enum {
     MOST_INLINE_LEVELS = 16
 };
 
-enum measure {
+enum function_order {
     BUSY_SELF,
     BUSY_TOTAL,
     IDLE_SELF,
@@ -37,9 +37,9 @@ struct ranked {
 };
 
 /* The host's time is spent whether or not the firmware is idle, so there nothing is left out. */
-static bool hides_idle(const struct sheet *sheet)
+static bool hides_idle(const struct report *report)
 {
-    return sheet->profile->unit == PROFILE_INSTRUCTIONS && sheet->totals.idle;
+    return report->profile->unit == PROFILE_INSTRUCTIONS && report->totals.idle;
 }
 
 static uint64_t less(uint64_t whole, uint64_t part)
@@ -47,28 +47,28 @@ static uint64_t less(uint64_t whole, uint64_t part)
     return whole > part ? whole - part : 0;
 }
 
-static struct rank rank_of(const struct sheet *sheet, const struct function_total *sum,
-                           enum measure measure)
+static struct rank rank_of(const struct report *report, const struct function_total *sum,
+                           enum function_order order)
 {
-    if (measure == IDLE_SELF)
+    if (order == IDLE_SELF)
         return (struct rank){.weight = sum->idle};
-    bool busy_only = hides_idle(sheet) && measure != WHOLE_TOTAL;
+    bool busy_only = hides_idle(report) && order != WHOLE_TOTAL;
     uint64_t self = less(sum->self, busy_only ? sum->idle : 0);
     uint64_t total = less(sum->total, busy_only ? sum->total_idle : 0);
-    return measure == BUSY_SELF ? (struct rank){self, total, 0} : (struct rank){total, ~self, 0};
+    return order == BUSY_SELF ? (struct rank){self, total, 0} : (struct rank){total, ~self, 0};
 }
 
-static struct ranked rank_functions(struct sheet *sheet, const struct function_total *sums,
-                                    enum measure measure)
+static struct ranked rank_functions(struct report *report, const struct function_total *sums,
+                                    enum function_order order)
 {
-    size_t count = sheet->profile->function_count;
+    size_t count = report->profile->function_count;
     struct ranked ranked = {.sums = sums, .ranks = array_new(count, sizeof *ranked.ranks)};
-    sheet->failed |= !ranked.ranks;
+    report->document.failed |= !ranked.ranks;
     for (uint32_t i = 0; ranked.ranks && i < count; i++) {
-        struct rank rank = rank_of(sheet, &sums[i], measure);
+        struct rank rank = rank_of(report, &sums[i], order);
         rank.index = i;
         ranked.weight += rank.weight;
-        if (rank.weight || (measure == WHOLE_TOTAL && sums[i].calls))
+        if (rank.weight || (order == WHOLE_TOTAL && sums[i].calls))
             ranked.ranks[ranked.count++] = rank;
     }
     ranking_sort(ranked.ranks, ranked.count);
@@ -97,7 +97,7 @@ static void add_inlined(struct table *table, const struct inlines *inlines, uint
     for (uint32_t at = root; pending; at = pending[--count].index) {
         const struct inline_node *node = &inlines->nodes[at];
         if (node->depth) {
-            table_add(table, number_percent(node->total, whole).text);
+            table_figure(table, number_percent(node->total, whole));
             table_add(table, "");
             table_count(table, node->total);
             table_add(table, "");
@@ -151,20 +151,21 @@ static void add_share(struct table *table, const uint64_t *tenths, size_t row, u
     if (tenths)
         table_take(table, text_format("%s%%", number_fixed((double)tenths[row] / 10, 1).text));
     else
-        table_add(table, number_percent(weight, whole).text);
+        table_figure(table, number_percent(weight, whole));
 }
 
-static void print_by_self(struct sheet *sheet, const struct ranked *ranked, size_t usual_rows,
+static void print_by_self(struct report *report, const struct ranked *ranked, size_t usual_rows,
                           const struct inlines *inlines)
 {
-    const struct column columns[] = {
-        {"share", .tone = TONE_BOLD},  {"", .is_text = true, .spare = 2, .tone = TONE_ACCENT},
-        {.title = sheet->unit},        {"calls", .spare = 1},
-        {"function", .is_text = true}, {0},
-    };
-    struct table table = {.columns = columns};
-    size_t rows = sheet_rows(sheet, ranked->count, usual_rows);
-    bool is_wall = sheet->profile->unit == PROFILE_MICROSECONDS;
+    struct table table = {.columns = {
+                              {"share", .tone = TONE_BOLD},
+                              {"", .is_text = true, .spare = 2, .tone = TONE_ACCENT},
+                              {.title = report->unit},
+                              {"calls", .spare = 1},
+                              {"function", .is_text = true},
+                          }};
+    size_t rows = report_rows(report, ranked->count, usual_rows);
+    bool is_wall = report->profile->unit == PROFILE_MICROSECONDS;
     uint64_t *tenths = is_wall ? rounded_shares(ranked, rows) : NULL;
     uint64_t rest = ranked->weight;
     for (size_t i = 0; i < rows; i++) {
@@ -173,7 +174,7 @@ static void print_by_self(struct sheet *sheet, const struct ranked *ranked, size
         add_bar(&table, rank->weight, ranked->ranks[0].weight);
         table_count(&table, rank->weight);
         table_count_if_any(&table, ranked->sums[rank->index].calls);
-        table_add(&table, sheet->names[rank->index]);
+        table_add(&table, report->names[rank->index]);
         /* Inlined counts include idle, so they are shown only where there is none. */
         if (inlines && inlines->roots[rank->index] != PROFILE_NONE &&
             rank->weight == ranked->sums[rank->index].self)
@@ -189,62 +190,63 @@ static void print_by_self(struct sheet *sheet, const struct ranked *ranked, size
     }
     table.failed |= is_wall && !tenths;
     free(tenths);
-    sheet_print(sheet, &table);
+    document_table(&report->document, &table);
 }
 
-/* How many of the first rows the summary has reason to show. */
+/* The summary leaves out rows of less than a hundredth. */
 static size_t rows_that_matter(const struct ranked *ranked, uint64_t whole, size_t most)
 {
     size_t rows = 0;
-    while (rows < ranked->count && rows < most && sheet_matters(ranked->ranks[rows].weight, whole))
+    while (rows < ranked->count && rows < most &&
+           ranked->ranks[rows].weight >= most_of(whole / 100, 1))
         rows++;
     return rows;
 }
 
-static void say_where_idle(struct sheet *sheet)
+static void say_where_idle(struct report *report)
 {
-    struct ranked ranked = rank_functions(sheet, sheet->totals.functions, IDLE_SELF);
+    struct ranked ranked = rank_functions(report, report->totals.functions, IDLE_SELF);
     for (size_t i = 0; i < rows_that_matter(&ranked, ranked.weight, IDLE_NAMES); i++) {
         const struct rank *rank = &ranked.ranks[i];
-        sheet_say(sheet, TONE_QUIET, 2,
-                  text_format("idle: %s in %s", number_grouped(rank->weight).text,
-                              sheet->names[rank->index]));
+        document_say(&report->document, TONE_QUIET, 2, "idle: %s in %s",
+                     number_grouped(rank->weight).text, report->names[rank->index]);
     }
     free(ranked.ranks);
 }
 
-void section_hottest(struct sheet *sheet)
+void report_add_hottest(struct report *report)
 {
-    if (!sheet->totals.all)
+    if (!report->totals.all)
         return;
     struct inlines inlines = {0};
-    bool with_inlines = sheet->options.inlines && inlines_compute(&inlines, sheet->profile);
-    sheet->failed |= sheet->options.inlines && !with_inlines;
+    bool with_inlines = report->options.inlines && inlines_compute(&inlines, report->profile);
+    report->document.failed |= report->options.inlines && !with_inlines;
 
-    struct ranked ranked = rank_functions(sheet, sheet->totals.functions, BUSY_SELF);
+    struct ranked ranked = rank_functions(report, report->totals.functions, BUSY_SELF);
     /* Where the cost is spread so thin that no row matters, the top of the list shows that. */
     size_t rows = rows_that_matter(&ranked, ranked.weight, HOTTEST_ROWS);
-    rows = sheet->options.by != BY_SUMMARY ? SIZE_MAX : most_of(rows, LEAST_HOTTEST_ROWS);
-    sheet_heading(sheet, "Hottest functions", hides_idle(sheet) ? "idle left out" : "");
+    rows = report->options.by != BY_SUMMARY ? SIZE_MAX : most_of(rows, LEAST_HOTTEST_ROWS);
+    document_heading(&report->document, "Hottest functions",
+                     hides_idle(report) ? "idle left out" : "");
     if (ranked.count)
-        print_by_self(sheet, &ranked, rows, with_inlines ? &inlines : NULL);
-    if (hides_idle(sheet))
-        say_where_idle(sheet);
+        print_by_self(report, &ranked, rows, with_inlines ? &inlines : NULL);
+    if (hides_idle(report))
+        say_where_idle(report);
     free(ranked.ranks);
     inlines_free(&inlines);
 }
 
-void section_context_functions(struct sheet *sheet, uint32_t context)
+void report_add_context_functions(struct report *report, uint32_t context)
 {
-    struct function_total *sums = array_new(sheet->profile->function_count, sizeof *sums);
-    char *title = text_format("Hottest in [%s]", sheet->profile->contexts[context].name);
-    sheet->failed |= !sums || !title;
+    struct function_total *sums = array_new(report->profile->function_count, sizeof *sums);
+    char *title = text_format("Hottest in [%s]", report->profile->contexts[context].name);
+    report->document.failed |= !sums || !title;
     if (sums && title) {
-        totals_add_context(&sheet->totals, sheet->profile, context, sums);
-        struct ranked ranked = rank_functions(sheet, sums, BUSY_SELF);
+        totals_add_context(&report->totals, report->profile, context, sums);
+        struct ranked ranked = rank_functions(report, sums, BUSY_SELF);
         if (ranked.count) {
-            sheet_heading(sheet, title, hides_idle(sheet) ? "idle left out" : "");
-            print_by_self(sheet, &ranked, CONTEXT_ROWS, NULL);
+            document_heading(&report->document, title, hides_idle(report) ? "idle left out" : "");
+            print_by_self(report, &ranked, CONTEXT_ROWS, NULL);
         }
         free(ranked.ranks);
     }
@@ -256,19 +258,19 @@ void section_context_functions(struct sheet *sheet, uint32_t context)
 static void add_cost(struct table *table, const struct profile_call_cost *cost, bool in_full)
 {
     bool shown = cost->calls > (in_full ? 0 : 1);
-    table_add(table, shown ? number_grouped(cost->least).text : "");
+    table_count_if(table, shown, cost->least);
     table_add(table, shown ? number_mean(cost->sum, cost->calls).text : "");
-    table_add(table, shown ? number_grouped(cost->most).text : "");
+    table_count_if(table, shown, cost->most);
     table_count_if_any(table, shown && in_full ? cost->most_at : 0);
 }
 
-/* A function that calls nothing and always costs the same has said it all among the hottest. */
-static void drop_plain_leaves(const struct sheet *sheet, struct ranked *ranked)
+/* For a function that calls nothing and always costs the same, this table would add nothing. */
+static void drop_plain_leaves(const struct report *report, struct ranked *ranked)
 {
     size_t kept = 0;
     for (size_t i = 0; i < ranked->count; i++) {
         uint32_t function = ranked->ranks[i].index;
-        const struct profile_call_cost *cost = &sheet->profile->functions[function].cost;
+        const struct profile_call_cost *cost = &report->profile->functions[function].cost;
         if (ranked->sums[function].total != ranked->sums[function].self ||
             cost->least != cost->most)
             ranked->ranks[kept++] = ranked->ranks[i];
@@ -276,48 +278,46 @@ static void drop_plain_leaves(const struct sheet *sheet, struct ranked *ranked)
     ranked->count = kept;
 }
 
-void section_totals(struct sheet *sheet)
+void report_add_totals(struct report *report)
 {
-    static const struct column columns[] = {
-        {"share", .tone = TONE_BOLD},
-        {.title = "total"},
-        {.title = "self"},
-        {"idle", .spare = 2},
-        {"calls", .spare = 1},
-        {"least", .spare = 5},
-        {"per call", .spare = 3},
-        {"most", .spare = 4},
-        {"most at", .spare = 6},
-        {"function", .is_text = true},
-        {0},
-    };
-    bool in_full = sheet->options.by != BY_SUMMARY;
-    bool busy_only = hides_idle(sheet) && !in_full;
-    const struct function_total *sums = sheet->totals.functions;
-    struct ranked ranked = rank_functions(sheet, sums, in_full ? WHOLE_TOTAL : BUSY_TOTAL);
-    uint64_t whole = sheet->totals.all - (busy_only ? sheet->totals.idle : 0);
+    bool in_full = report->options.by != BY_SUMMARY;
+    bool busy_only = hides_idle(report) && !in_full;
+    const struct function_total *sums = report->totals.functions;
+    struct ranked ranked = rank_functions(report, sums, in_full ? WHOLE_TOTAL : BUSY_TOTAL);
+    uint64_t whole = report->totals.all - (busy_only ? report->totals.idle : 0);
     size_t count = ranked.count;
-    if (!in_full && !sheet->options.limit)
-        drop_plain_leaves(sheet, &ranked);
-    size_t rows = sheet_rows(sheet, ranked.count,
-                             in_full ? SIZE_MAX : rows_that_matter(&ranked, whole, TOTAL_ROWS));
+    if (!in_full && !report->options.limit)
+        drop_plain_leaves(report, &ranked);
+    size_t rows = report_rows(report, ranked.count,
+                              in_full ? SIZE_MAX : rows_that_matter(&ranked, whole, TOTAL_ROWS));
 
-    struct table table = {.columns = columns};
+    struct table table = {.columns = {
+                              {"share", .tone = TONE_BOLD},
+                              {.title = "total"},
+                              {.title = "self"},
+                              {"idle", .spare = 2},
+                              {"calls", .spare = 1},
+                              {"least", .spare = 5},
+                              {"per call", .spare = 3},
+                              {"most", .spare = 4},
+                              {"most at", .spare = 6},
+                              {"function", .is_text = true},
+                          }};
     for (size_t i = 0; i < rows; i++) {
         uint32_t function = ranked.ranks[i].index;
-        table_add(&table, number_percent(ranked.ranks[i].weight, whole).text);
+        table_figure(&table, number_percent(ranked.ranks[i].weight, whole));
         table_count(&table, ranked.ranks[i].weight);
         table_count(&table, less(sums[function].self, busy_only ? sums[function].idle : 0));
         table_count_if_any(&table, in_full ? sums[function].idle : 0);
         table_count_if_any(&table, sums[function].calls);
-        add_cost(&table, &sheet->profile->functions[function].cost, in_full);
-        table_add(&table, sheet->names[function]);
+        add_cost(&table, &report->profile->functions[function].cost, in_full);
+        table_add(&table, report->names[function]);
     }
     if (rows)
-        sheet_heading(sheet, "Total and self",
-                      busy_only ? "a total includes callees; idle left out"
-                                : "a total includes callees");
-    sheet_print(sheet, &table);
-    sheet_say_more(sheet, rows ? count - rows : 0, "--limit 40, or --by function");
+        document_heading(&report->document, "Total and self",
+                         busy_only ? "a total includes callees; idle left out"
+                                   : "a total includes callees");
+    document_table(&report->document, &table);
+    report_say_more(report, rows ? count - rows : 0, "--limit 40, or --by function");
     free(ranked.ranks);
 }

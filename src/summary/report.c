@@ -5,59 +5,103 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "query/names.h"
 
-void sheet_heading(struct sheet *sheet, const char *title, const char *remark)
+size_t report_rows(const struct report *report, size_t count, size_t usual)
 {
-    const struct terminal *terminal = &sheet->terminal;
-    fputc('\n', terminal->out);
-    if (!*remark || terminal_width_of(title) + 2 + terminal_width_of(remark) > terminal->width) {
-        sheet_say(sheet, TONE_BOLD, 0, strdup(title));
-        sheet_say(sheet, TONE_QUIET, 2, strdup(remark));
-        return;
-    }
-    terminal_tone(terminal, TONE_BOLD);
-    text_print_safely(title, terminal->out);
-    terminal_tone(terminal, TONE_PLAIN);
-    fputs("  ", terminal->out);
-    sheet_say(sheet, TONE_QUIET, 0, strdup(remark));
-}
-
-void sheet_say(struct sheet *sheet, enum tone tone, size_t indent, char *text)
-{
-    sheet->failed |= !terminal_paragraph(&sheet->terminal, tone, indent, text);
-}
-
-void sheet_print(struct sheet *sheet, struct table *table)
-{
-    sheet->failed |= !table_print(table, &sheet->terminal);
-}
-
-size_t sheet_rows(const struct sheet *sheet, size_t count, size_t usual)
-{
-    size_t limit = sheet->options.limit ? sheet->options.limit : usual;
+    size_t limit = report->options.limit ? report->options.limit : usual;
     return count < limit ? count : limit;
 }
 
-void sheet_say_more(struct sheet *sheet, size_t left_out, const char *options)
+void report_say_more(struct report *report, size_t left_out, const char *options)
 {
     if (left_out)
-        sheet_say(sheet, TONE_QUIET, 2,
-                  text_format("… and %s more: emuprof report %s", number_grouped(left_out).text,
-                              sheet->options.by == BY_SUMMARY ? options : "--limit 0"));
+        document_say(&report->document, TONE_QUIET, 2, "… and %s more: emuprof report %s",
+                     number_grouped(left_out).text,
+                     report->options.by == BY_SUMMARY ? options : "--limit 0");
 }
 
-char *sheet_node_name(const struct sheet *sheet, uint32_t node)
+char *report_node_name(const struct report *report, uint32_t node)
 {
-    const struct profile_node *at = &sheet->profile->nodes[node];
+    const struct profile_node *at = &report->profile->nodes[node];
     if (at->function == PROFILE_NONE)
-        return text_format("[%s]", sheet->profile->contexts[at->context].name);
-    return strdup(sheet->names[at->function]);
+        return text_format("[%s]", report->profile->contexts[at->context].name);
+    return strdup(report->names[at->function]);
 }
 
-char *sheet_place(const struct sheet *sheet, uint32_t file, uint32_t line)
+char *report_place(const struct report *report, uint32_t file, uint32_t line)
 {
     if (file == PROFILE_NONE)
         return strdup("");
-    const char *name = text_base_name(sheet->profile->files[file].path);
+    const char *name = text_base_name(report->profile->files[file].path);
     return line ? text_format("%s:%s", name, number_plain(line).text) : strdup(name);
+}
+
+static void say_load(struct report *report, uint32_t index)
+{
+    const struct profile *profile = report->profile;
+    const struct profile_core *core = &profile->cores[index];
+    struct node_total sum = totals_of_core(&report->totals, profile, index);
+    uint64_t busy = sum.total - sum.idle;
+    bool several = profile->core_count > 1;
+    bool has_load = core->reports_sleep && profile->unit == PROFILE_INSTRUCTIONS;
+    size_t indent = several ? 4 : 2;
+    if (several)
+        document_say(&report->document, TONE_PLAIN, 2, "%s: %s %s", core->name,
+                     number_grouped(sum.total).text, words_units[profile->unit]);
+    if (sum.idle)
+        document_say(&report->document, TONE_PLAIN, indent, "busy %s (%s), idle %s (%s)",
+                     number_grouped(busy).text, number_percent(busy, sum.total).text,
+                     number_grouped(sum.idle).text, number_percent(sum.idle, sum.total).text);
+    uint64_t ticks = sum.total + core->sleep;
+    if (has_load && (sum.idle || core->sleep))
+        document_say(&report->document, TONE_PLAIN, indent, "load %s of %s ticks, asleep for %s",
+                     number_percent(busy, ticks).text, number_grouped(ticks).text,
+                     number_percent(core->sleep, ticks).text);
+}
+
+static void say_head(struct report *report)
+{
+    const struct profile *profile = report->profile;
+    uint64_t all = report->totals.all;
+    const char *scope = profile->window ? " in the window" : "";
+    scope = profile->filter ? " after filters" : scope;
+    if (profile->unit == PROFILE_MICROSECONDS)
+        document_say(&report->document, TONE_BOLD, 0, "%s: %s s of the host's wall time%s, sampled",
+                     words_firmware(profile), number_fixed((double)all / 1e6, 3).text, scope);
+    else
+        document_say(&report->document, TONE_BOLD, 0, "%s: %s instruction%s%s",
+                     words_firmware(profile), number_grouped(all).text, number_plural(all), scope);
+    for (uint32_t core = 0; core < profile->core_count; core++)
+        say_load(report, core);
+    if (!all)
+        document_say(&report->document, TONE_WARNING, 2, "%s",
+                     profile->filter ? "The filters leave nothing."
+                                     : "Nothing ran while the profiler was counting.");
+}
+
+bool report_print(const struct profile *profile, const struct table_options *options,
+                  void (*add_sections)(struct report *report), FILE *out, struct error *error)
+{
+    struct terminal terminal = terminal_of(out);
+    struct report report = {
+        .profile = profile,
+        .options = *options,
+        .width = terminal.width,
+        .names = names_new(profile, NAMES_SHORT),
+        .unit = words_units[profile->unit],
+    };
+    struct sentences caveats = {0};
+    report.document.failed = !totals_compute(&report.totals, profile) || !report.names ||
+                             !words_caveats(&caveats, profile);
+    if (!report.document.failed) {
+        say_head(&report);
+        document_say_each(&report.document, TONE_WARNING, 0, &caveats);
+        add_sections(&report);
+        report_add_stop(&report);
+    }
+    sentences_free(&caveats);
+    totals_free(&report.totals);
+    names_free(report.names);
+    return document_print(&report.document, &terminal, error);
 }

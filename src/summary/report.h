@@ -1,58 +1,49 @@
-/* The terminal report while it is being printed, and the sections that make it up. */
+/*
+ * The report for a terminal, while it is being built. It opens with the run's totals and caveats,
+ * and closes with the stop. Between them go sections, each from a file of this folder: a few rows
+ * of each for the summary that ends a run, or one in full for `emuprof report --by`.
+ */
 #ifndef EMUPROF_SUMMARY_REPORT_H
 #define EMUPROF_SUMMARY_REPORT_H
 
-#include "document/table.h"
+#include "document/document.h"
 #include "query/totals.h"
-#include "summary/tables.h"
+#include "summary/summary.h"
 #include "words/words.h"
 
-struct sheet {
+struct report {
     const struct profile *profile;
     struct table_options options;
-    struct terminal terminal;
+    struct document document;
+    size_t width; /* of the terminal */
     struct totals totals;
-    char **names;
+    char **names;     /* parallels profile->functions */
     const char *unit; /* as a column's title */
-    bool failed;      /* memory ran out */
 };
 
-/* A blank line, then a title with a quiet remark, which may be empty. */
-void sheet_heading(struct sheet *sheet, const char *title, const char *remark);
-
-/* Takes text from malloc, or NULL. */
-void sheet_say(struct sheet *sheet, enum tone tone, size_t indent, char *text);
-
-void sheet_print(struct sheet *sheet, struct table *table);
+/* Prints a report whose middle is what `add_sections` adds. Fails only without memory. */
+bool report_print(const struct profile *profile, const struct table_options *options,
+                  void (*add_sections)(struct report *report), FILE *out, struct error *error);
 
 /* How many of `count` rows to show, given the table's usual limit. */
-size_t sheet_rows(const struct sheet *sheet, size_t count, size_t usual);
-
-/* The summary leaves out rows of less than a hundredth. */
-static inline bool sheet_matters(uint64_t weight, uint64_t whole)
-{
-    return weight > 0 && weight >= whole / 100;
-}
+size_t report_rows(const struct report *report, size_t count, size_t usual);
 
 /* Says how many rows were left out, if any, and which options list them. */
-void sheet_say_more(struct sheet *sheet, size_t left_out, const char *options);
+void report_say_more(struct report *report, size_t left_out, const char *options);
 
 /* A node's function, or "[context]" for a root. From malloc, as is the next. */
-char *sheet_node_name(const struct sheet *sheet, uint32_t node);
+char *report_node_name(const struct report *report, uint32_t node);
 
 /* "uart.c:12", or "" without a file. */
-char *sheet_place(const struct sheet *sheet, uint32_t file, uint32_t line);
+char *report_place(const struct report *report, uint32_t file, uint32_t line);
 
-void section_timelines(struct sheet *sheet);
-void section_hottest(struct sheet *sheet);
-void section_totals(struct sheet *sheet);
-void section_context_functions(struct sheet *sheet, uint32_t context);
-void section_contexts(struct sheet *sheet);
-void section_masked(struct sheet *sheet);
-void section_lines(struct sheet *sheet);
-void section_addresses(struct sheet *sheet);
-void section_frames(struct sheet *sheet);
-void section_frame_list(struct sheet *sheet);
-void section_stop(struct sheet *sheet);
+void report_add_timelines(struct report *report);
+void report_add_hottest(struct report *report);
+void report_add_totals(struct report *report);
+void report_add_context_functions(struct report *report, uint32_t context);
+void report_add_contexts(struct report *report);
+void report_add_masked(struct report *report);
+void report_add_frames(struct report *report);
+void report_add_stop(struct report *report);
 
 #endif

@@ -35,18 +35,18 @@ static void add_bar(struct table *table, const struct phase *phase, size_t cell_
 }
 
 /* Names the wrappers that were passed through only by the last of them. */
-static char *label_of(const struct sheet *sheet, const struct phase *phase, bool has_parts)
+static char *label_of(const struct report *report, const struct phase *phase, bool has_parts)
 {
     if (phase->node == PROFILE_NONE)
         return strdup("(other contexts)");
-    const struct profile_node *nodes = sheet->profile->nodes;
-    char *top = sheet_node_name(sheet, phase->node);
+    const struct profile_node *nodes = report->profile->nodes;
+    char *top = report_node_name(report, phase->node);
     const char *joint = "";
     const char *last = "";
     if (phase->opened != phase->node && has_parts) {
         bool is_child = nodes[phase->opened].parent == phase->node;
         joint = is_child ? " › " : " › … › ";
-        last = sheet->names[nodes[phase->opened].function];
+        last = report->names[nodes[phase->opened].function];
     }
     char *label =
         top ? text_format("%*s%s%s%s", (int)phase->level * 2, "", top, joint, last) : NULL;
@@ -54,11 +54,11 @@ static char *label_of(const struct sheet *sheet, const struct phase *phase, bool
     return label;
 }
 
-static void print_heading(struct sheet *sheet, uint32_t index, uint64_t busy)
+static void print_heading(struct report *report, uint32_t index, uint64_t busy)
 {
-    const struct profile_core *core = &sheet->profile->cores[index];
-    bool several = sheet->profile->core_count > 1;
-    bool has_idle = totals_of_core(&sheet->totals, sheet->profile, index).total > busy;
+    const struct profile_core *core = &report->profile->cores[index];
+    bool several = report->profile->core_count > 1;
+    bool has_idle = totals_of_core(&report->totals, report->profile, index).total > busy;
     bool sampled = core->timeline.resolution > 1;
     char *title =
         text_format("Boot timeline%s%s", several ? " of " : "", several ? core->name : "");
@@ -66,42 +66,43 @@ static void print_heading(struct sheet *sheet, uint32_t index, uint64_t busy)
         text_format("%s%s%s%s", has_idle ? "idle left out" : "", has_idle && sampled ? "; " : "",
                     sampled ? "start and bars sampled, one in " : "",
                     sampled ? number_grouped(core->timeline.resolution).text : "");
-    if (title && remark)
-        sheet_heading(sheet, title, remark);
-    sheet->failed |= !title || !remark;
+    document_heading(&report->document, title, remark);
     free(title);
     free(remark);
 }
 
-static void print_phases(struct sheet *sheet, const struct phases *phases, size_t cell_count)
+static void print_phases(struct report *report, const struct phases *phases, size_t cell_count)
 {
-    const struct column columns[] = {
-        {"start", .spare = 2},     {sheet->unit, .spare = 1},  {"share", .tone = TONE_BOLD},
-        {"", .tone = TONE_ACCENT}, {"phase", .is_text = true}, {0},
-    };
-    struct table table = {.columns = columns};
+    struct table table = {.columns = {
+                              {"start", .spare = 2},
+                              {report->unit, .spare = 1},
+                              {"share", .tone = TONE_BOLD},
+                              {"", .tone = TONE_ACCENT},
+                              {"phase", .is_text = true},
+                          }};
     for (size_t i = 0; i < phases->count; i++) {
         const struct phase *phase = &phases->items[i];
-        table_add(&table, phase->start == UINT64_MAX ? "" : number_grouped(phase->start).text);
+        table_count_if(&table, phase->start != UINT64_MAX, phase->start);
         table_count(&table, phase->busy);
-        table_add(&table, number_percent(phase->busy, phases->busy).text);
+        table_figure(&table, number_percent(phase->busy, phases->busy));
         add_bar(&table, phase, cell_count);
-        table_take(&table, label_of(sheet, phase, i + 1 < phases->count && phase[1].parent == i));
+        table_take(&table, label_of(report, phase, i + 1 < phases->count && phase[1].parent == i));
     }
-    sheet_print(sheet, &table);
+    document_table(&report->document, &table);
 }
 
-void section_timelines(struct sheet *sheet)
+void report_add_timelines(struct report *report)
 {
-    size_t cell_count = cell_count_for(sheet->terminal.width);
-    for (uint32_t core = 0; core < sheet->profile->core_count; core++) {
-        if (!sheet->profile->cores[core].timeline.span_count)
+    size_t cell_count = cell_count_for(report->width);
+    for (uint32_t core = 0; core < report->profile->core_count; core++) {
+        if (!report->profile->cores[core].timeline.span_count)
             continue;
         struct phases phases;
-        sheet->failed |= !phases_find(&phases, sheet->profile, &sheet->totals, core, cell_count);
+        report->document.failed |=
+            !phases_find(&phases, report->profile, &report->totals, core, cell_count);
         if (phases.count) {
-            print_heading(sheet, core, phases.busy);
-            print_phases(sheet, &phases, cell_count);
+            print_heading(report, core, phases.busy);
+            print_phases(report, &phases, cell_count);
         }
     }
 }

@@ -1,86 +1,53 @@
 /* The tables as CSV, with every row and plain numbers. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/array.h"
 #include "base/numbers.h"
 #include "base/ranking.h"
-#include "document/terminal.h"
+#include "formats/csv.h"
 #include "query/inlines.h"
 #include "query/lines.h"
 #include "query/totals.h"
-#include "summary/tables.h"
+#include "tables/tables.h"
 #include "words/words.h"
+
+#define TITLES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 struct csv {
     const struct profile *profile;
     struct totals totals;
-    FILE *out;
+    struct table table;
     size_t rows_left;
     uint64_t doubt_bound;
-    bool mid_row;
-    bool failed;
 };
-
-bool csv_print_text(const char *text, FILE *out)
-{
-    char *safe = terminal_safe(text);
-    if (!safe)
-        return false;
-    bool quoted = strpbrk(safe, ",\";") != NULL;
-    if (quoted)
-        fputc('"', out);
-    if (*safe && strchr("=+-@", *safe))
-        fputc('\'', out);
-    for (const char *at = safe; *at; at++) {
-        if (*at == '"')
-            fputc('"', out);
-        fputc(*at, out);
-    }
-    if (quoted)
-        fputc('"', out);
-    free(safe);
-    return true;
-}
-
-static void put_text(struct csv *csv, const char *text)
-{
-    if (csv->mid_row)
-        fputc(',', csv->out);
-    csv->mid_row = true;
-    csv->failed |= !csv_print_text(text, csv->out);
-}
-
-static void put_number(struct csv *csv, uint64_t number)
-{
-    put_text(csv, number_plain(number).text);
-}
-
-static void put_number_if(struct csv *csv, bool known, uint64_t number)
-{
-    put_text(csv, known ? number_plain(number).text : "");
-}
 
 static void put_file(struct csv *csv, uint32_t file)
 {
-    put_text(csv, profile_path(csv->profile, file, ""));
+    table_add(&csv->table, profile_path(csv->profile, file, ""));
+}
+
+static void put_titles(struct csv *csv, const char *const *titles)
+{
+    for (; *titles; titles++)
+        table_add_column(&csv->table, (struct column){.title = *titles});
 }
 
 /* CSV has no place for a remark, so a bound on the counts, or an unusual unit, is a column. */
-static void put_header(struct csv *csv, const char *columns)
+static void put_header(struct csv *csv, const char *const *titles)
 {
-    fprintf(csv->out, "%s%s%s\n", columns, csv->doubt_bound ? ",inexact_by" : "",
-            csv->profile->unit == PROFILE_INSTRUCTIONS ? "" : ",unit");
+    put_titles(csv, titles);
+    if (csv->doubt_bound)
+        put_titles(csv, TITLES("inexact_by"));
+    if (csv->profile->unit != PROFILE_INSTRUCTIONS)
+        put_titles(csv, TITLES("unit"));
 }
 
 static void end_row(struct csv *csv)
 {
     if (csv->doubt_bound)
-        put_number(csv, csv->doubt_bound);
+        table_count(&csv->table, csv->doubt_bound);
     if (csv->profile->unit != PROFILE_INSTRUCTIONS)
-        put_text(csv, words_units[csv->profile->unit]);
-    fputc('\n', csv->out);
-    csv->mid_row = false;
+        table_add(&csv->table, words_units[csv->profile->unit]);
     csv->rows_left -= csv->rows_left > 0;
 }
 
@@ -89,17 +56,18 @@ static void put_function(struct csv *csv, uint32_t index, uint64_t self)
     const struct profile_function *function = &csv->profile->functions[index];
     const struct function_total *sum = &csv->totals.functions[index];
     const struct profile_call_cost *cost = &function->cost;
-    put_text(csv, function->name);
+    table_add(&csv->table, function->name);
     put_file(csv, function->file);
-    put_number(csv, self);
-    put_number(csv, sum->total);
-    put_number(csv, sum->calls);
-    put_number(csv, sum->idle);
-    put_text(csv, number_address(function->address).text);
-    put_number_if(csv, cost->calls, cost->least);
-    put_text(csv, cost->calls ? number_fixed((double)cost->sum / (double)cost->calls, 2).text : "");
-    put_number_if(csv, cost->calls, cost->most);
-    put_number_if(csv, cost->calls, cost->most_at);
+    table_count(&csv->table, self);
+    table_count(&csv->table, sum->total);
+    table_count(&csv->table, sum->calls);
+    table_count(&csv->table, sum->idle);
+    table_add(&csv->table, number_address(function->address).text);
+    table_count_if(&csv->table, cost->calls, cost->least);
+    table_add(&csv->table,
+              cost->calls ? number_fixed((double)cost->sum / (double)cost->calls, 2).text : "");
+    table_count_if(&csv->table, cost->calls, cost->most);
+    table_count_if(&csv->table, cost->calls, cost->most_at);
 }
 
 /* The function's own row holds only what is not inlined, so that selfs still sum to the run. */
@@ -108,24 +76,20 @@ static void put_with_inlined(struct csv *csv, const struct inlines *inlines, uin
     uint32_t root = inlines->roots[function];
     bool has_sites = root != PROFILE_NONE;
     put_function(csv, function, has_sites ? inlines->nodes[root].self : 0);
-    put_text(csv, "");
-    put_text(csv, "");
+    table_add_blanks(&csv->table, 2);
     end_row(csv);
     for (uint32_t i = root + 1; has_sites && csv->rows_left && i < inlines->nodes[root].end; i++) {
         const struct inline_node *node = &inlines->nodes[i];
-        put_text(csv, node->name);
+        table_add(&csv->table, node->name);
         put_file(csv, node->file);
-        put_number(csv, node->self);
-        put_number(csv, node->total);
-        fputs(",,,,,,,", csv->out);
-        put_text(csv, inlines->nodes[node->parent].name);
-        put_text(csv, inlines->nodes[root].name);
+        table_count(&csv->table, node->self);
+        table_count(&csv->table, node->total);
+        table_add_blanks(&csv->table, 7); /* calls and their costs */
+        table_add(&csv->table, inlines->nodes[node->parent].name);
+        table_add(&csv->table, inlines->nodes[root].name);
         end_row(csv);
     }
 }
-
-#define FUNCTION_COLUMNS                                                                           \
-    "function,file,self,total,calls,idle,address,call_least,call_mean,call_most,call_most_at"
 
 static void put_functions(struct csv *csv, bool with_inlines)
 {
@@ -133,15 +97,17 @@ static void put_functions(struct csv *csv, bool with_inlines)
     const struct function_total *sums = csv->totals.functions;
     struct inlines inlines = {0};
     struct rank *ranks = array_new(profile->function_count, sizeof *ranks);
-    csv->failed |= !ranks || (with_inlines && !inlines_compute(&inlines, profile));
+    csv->table.failed |= !ranks || (with_inlines && !inlines_compute(&inlines, profile));
     size_t count = 0;
-    for (uint32_t i = 0; ranks && !csv->failed && i < profile->function_count; i++) {
+    for (uint32_t i = 0; ranks && !csv->table.failed && i < profile->function_count; i++) {
         if (sums[i].total || sums[i].calls)
             ranks[count++] = (struct rank){sums[i].self, sums[i].total, i};
     }
     ranking_sort(ranks, count);
 
-    put_header(csv, with_inlines ? FUNCTION_COLUMNS ",inlined_by,inlined_in" : FUNCTION_COLUMNS);
+    put_titles(csv, TITLES("function", "file", "self", "total", "calls", "idle", "address",
+                           "call_least", "call_mean", "call_most", "call_most_at"));
+    put_header(csv, with_inlines ? TITLES("inlined_by", "inlined_in") : TITLES(NULL));
     for (size_t i = 0; csv->rows_left && i < count; i++) {
         if (with_inlines) {
             put_with_inlined(csv, &inlines, ranks[i].index);
@@ -156,17 +122,18 @@ static void put_functions(struct csv *csv, bool with_inlines)
 
 static void put_contexts(struct csv *csv)
 {
-    put_header(csv, "context,kind,core,total,idle,entries,longest,stack_bytes");
+    put_header(csv, TITLES("context", "kind", "core", "total", "idle", "entries", "longest",
+                           "stack_bytes"));
     for (size_t i = 0; csv->rows_left && i < csv->profile->context_count; i++) {
         const struct profile_context *context = &csv->profile->contexts[i];
-        put_text(csv, context->name);
-        put_text(csv, words_context_kinds[context->kind]);
-        put_text(csv, csv->profile->cores[context->core].name);
-        put_number(csv, csv->totals.nodes[context->root].total);
-        put_number(csv, csv->totals.nodes[context->root].idle);
-        put_number(csv, context->entries);
-        put_number_if(csv, context->kind == PROFILE_CONTEXT_EXCEPTION, context->longest);
-        put_number(csv, context->stack_bytes);
+        table_add(&csv->table, context->name);
+        table_add(&csv->table, words_context_kinds[context->kind]);
+        table_add(&csv->table, csv->profile->cores[context->core].name);
+        table_count(&csv->table, csv->totals.nodes[context->root].total);
+        table_count(&csv->table, csv->totals.nodes[context->root].idle);
+        table_count(&csv->table, context->entries);
+        table_count_if(&csv->table, context->kind == PROFILE_CONTEXT_EXCEPTION, context->longest);
+        table_count(&csv->table, context->stack_bytes);
         end_row(csv);
     }
 }
@@ -175,14 +142,15 @@ static void put_lines(struct csv *csv)
 {
     size_t count;
     struct line_count *rows = lines_count(csv->profile, &count);
-    csv->failed |= !rows;
-    put_header(csv, "file,line,self,function");
+    csv->table.failed |= !rows;
+    put_header(csv, TITLES("file", "line", "self", "function"));
     for (size_t i = 0; rows && csv->rows_left && i < count; i++) {
         const struct line_count *row = &rows[i];
         put_file(csv, row->file);
-        put_number(csv, row->line);
-        put_number(csv, row->self);
-        put_text(csv, row->inlined ? row->inlined : csv->profile->functions[row->function].name);
+        table_count(&csv->table, row->line);
+        table_count(&csv->table, row->self);
+        table_add(&csv->table,
+                  row->inlined ? row->inlined : csv->profile->functions[row->function].name);
         end_row(csv);
     }
     free(rows);
@@ -190,15 +158,15 @@ static void put_lines(struct csv *csv)
 
 static void put_addresses(struct csv *csv)
 {
-    put_header(csv, "address,function,self,file,line");
+    put_header(csv, TITLES("address", "function", "self", "file", "line"));
     for (size_t i = 0; csv->rows_left && i < csv->profile->site_count; i++) {
         const struct profile_site *site = &csv->profile->sites[i];
         struct line_count row = lines_of_site(csv->profile, site);
-        put_text(csv, site->size ? number_address(site->address).text : "");
-        put_text(csv, csv->profile->functions[site->function].name);
-        put_number(csv, site->count);
+        table_add(&csv->table, site->size ? number_address(site->address).text : "");
+        table_add(&csv->table, csv->profile->functions[site->function].name);
+        table_count(&csv->table, site->count);
         put_file(csv, row.file);
-        put_number(csv, row.line);
+        table_count(&csv->table, row.line);
         end_row(csv);
     }
 }
@@ -206,15 +174,15 @@ static void put_addresses(struct csv *csv)
 static void put_frames(struct csv *csv)
 {
     const struct profile_frames *frames = &csv->profile->frames;
-    put_header(csv, "frame,instructions,idle,ticks,start,late");
+    put_header(csv, TITLES("frame", "instructions", "idle", "ticks", "start", "late"));
     for (size_t i = 0; csv->rows_left && i < frames->listed_count; i++) {
         const struct profile_frame *frame = &frames->listed[i];
-        put_number(csv, frames->first_number + i);
-        put_number(csv, frame->instructions);
-        put_number(csv, frame->idle);
-        put_number(csv, frame->ticks);
-        put_number(csv, frame->start);
-        put_number(csv, profile_frame_is_late(frames, frame));
+        table_count(&csv->table, frames->first_number + i);
+        table_count(&csv->table, frame->instructions);
+        table_count(&csv->table, frame->idle);
+        table_count(&csv->table, frame->ticks);
+        table_count(&csv->table, frame->start);
+        table_count(&csv->table, profile_frame_is_late(frames, frame));
         end_row(csv);
     }
 }
@@ -224,12 +192,11 @@ bool report_csv(const struct profile *profile, const struct table_options *optio
 {
     struct csv csv = {
         .profile = profile,
-        .out = out,
         .rows_left = options->limit ? options->limit : SIZE_MAX,
         .doubt_bound = totals_doubt_bound(profile),
     };
     if (!totals_compute(&csv.totals, profile))
-        csv.failed = true;
+        csv.table.failed = true;
     else if (options->by == BY_THREAD)
         put_contexts(&csv);
     else if (options->by == BY_LINE)
@@ -241,5 +208,5 @@ bool report_csv(const struct profile *profile, const struct table_options *optio
     else
         put_functions(&csv, options->inlines);
     totals_free(&csv.totals);
-    return !csv.failed || error_no_memory(error);
+    return csv_print(&csv.table, out, error);
 }

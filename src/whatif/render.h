@@ -3,6 +3,7 @@
 #define EMUPROF_WHATIF_RENDER_H
 
 #include "base/numbers.h"
+#include "document/table.h"
 #include "whatif/whatif.h"
 #include "words/words.h"
 
@@ -23,6 +24,11 @@ double whatif_value(const struct whatif_effect *effect, enum whatif_measure meas
 
 /* "-37.49%", "0%", or "?" where there is no answer. */
 struct number whatif_percent(double value);
+
+/* A column for each speed-up, and a candidate's cells in them. */
+void whatif_add_speedup_columns(struct table *table);
+void whatif_add_effects(struct table *table, const struct whatif_candidate *candidate,
+                        enum whatif_measure measure);
 
 /* The baseline, in a sentence from malloc. */
 char *whatif_summary(const struct whatif *whatif);

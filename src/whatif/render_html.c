@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "formats/html.h"
 #include "report/html_assets.h"
 #include "whatif/render.h"
 
@@ -36,25 +37,6 @@ struct scale {
     double low;
     double high;
 };
-
-static void print_escaped(const char *text, FILE *out)
-{
-    for (; *text; text++) {
-        if (*text == '<' || *text == '>')
-            fputs(*text == '<' ? "&lt;" : "&gt;", out);
-        else if (*text == '&' || *text == '"')
-            fputs(*text == '&' ? "&amp;" : "&quot;", out);
-        else
-            fputc(*text, out);
-    }
-}
-
-static void print_element(const char *opening, const char *text, const char *closing, FILE *out)
-{
-    fputs(opening, out);
-    print_escaped(text, out);
-    fputs(closing, out);
-}
 
 /*
  * How far from 0 the plots reach: to the greatest point, unless that would flatten the rest. A gain
@@ -118,17 +100,13 @@ static void print_point(unsigned speedup, double value, struct scale scale, FILE
 }
 
 /* The points at 10% and 25% are too close for labels, so the values stand below the plot. */
-static void print_values(const struct whatif_candidate *candidate, enum whatif_measure measure,
+static bool print_values(const struct whatif_candidate *candidate, enum whatif_measure measure,
                          FILE *out)
 {
-    fputs("<table><tr>", out);
-    for (size_t i = 0; i < WHATIF_SPEEDUPS; i++)
-        fprintf(out, "<th>at %u%%</th>", whatif_speedups[i]);
-    fputs("</tr><tr>", out);
-    for (size_t i = 0; i < WHATIF_SPEEDUPS; i++)
-        fprintf(out, i == WHATIF_RANKING ? "<td><b>%s</b></td>" : "<td>%s</td>",
-                whatif_percent(whatif_value(&candidate->effects[i], measure)).text);
-    fputs("</tr></table>", out);
+    struct table table = {0};
+    whatif_add_speedup_columns(&table);
+    whatif_add_effects(&table, candidate, measure);
+    return html_print_table(&table, out);
 }
 
 static void print_plot(const struct whatif_candidate *candidate, enum whatif_measure measure,
@@ -153,25 +131,27 @@ static void print_plot(const struct whatif_candidate *candidate, enum whatif_mea
     fputs("</svg>", out);
 }
 
-static void print_candidates(const struct whatif *whatif, FILE *out)
+static bool print_candidates(const struct whatif *whatif, FILE *out)
 {
     const struct scale scales[] = {scale_of(whatif, MEASURE_LATENCY),
                                    scale_of(whatif, MEASURE_THROUGHPUT)};
     for (size_t i = 0; i < whatif->candidate_count; i++) {
         const struct whatif_candidate *candidate = &whatif->candidates[i];
         fprintf(out, "<section><header><h2>%zu. ", i + 1);
-        print_element("", candidate->name, "</h2>", out);
-        print_element("<p>", number_percent(candidate->self, whatif->instructions).text,
-                      " of the instructions</p></header>\n", out);
+        html_print_text("", candidate->name, "</h2>", out);
+        html_print_text("<p>", number_percent(candidate->self, whatif->instructions).text,
+                        " of the instructions</p></header>\n", out);
         for (size_t measure = 0; measure < whatif_measure_count(whatif); measure++) {
             fprintf(out, "<figure><figcaption>%s</figcaption>",
                     whatif_measure_title(whatif, measure));
             print_plot(candidate, measure, scales[measure], out);
-            print_values(candidate, measure, out);
+            if (!print_values(candidate, measure, out))
+                return false;
             fputs("</figure>\n", out);
         }
         fputs("</section>\n", out);
     }
+    return true;
 }
 
 /* The candidates are ranked by the first measure, and where that is level, by the second. */
@@ -185,7 +165,7 @@ static void print_best(const struct whatif *whatif, FILE *out)
         struct number change = whatif_percent(value);
         if (change.text[0] != (measure == MEASURE_LATENCY ? '-' : '+'))
             continue;
-        print_element("<p class=\"best\">Best: <b>", best->name, "</b>. ", out);
+        html_print_text("<p class=\"best\">Best: <b>", best->name, "</b>. ", out);
         fprintf(out,
                 "%s: <b>%s</b>, if it costs %u%% less. The candidates are ranked by that.</p>\n",
                 whatif_measure_title(whatif, measure), change.text, speedup);
@@ -205,19 +185,19 @@ bool whatif_write_html(const void *subject, FILE *out, struct error *error)
         fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
               "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n",
               out);
-        print_element("<title>What if: ", words_firmware(&whatif->profile), "</title>\n", out);
+        html_print_text("<title>What if: ", words_firmware(&whatif->profile), "</title>\n", out);
         fprintf(out, "<style>\n%s%s</style>\n<main>\n<h1>What is worth speeding up</h1>\n",
                 (const char *)html_theme_style, style);
         print_best(whatif, out);
-        print_element("<p>", summary, "</p>\n", out);
+        html_print_text("<p>", summary, "</p>\n", out);
         fprintf(out,
                 "<p>Each plot shows the change when one %s's own instructions cost 10, 25, 50 "
                 "and 100%% fewer ticks, while timers keep their pace. The plots of a measure "
                 "share one scale, and a hollow point lies beyond it.</p>\n",
                 whatif_grains[whatif->grain]);
         for (size_t i = 0; i < remarks.count; i++)
-            print_element("<p class=\"remark\">", remarks.items[i], "</p>\n", out);
-        print_candidates(whatif, out);
+            html_print_text("<p class=\"remark\">", remarks.items[i], "</p>\n", out);
+        is_fine = print_candidates(whatif, out);
         fputs("</main>\n</html>\n", out);
     }
     free(summary);

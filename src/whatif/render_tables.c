@@ -1,79 +1,86 @@
 #include <math.h>
-#include <string.h>
+#include <stdlib.h>
 
-#include "base/text.h"
-#include "document/table.h"
-#include "summary/tables.h"
+#include "document/document.h"
+#include "formats/csv.h"
 #include "whatif/render.h"
 
-static bool print_measure(const struct whatif *whatif, enum whatif_measure measure,
-                          const struct terminal *terminal)
+void whatif_add_speedup_columns(struct table *table)
 {
-    struct number titles[WHATIF_SPEEDUPS];
-    struct column columns[WHATIF_SPEEDUPS + 3] = {{"share", .spare = 2, .tone = TONE_QUIET}};
-    for (size_t i = 0; i < WHATIF_SPEEDUPS; i++) {
-        snprintf(titles[i].text, sizeof titles[i].text, "at %u%%", whatif_speedups[i]);
-        columns[1 + i] = (struct column){titles[i].text, .spare = i < WHATIF_RANKING,
-                                         .tone = i == WHATIF_RANKING ? TONE_BOLD : TONE_PLAIN};
-    }
-    columns[1 + WHATIF_SPEEDUPS] = (struct column){whatif_grains[whatif->grain], .is_text = true};
+    static const char *const titles[WHATIF_SPEEDUPS] = {"at 10%", "at 25%", "at 50%", "at 100%"};
+    for (size_t i = 0; i < WHATIF_SPEEDUPS; i++)
+        table_add_column(table,
+                         (struct column){titles[i], .spare = i < WHATIF_RANKING,
+                                         .tone = i == WHATIF_RANKING ? TONE_BOLD : TONE_PLAIN});
+}
 
-    struct table table = {.columns = columns};
+void whatif_add_effects(struct table *table, const struct whatif_candidate *candidate,
+                        enum whatif_measure measure)
+{
+    for (size_t i = 0; i < WHATIF_SPEEDUPS; i++)
+        table_figure(table, whatif_percent(whatif_value(&candidate->effects[i], measure)));
+}
+
+static void add_measure(struct document *document, const struct whatif *whatif,
+                        enum whatif_measure measure)
+{
+    struct table table = {.columns = {{"share", .spare = 2, .tone = TONE_QUIET}}};
+    whatif_add_speedup_columns(&table);
+    table_add_column(&table, (struct column){whatif_grains[whatif->grain], .is_text = true});
     for (size_t i = 0; i < whatif->candidate_count; i++) {
         const struct whatif_candidate *candidate = &whatif->candidates[i];
-        table_add(&table, number_percent(candidate->self, whatif->instructions).text);
-        for (size_t j = 0; j < WHATIF_SPEEDUPS; j++)
-            table_add(&table, whatif_percent(whatif_value(&candidate->effects[j], measure)).text);
+        table_figure(&table, number_percent(candidate->self, whatif->instructions));
+        whatif_add_effects(&table, candidate, measure);
         table_add(&table, candidate->name);
     }
-    fputc('\n', terminal->out);
-    bool has_title = terminal_paragraph(terminal, TONE_BOLD, 0,
-                                        text_format("%s, if one %s's own instructions cost less",
-                                                    whatif_measure_title(whatif, measure),
-                                                    whatif_grains[whatif->grain]));
-    return table_print(&table, terminal) && has_title;
+    document_gap(document);
+    document_say(document, TONE_BOLD, 0, "%s, if one %s's own instructions cost less",
+                 whatif_measure_title(whatif, measure), whatif_grains[whatif->grain]);
+    document_table(document, &table);
 }
 
 bool whatif_write_text(const void *subject, FILE *out, struct error *error)
 {
     const struct whatif *whatif = subject;
-    struct terminal terminal = terminal_of(out);
-    bool is_fine = terminal_paragraph(&terminal, TONE_PLAIN, 0, whatif_summary(whatif));
-    for (size_t i = 0; is_fine && i < whatif_measure_count(whatif); i++)
-        is_fine = print_measure(whatif, i, &terminal);
-
     struct sentences remarks = {0};
-    is_fine = is_fine && whatif_remarks(&remarks, whatif);
+    char *summary = whatif_summary(whatif);
+    struct document document = {.failed = !summary || !whatif_remarks(&remarks, whatif)};
+    document_say(&document, TONE_PLAIN, 0, "%s", summary ? summary : "");
+    free(summary);
+    for (size_t i = 0; i < whatif_measure_count(whatif); i++)
+        add_measure(&document, whatif, i);
     if (remarks.count > 0)
-        fputc('\n', out);
-    for (size_t i = 0; is_fine && i < remarks.count; i++)
-        is_fine = terminal_paragraph(&terminal, TONE_WARNING, 0, strdup(remarks.items[i]));
-    sentences_free(&remarks);
-    return is_fine || error_no_memory(error);
+        document_gap(&document);
+    document_say_each(&document, TONE_WARNING, 0, &remarks);
+    struct terminal terminal = terminal_of(out);
+    return document_print(&document, &terminal, error);
 }
 
-static void print_field(double value, FILE *out)
+static void add_change(struct table *table, double value)
 {
-    fprintf(out, "%s,", isnan(value) ? "" : number_fixed(value, 4).text);
+    table_figure(table, isnan(value) ? (struct number){""} : number_fixed(value, 4));
 }
 
 bool whatif_write_csv(const void *subject, FILE *out, struct error *error)
 {
     const struct whatif *whatif = subject;
-    bool is_fine = true;
-    fputs("function,speedup,latency_change,throughput_change,self,problem\n", out);
+    struct table table = {.columns = {{.title = "function"},
+                                      {.title = "speedup"},
+                                      {.title = "latency_change"},
+                                      {.title = "throughput_change"},
+                                      {.title = "self"},
+                                      {.title = "problem"}}};
     for (size_t i = 0; i < whatif->candidate_count; i++) {
         const struct whatif_candidate *candidate = &whatif->candidates[i];
         for (size_t j = 0; j < WHATIF_SPEEDUPS; j++) {
             const struct whatif_effect *effect = &candidate->effects[j];
-            is_fine &= csv_print_text(candidate->name, out);
-            fprintf(out, ",%u,", whatif_speedups[j]);
-            print_field(effect->latency, out);
-            print_field(effect->throughput, out);
-            fprintf(out, "%s,", number_plain(candidate->self).text);
-            is_fine &= csv_print_text(effect->problem ? effect->problem : "", out);
-            fputc('\n', out);
+            table_add(&table, candidate->name);
+            table_count(&table, whatif_speedups[j]);
+            add_change(&table, effect->latency);
+            add_change(&table, effect->throughput);
+            table_count(&table, candidate->self);
+            table_add(&table, effect->problem ? effect->problem : "");
         }
     }
-    return is_fine || error_no_memory(error);
+    return csv_print(&table, out, error);
 }

@@ -12,7 +12,7 @@
 #include "fuzz/fuzz.h"
 #include "report/html.h"
 #include "support/require.h"
-#include "summary/tables.h"
+#include "tables/tables.h"
 
 typedef bool writer(const struct profile *, FILE *, struct error *);
 

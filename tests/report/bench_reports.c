@@ -10,7 +10,7 @@
 #include "profile/specimen.h"
 #include "report/html.h"
 #include "support/require.h"
-#include "summary/tables.h"
+#include "tables/tables.h"
 
 enum {
     ROUNDS = 3
