@@ -30,8 +30,6 @@ uc_err emuprof_emu_start(emuprof *prof, uint64_t begin, uint64_t until, uint64_t
     prof->runs++;
     prof->wraps_runs = true;
     prof->run_has_count = count != 0;
-    if (until && prof->capture.fast_stores)
-        until = fast_stores_until(prof->capture.fast_stores, until);
     uc_err result = prof->capture.uc ? capture_run(&prof->capture, begin, until, timeout, count)
                                      : run_unprofiled(prof, begin, until, timeout, count);
     prof->run_has_count = false;

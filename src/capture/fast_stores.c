@@ -302,9 +302,3 @@ bool fast_stores_fetch_flushes(const struct fast_stores *fast, uint64_t address)
     return fast_stores_are_on(fast) && has_page(fast, fast->written, address) &&
            !has_page(fast, fast->code, address);
 }
-
-uint64_t fast_stores_until(const struct fast_stores *fast, uint64_t until)
-{
-    (void)fast;
-    return until;
-}

@@ -24,9 +24,6 @@ void fast_stores_refresh(struct fast_stores *fast);
 /* A run has ended with this error. `fast` may be NULL. */
 void fast_stores_after_error(struct fast_stores *fast, uc_err error);
 
-/* An `until` that ends the same runs as this one, and keeps stores fast. */
-uint64_t fast_stores_until(const struct fast_stores *fast, uint64_t until);
-
 /* The first address in [first, last] that may hold translated code, or else one above `last`. */
 uint64_t fast_stores_first_code(const struct fast_stores *fast, uint64_t first, uint64_t last);
 
