@@ -174,7 +174,7 @@ EMUPROF_API int emuprof_look_up_names(emuprof *prof);
 
 /*
  * After a host's write to code. Drops Unicorn's translations of it too, in every mode. If a hook
- * changes the first page of a mapped region, that may have to wait until the run ends.
+ * changes the first page of a mapped region, that may have to wait until the next run.
  */
 EMUPROF_API void emuprof_code_changed(emuprof *prof, uint64_t address, uint64_t size);
 

@@ -15,29 +15,42 @@ static NEVER_INLINE void drop_stale_code(emuprof *prof)
     capture_forget_code(&prof->capture, prof->stale_first, prof->stale_last);
 }
 
-static uc_err run_unprofiled(emuprof *prof, uint64_t begin, uint64_t until, uint64_t timeout,
-                             size_t count)
+static bool is_running(const emuprof *prof)
 {
+    return prof->unprofiled_runs || (prof->capture.uc && capture_is_running(&prof->capture));
+}
+
+static NEVER_INLINE uc_err run_with_care(emuprof *prof, uint64_t begin, uint64_t until,
+                                         uint64_t timeout, size_t count)
+{
+    if (prof->has_stale_code && !is_running(prof))
+        drop_stale_code(prof);
+    if (prof->capture.uc)
+        return capture_run(&prof->capture, begin, until, timeout, count);
+
     if (prof->count_budget && (!count || prof->count_budget < count))
         count = prof->count_budget > SIZE_MAX ? SIZE_MAX : (size_t)prof->count_budget;
     prof->count_budget = 0;
-    return uc_emu_start(prof->uc, begin, until, timeout, count);
+    prof->unprofiled_runs++;
+    uc_err result = uc_emu_start(prof->uc, begin, until, timeout, count);
+    prof->unprofiled_runs--;
+    if (result != UC_ERR_OK)
+        fast_stores_after_error(prof->capture.fast_stores, result);
+    return result;
 }
 
+/*
+ * It ends in a tail call. Unicorn leaves a run by longjmp, after which the processor mispredicts
+ * the return from each frame, and that shows in very short runs.
+ */
 uc_err emuprof_emu_start(emuprof *prof, uint64_t begin, uint64_t until, uint64_t timeout,
                          size_t count)
 {
-    prof->runs++;
     prof->wraps_runs = true;
     prof->run_has_count = count != 0;
-    uc_err result = prof->capture.uc ? capture_run(&prof->capture, begin, until, timeout, count)
-                                     : run_unprofiled(prof, begin, until, timeout, count);
-    prof->run_has_count = false;
-    if (UNLIKELY(result != UC_ERR_OK))
-        fast_stores_after_error(prof->capture.fast_stores, result);
-    if (!--prof->runs && UNLIKELY(prof->has_stale_code))
-        drop_stale_code(prof);
-    return result;
+    if (UNLIKELY(prof->has_stale_code) || !prof->capture.uc)
+        return run_with_care(prof, begin, until, timeout, count);
+    return capture_run(&prof->capture, begin, until, timeout, count);
 }
 
 uc_err emuprof_set_pc(emuprof *prof, uint64_t pc)
@@ -62,7 +75,7 @@ void emuprof_code_changed(emuprof *prof, uint64_t address, uint64_t size)
         return;
     uint64_t last = size > UINT64_MAX - address ? UINT64_MAX - 1 : address + size - 1;
     struct error unsupported;
-    bool may_be_in_hook = prof->runs || !prof->wraps_runs;
+    bool may_be_in_hook = is_running(prof) || !prof->wraps_runs;
     if (may_be_in_hook && translations_drop_in_hook(prof->uc, prof->capture.fast_stores,
                                                     core_of(prof->uc, &unsupported),
                                                     prof->run_has_count, address, last)) {
@@ -72,7 +85,7 @@ void emuprof_code_changed(emuprof *prof, uint64_t address, uint64_t size)
     prof->stale_first = prof->has_stale_code ? least_of(prof->stale_first, address) : address;
     prof->stale_last = prof->has_stale_code ? most_of(prof->stale_last, last) : last;
     prof->has_stale_code = true;
-    if (!prof->runs)
+    if (!is_running(prof))
         drop_stale_code(prof);
 }
 

@@ -19,11 +19,11 @@ struct emuprof {
     bool is_detached;    /* the engine may be gone */
     bool names_deferred; /* until emuprof_look_up_names */
 
-    unsigned runs; /* wrapped ones in progress, with profiling on or off */
+    unsigned unprofiled_runs; /* wrapped ones in progress, while the capture is off */
     bool run_has_count;
     bool wraps_runs;
 
-    /* Code that a hook changed, whose translations must wait for the end of the run. */
+    /* Code that a hook changed, whose translations must wait for the next run. */
     bool has_stale_code;
     uint64_t stale_first;
     uint64_t stale_last;

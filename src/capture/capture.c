@@ -175,6 +175,8 @@ static NEVER_INLINE uc_err run_with_care(struct capture *capture, uint64_t begin
     else
         run.result = uc_emu_start(capture->uc, run.begin, run.until, run.timeout, run.count);
 
+    if (run.result != UC_ERR_OK)
+        fast_stores_after_error(capture->fast_stores, run.result);
     if (capture->kind == CAPTURE_CHECK)
         check_after_run(capture);
     for (size_t i = 0; i < capture->follower_count; i++)
@@ -186,7 +188,7 @@ uc_err capture_run(struct capture *capture, uint64_t begin, uint64_t until, uint
                    size_t count)
 {
     if (capture->kind == CAPTURE_BLOCK && !timeout && follower_is_ready(capture->followers[0]))
-        return follower_run(capture->followers[0], begin, until, count);
+        return follower_run(capture->followers[0], begin, until, &capture->fast_stores, count);
     return run_with_care(capture, begin, until, timeout, count);
 }
 

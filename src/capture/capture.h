@@ -91,6 +91,7 @@ void capture_set_stop_address(struct capture *capture, uint32_t address);
 void capture_stop_after(struct capture *capture, uint64_t ticks);
 void capture_stop_at_barrier(struct capture *capture);
 void capture_skip_waits(struct capture *capture, bool skips);
+bool capture_is_running(const struct capture *capture); /* a wrapped run is in progress */
 bool capture_ran_out(const struct capture *capture);
 
 /* These need one that has been on. */

@@ -14,6 +14,7 @@
 #include "capture/blocks.h"
 #include "capture/budget.h"
 #include "capture/core.h"
+#include "capture/fast_stores.h"
 #include "capture/kernel_names.h"
 #include "capture/stop_address.h"
 #include "capture/wall_clock.h"
@@ -255,7 +256,8 @@ void follower_end_run(struct follower *follower, const struct run *run,
                       const struct outer_run *outer);
 
 /* Those two and uc_emu_start in one quick call, for a lone block capture that follower_is_ready. */
-uc_err follower_run(struct follower *follower, uint64_t begin, uint64_t until, size_t count);
+uc_err follower_run(struct follower *follower, uint64_t begin, uint64_t until,
+                    struct fast_stores *const *fast_stores, size_t count);
 
 /*
  * For the code capture. After a stop in an IT block, Unicorn 2.0 may put the core back at a

@@ -110,6 +110,11 @@ void capture_skip_waits(struct capture *capture, bool skips)
     capture->followers[0]->loops.skips_waits = skips && capture->follower_count == 1;
 }
 
+bool capture_is_running(const struct capture *capture)
+{
+    return capture->followers[0]->runs;
+}
+
 bool capture_ran_out(const struct capture *capture)
 {
     return capture->followers[0]->ran_out;

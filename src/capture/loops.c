@@ -158,6 +158,7 @@ static bool judge_trace(struct follower *follower, struct loop *loop)
                       .needs_calm = verdict.kind == PASS_MAY_WAIT,
                       .is_watched = verdict.watch_count,
                       .is_only_way = verdict.is_only_way,
+                      .comes_to_rest = verdict.is_self_contained && verdict.only_copies,
                       .may_be_skipped = verdict.is_self_contained && trace->is_plain,
                       .shares = trace->shares,
                       .steps = array_copy(trace->steps, trace->step_count, sizeof *trace->steps),
@@ -221,6 +222,12 @@ static void note_change(struct follower *follower, struct loop *loop)
     retire(loop->wait);
 }
 
+static bool needs_watching(const struct loop *loop)
+{
+    return loop->watch_count &&
+           !(loop->wait && loop->wait->comes_to_rest && loop->calm > SETTLING_PASSES);
+}
+
 /* One pass proves nothing: it may be the way that a rare event takes. */
 static void credit(struct follower *follower, struct loop *loop, uint64_t began)
 {
@@ -238,7 +245,7 @@ static void credit(struct follower *follower, struct loop *loop, uint64_t began)
     if (is_credited && follower->loops.skips_waits && wait->may_be_skipped)
         wait_skip(follower, loop);
     else
-        loop->is_steady = is_credited && wait->shares.count == 1 && !loop->watch_count;
+        loop->is_steady = is_credited && wait->shares.count == 1 && !needs_watching(loop);
 }
 
 void loop_judge_pass(struct follower *follower, struct loop *loop, uint64_t way, uint64_t began)
@@ -268,7 +275,7 @@ void loop_judge_pass(struct follower *follower, struct loop *loop, uint64_t way,
     }
 
     uint64_t watched = loop->watched;
-    if (loop->watch_count)
+    if (needs_watching(loop))
         loop->watched = loop_digest_watches(follower, loop);
     if (loop->wait && loop->wait->is_watched && (is_new || watched != loop->watched))
         note_change(follower, loop);

@@ -21,6 +21,9 @@
 struct block;
 struct follower;
 
+/* A pass is judged by three rounds, so a wait has settled after as many without an interrupt. */
+#define SETTLING_PASSES 3
+
 /* A way round a loop that may be a wait. */
 struct wait {
     struct loop *loop; /* NULL once it is given up, or its code has changed */
@@ -28,6 +31,7 @@ struct wait {
     bool needs_calm; /* as PASS_MAY_WAIT */
     bool is_watched;
     bool is_only_way;
+    bool comes_to_rest; /* left alone for a few passes, it can change nothing any more */
     bool may_be_skipped;
     bool is_proven;
     uint32_t changes; /* passes in a row that changed a watched place */

@@ -365,16 +365,20 @@ void follower_end_run(struct follower *follower, const struct run *run,
     }
 }
 
-uc_err follower_run(struct follower *follower, uint64_t begin, uint64_t until, size_t count)
+uc_err follower_run(struct follower *follower, uint64_t begin, uint64_t until,
+                    struct fast_stores *const *fast_stores, size_t count)
 {
     open_run(follower, begin);
     follower->stop.until = until;
     uc_err result = uc_emu_start(follower->uc, begin, until, 0, count);
     if (UNLIKELY(follower->stop.exit.exits))
         stop_address_clear_exit(follower);
-    if (halt_quickly(follower, result))
+    if (halt_quickly(follower, result)) {
         close_run(follower);
-    else
-        close_run_with_care(follower, &(struct run){begin, until, 0, count, result});
+        return result;
+    }
+    if (result != UC_ERR_OK)
+        fast_stores_after_error(*fast_stores, result);
+    close_run_with_care(follower, &(struct run){begin, until, 0, count, result});
     return result;
 }

@@ -6,10 +6,6 @@
 #include "base/bounds.h"
 #include "capture/follower.h"
 
-enum {
-    SETTLING_PASSES = 3 /* as many as a pass was judged by */
-};
-
 /* The host may have changed memory between runs. */
 static bool has_settled(const struct follower *follower, const struct loop *loop, uint32_t length)
 {

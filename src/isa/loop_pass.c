@@ -25,6 +25,7 @@ struct judging {
     bool always_works;
     bool is_job;
     bool has_counter;
+    bool has_feedback;
 };
 
 static void watch(struct judging *judging, struct pass_watch place)
@@ -41,6 +42,7 @@ static bool note_counter(struct judging *judging, const struct holding *before,
                          const struct holding *after)
 {
     uint32_t step = after->value.offset - before->value.offset;
+    judging->has_feedback |= before->value.symbol != after->value.symbol;
     if (before->value.symbol != after->value.symbol || !step)
         return false;
     judging->has_counter = true;
@@ -123,6 +125,7 @@ struct pass_verdict pass_judge(const struct pass_core *core, const struct pass_s
     struct pass_verdict verdict = judging.verdict;
     verdict.is_only_way = !after.forks && !after.is_lost;
     verdict.is_self_contained = !after.reaches_out && !after.sleeps && !judging.has_counter;
+    verdict.only_copies = !judging.has_feedback;
     verdict.is_bounded = !values_are_equal(before.last_decision, after.last_decision);
     if (judging.works)
         verdict.kind = judging.always_works || verdict.is_only_way ? PASS_COUNTS : PASS_WORKS;

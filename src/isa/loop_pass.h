@@ -65,6 +65,7 @@ struct pass_verdict {
     bool is_only_way;       /* no branch but the last could have gone otherwise */
     bool is_bounded;        /* the last goes by something that the pass keeps changing */
     bool is_self_contained; /* it uses no device, does not sleep and keeps no tally */
+    bool only_copies;       /* no watched place feeds on itself */
     size_t watch_count;
     struct pass_watch watches[PASS_MOST_WATCHES];
 };

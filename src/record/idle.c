@@ -177,9 +177,7 @@ static void replay(struct recorder *recorder, const struct wait_shares *shares,
         recorder->now += move->instructions;
         if (recorder->masking.masks && !move->masks) {
             /* One that was open at the loop's head began in the last of the skipped passes. */
-            if (is_first_stretch && moves[count - 1].masks)
-                recorder->masking.open.start += skipped;
-            recorder->masking.open.times += more;
+            masking_skip(recorder, is_first_stretch && moves[count - 1].masks ? skipped : 0, more);
             is_first_stretch = false;
         }
         if (move->masks != recorder->masking.masks)

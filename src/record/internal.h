@@ -151,8 +151,8 @@ void stack_use_keep_move(struct recorder *recorder);
 /* The stretch in progress as it stands; its node is NO_NODE if there is none. */
 struct profile_masked masking_open_stretch(const struct recorder *recorder);
 
-/* The masks have changed, or whether instructions are counted. */
-void masking_update(struct recorder *recorder);
+/* The open stretch stands for so many more like it, and began so many instructions later. */
+void masking_skip(struct recorder *recorder, uint64_t instructions, uint64_t times);
 
 /* A function with roles is about to be entered. */
 void window_enter_function(struct recorder *recorder, uint8_t roles);

@@ -1,5 +1,6 @@
 /* Stretches with interrupts masked, by the chain that began them. */
 #include "base/array.h"
+#include "base/hints.h"
 #include "record/internal.h"
 
 struct profile_masked masking_open_stretch(const struct recorder *recorder)
@@ -9,48 +10,55 @@ struct profile_masked masking_open_stretch(const struct recorder *recorder)
     return stretch;
 }
 
-static void join(struct profile_masked *kept, const struct profile_masked *stretch)
+/* Makes `last` the open stretch's chain. Gives false without memory. */
+static NEVER_INLINE bool find_chain(struct masking *masking)
 {
-    uint64_t times = kept->times + stretch->times;
-    if (!kept->times || stretch->instructions > kept->instructions)
-        *kept = *stretch;
-    kept->times = times;
+    uint32_t index = map_get(&masking->index, masking->open.node);
+    if (index == MAP_ABSENT) {
+        index = (uint32_t)masking->count;
+        if (!ARRAY_RESERVE(masking->stretches, masking->capacity, index + 1U) ||
+            !map_put(&masking->index, masking->open.node, index))
+            return false;
+        masking->stretches[masking->count++].node = masking->open.node;
+    }
+    masking->last = index;
+    return true;
 }
 
 static void end_stretch(struct recorder *recorder)
 {
-    struct profile_masked stretch = masking_open_stretch(recorder);
-    recorder->masking.open.node = NO_NODE;
-    if (stretch.node == NO_NODE)
-        return;
-
-    bool is_as_last = recorder->masking.count &&
-                      recorder->masking.stretches[recorder->masking.last].node == stretch.node;
-    uint32_t index =
-        is_as_last ? recorder->masking.last : map_get(&recorder->masking.index, stretch.node);
-    if (index == MAP_ABSENT) {
-        index = (uint32_t)recorder->masking.count;
-        if (!recorder_check(recorder, ARRAY_RESERVE(recorder->masking.stretches,
-                                                    recorder->masking.capacity, index + 1U) &&
-                                          map_put(&recorder->masking.index, stretch.node, index)))
-            return;
-        recorder->masking.count++;
+    struct masking *masking = &recorder->masking;
+    bool is_as_last =
+        masking->count && masking->stretches[masking->last].node == masking->open.node;
+    if (is_as_last || recorder_check(recorder, find_chain(masking))) {
+        struct profile_masked *kept = &masking->stretches[masking->last];
+        uint64_t instructions = recorder->now - masking->open.start;
+        if (!kept->times || instructions > kept->instructions) {
+            kept->start = masking->open.start;
+            kept->instructions = instructions;
+        }
+        kept->times += masking->open.times;
     }
-    recorder->masking.last = index;
-    join(&recorder->masking.stretches[index], &stretch);
-}
-
-void masking_update(struct recorder *recorder)
-{
-    if (!recorder->masking.masks || !recorder->counting)
-        end_stretch(recorder);
-    else if (recorder->masking.open.node == NO_NODE && !(recorder->top->flags & ACTIVATION_BASE))
-        recorder->masking.open = (struct profile_masked){
-            .node = recorder->top->node, .start = recorder->now, .times = 1};
+    masking->open.node = NO_NODE;
 }
 
 void record_masks(struct recorder *recorder, uint8_t written, uint8_t set)
 {
-    recorder->masking.masks = (recorder->masking.masks & ~written) | set;
-    masking_update(recorder);
+    struct masking *masking = &recorder->masking;
+    masking->masks = (masking->masks & ~written) | set;
+    bool is_masked = masking->masks && recorder->counting;
+    if (masking->open.node != NO_NODE && !is_masked) {
+        end_stretch(recorder);
+    } else if (masking->open.node == NO_NODE && is_masked &&
+               !(recorder->top->flags & ACTIVATION_BASE)) {
+        masking->open.node = recorder->top->node;
+        masking->open.start = recorder->now;
+        masking->open.times = 1;
+    }
+}
+
+void masking_skip(struct recorder *recorder, uint64_t instructions, uint64_t times)
+{
+    recorder->masking.open.start += instructions;
+    recorder->masking.open.times += times;
 }

@@ -21,7 +21,7 @@ static void update(struct recorder *recorder)
         mark_open_calls_partial(recorder);
         frames_interrupt(recorder);
     }
-    masking_update(recorder);
+    record_masks(recorder, 0, 0); /* a stretch is only open while counting */
 }
 
 void record_window(struct recorder *recorder, struct window_edge from, struct window_edge to)
