@@ -67,6 +67,8 @@ target_link_libraries(emuprof_internal PUBLIC emuprof_settings ${emuprof_disasse
 
 add_library(emuprof_cli OBJECT ${command_sources})
 target_link_libraries(emuprof_cli PRIVATE emuprof_settings)
+# Unicorn exports QEMU's own names, and a visible function of ours with one of them would replace it.
+set_target_properties(emuprof_internal emuprof_cli PROPERTIES C_VISIBILITY_PRESET hidden)
 add_executable(emuprof_command $<TARGET_OBJECTS:emuprof_cli>)
 add_executable(emuprof::command ALIAS emuprof_command)
 set_target_properties(emuprof_command PROPERTIES OUTPUT_NAME emuprof EXPORT_NAME command)

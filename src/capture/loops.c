@@ -10,6 +10,7 @@ enum {
     LONGEST_PASS = 4096, /* in instructions */
     LONGEST_FIRST_PASS = 256,
     PATIENCE = 4096,
+    MOST_RESTARTS = 16,
     MOST_CHANGES = 64 /* passes in a row that change a watched place, before a way is given up */
 };
 
@@ -268,9 +269,9 @@ void loop_judge_pass(struct follower *follower, struct loop *loop, uint64_t way,
         end_trace(loops);
     }
 
-    /* It counts towards its own end, or it is no loop but a jump back from code out of line. */
+    /* A loop that keeps ending by itself is taken for work. A main loop may yet come to wait. */
     if (!loop->patience) {
-        loop->counts |= !loop->needs_care && (loop->is_bounded || !loop->has_passed);
+        loop->counts |= !loop->needs_care && (loop->is_bounded || loop->restarts > MOST_RESTARTS);
         loop->patience = PATIENCE;
     }
 

@@ -56,7 +56,7 @@ struct loop {
     uint64_t since;            /* when the first of those began */
     uint32_t repeats_to_trace; /* it grows with each trace, which bounds their cost */
     uint32_t patience;         /* jumps left before a loop that looks like work is left alone */
-    bool has_passed;
+    uint32_t restarts;         /* jumps that were the first of their call */
     bool is_bounded;
     bool is_steady;  /* its last pass was a wait that makes no call and needs no watching */
     bool needs_care; /* it is being traced, or has a way that may wait */
@@ -159,7 +159,7 @@ ALWAYS_INLINE void loop_jump_back(struct follower *follower, struct recorder *re
     }
     loop->since = is_again ? loop->since : began;
     loop->way = way;
-    loop->has_passed |= is_same_call;
+    loop->restarts += !is_same_call;
     if (UNLIKELY(!--loop->patience) || UNLIKELY(loop->repeats == loop->repeats_to_trace) ||
         UNLIKELY(loop->needs_care))
         loop_judge_pass(follower, loop, way, began);
