@@ -1,5 +1,6 @@
 /* One timed run of one workload. */
 #define _GNU_SOURCE /* NOLINT: for sched_setaffinity */
+#include <math.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
@@ -166,8 +167,10 @@ static struct measurement measure_qemu(void)
             riscv ? "virt,firmware=none" : "mps2-an386", "-display", "none", "-serial", "null",
             "-monitor", "none", "-nic", "none", "-semihosting", "-icount", "shift=0", "-plugin",
             QEMU_PLUGIN, "-kernel", PATCHED);
-    require(command.status == 0, "QEMU failed:\n%s", command.err);
-    struct measurement result = {.whole = command.cpu_seconds,
+    /* QEMU 9 changed the interface, and some builds have none. */
+    bool lacks_plugin = command.status != 0 && strstr(command.err, "plugin");
+    require(command.status == 0 || lacks_plugin, "QEMU failed:\n%s", command.err);
+    struct measurement result = {.whole = lacks_plugin ? NAN : command.cpu_seconds,
                                  .instructions = strtoull(command.out, NULL, 10)};
     snprintf(result.console, sizeof result.console, "%s", qemu_console(command.err));
     command_free(&command);

@@ -98,6 +98,8 @@ static const struct table {
     {"habits", "Slices of 2, with hooks", core, HABITS, 0.02,
      .driving = {.count = 2, .has_hooks = true}},
     {"fast", "Fast stores, which need Unicorn 2.1", core, FAST, 1, .takes_paths = true},
+    {"fast", "Fast stores, in slices of 500,000, with hooks", core, FAST, 0.3,
+     .driving = {.count = 500000, .has_hooks = true}},
     {"whole", "Whole processes, Cortex-M4", core, COMMANDS, 1, .takes_paths = true},
     {"whole", "Whole processes, RV32IMAC", rv32, COMMANDS, .scale = 1},
     {"idle", "The whole command, on an RTOS that spins", idle, RUNS, .scale = 1},
@@ -164,7 +166,7 @@ static struct row measure_row(const struct settings *settings, const struct tabl
             ratios[variant][repeat] = time_of(table, &results[variant]) / seconds[repeat];
             row.instructions = most_of(row.instructions, results[variant].instructions);
             row.guests_differ |=
-                (columns >> variant & 1) &&
+                (columns >> variant & 1) && !isnan(results[variant].whole) &&
                 strncmp(results[variant].console, bare->console, strlen(bare->console)) != 0;
         }
     }
