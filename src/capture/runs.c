@@ -295,6 +295,21 @@ static NEVER_INLINE struct block *learn_halt(struct follower *follower, struct b
     return part;
 }
 
+/* Counts the part of the block in progress that ran, if any did, and lets the core rest at `pc`. */
+ALWAYS_INLINE void rest_after(struct follower *follower, struct block *part, uint32_t pc)
+{
+    struct position *at = &follower->at;
+    at->resumption = part ? part->following : at->block;
+    at->part = part;
+    if (part) {
+        advance(follower, part, &follower->blocks.none);
+        passed_no_branch(follower, part);
+    }
+    follower_rest_at(follower, pc);
+    at->guards = 0;
+    at->flow = FLOW_NEXT;
+}
+
 /* Gives true if the run has plainly ended in the block in progress, and the core now rests. */
 ALWAYS_INLINE bool halt_quickly(struct follower *follower, uc_err result)
 {
@@ -308,24 +323,41 @@ ALWAYS_INLINE bool halt_quickly(struct follower *follower, uc_err result)
     if (!block_is_cached_and_unguarded(block) || block->shape.exit.flow == FLOW_BREAK ||
         pc == follower->stop.address || !has_time(follower, none))
         return false;
-    if (pc == start) {
-        at->resumption = block;
-        at->part = NULL;
-    } else {
+    struct block *part = NULL;
+    if (pc != start) {
         uint64_t key = block_key(start, pc - start, 0);
-        struct block *part = block->halt->key == key ? block->halt : block->halt->halt;
+        part = block->halt->key == key ? block->halt : block->halt->halt;
         if (UNLIKELY(part->key != key || !part->is_halt))
             part = learn_halt(follower, block, pc);
         if (!part || !has_room(follower, part))
             return false;
-        advance(follower, part, none);
-        passed_no_branch(follower, part);
-        at->resumption = part->following;
-        at->part = part;
     }
-    follower_rest_at(follower, pc);
-    at->guards = 0;
-    at->flow = FLOW_NEXT;
+    rest_after(follower, part, pc);
+    return true;
+}
+
+/*
+ * As halt_quickly, where a hook has carried out the block's last instruction, written PC and
+ * stopped. A host does that for each instruction that Unicorn lacks.
+ */
+static NEVER_INLINE bool halt_after_step_over(struct follower *follower, uc_err result)
+{
+    struct position *at = &follower->at;
+    struct block *block = at->block;
+    if (result != UC_ERR_OK || at->cut != block->shape.last || at->redirected_to != block->end ||
+        at->returned || block->shape.exit.flow != FLOW_NEXT || !block->is_plain ||
+        !block_is_cached_and_unguarded(block) || block->shape.last_certain != block->shape.last ||
+        block_crosses(block) || block->end == follower->stop.address || follower->hook.is_shared ||
+        follower_has_wall_time_due(follower) || read_pc(follower) != block->end ||
+        core_read(follower->uc, follower->core->sp) != at->sp + (uint32_t)block->stack_delta)
+        return false;
+    at->redirected = false;
+    follower_set_limit(follower);
+    if (!has_room(follower, block)) {
+        at->redirected = true;
+        return false;
+    }
+    rest_after(follower, block, block->end);
     return true;
 }
 
@@ -373,7 +405,8 @@ uc_err follower_run(struct follower *follower, uint64_t begin, uint64_t until,
     uc_err result = uc_emu_start(follower->uc, begin, until, 0, count);
     if (UNLIKELY(follower->stop.exit.exits))
         stop_address_clear_exit(follower);
-    if (halt_quickly(follower, result)) {
+    if (follower->at.redirected ? halt_after_step_over(follower, result)
+                                : halt_quickly(follower, result)) {
         close_run(follower);
         return result;
     }
