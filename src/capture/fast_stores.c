@@ -7,10 +7,9 @@
  * allows running code only from the pages that have been fetched from. The host's own permissions
  * are checked after the TLB's, so they hold as before. A page is in one of three states:
  *
- * - Untouched, or only read. Its entry allows only reading, so that a first store comes to the
- * hook.
+ * - Untouched, or only read. Its entry allows only reading, so a first store comes to the hook.
  * - Written. Its stores are fast. The core has a TLB for each of its modes, and any of them may
- * hold such an entry. So the first fetch from the page empties them all, and makes it code.
+ *   hold such an entry. So the first fetch from the page empties them all, and makes it code.
  * - Code, for good. Its stores are slow, and drop the translations that they overwrite.
  *
  * The core's own fill also raises faults, which a hook cannot. A Cortex-M refuses a fetch from an
@@ -25,6 +24,7 @@
 #include "base/array.h"
 #include "base/bounds.h"
 #include "base/bytes.h"
+#include "base/unicorn_quirks.h"
 
 /* Unicorn 2.1's numbers and types, which the headers of 2.0 lack. */
 enum {
@@ -39,9 +39,6 @@ struct tlb_entry {
     uint64_t physical_address;
     uint32_t permissions;
 };
-
-#define TRANSLATE                                                                                  \
-    ((uc_control_type)(UC_CTL_TB_REQUEST_CACHE | 2U << 26 | (unsigned)UC_CTL_IO_READ_WRITE << 30))
 
 enum {
     SMALLEST_PAGE = 1024,
@@ -179,7 +176,7 @@ static void note_fetch(struct fast_stores *fast, uint64_t page)
     if (!core_allows_fetch(fast, page)) {
         /* Asked to translate there, the core raises its fault, and the call does not return. */
         choose_tlb(fast, TLB_BY_CORE);
-        uc_ctl(fast->uc, TRANSLATE, page, &(uc_tb){0});
+        uc_ctl(fast->uc, UNICORN_TRANSLATE, page, &(uc_tb){0});
         return;
     }
     if (fast_stores_fetch_flushes(fast, page))
@@ -198,7 +195,7 @@ static void note_access(struct fast_stores *fast, uint64_t page, bool stores)
     if (fast->core == &core_cortex_m)
         uc_reg_write(fast->uc, UC_ARM_REG_EPSR, &(uint32_t){EPSR_THUMB});
 
-    /* Unicorn doubles a TLB that is too small only as it empties it. */
+    /* Our fills cost more than the core's, and Unicorn doubles a full TLB only as it empties it. */
     if (++fast->fills == fast->fills_to_grow) {
         fast->fills_to_grow *= 2;
         flush_tlb(fast->uc);
