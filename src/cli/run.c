@@ -34,7 +34,7 @@ enum output {
 
 static const char *const endings[OUTPUTS] = {".emuprof.json", ".speedscope.json", ".html"};
 
-struct run {
+struct run_request {
     struct boot_options boot;
     const char *prefix;
     char *paths[OUTPUTS];
@@ -66,7 +66,7 @@ static void print_help(void)
           stdout);
 }
 
-static int read_options(struct run *run, int argc, char **argv)
+static int read_options(struct run_request *run, int argc, char **argv)
 {
     static const struct option options[] = {BOOT_LONG_OPTIONS,
                                             {"output", required_argument, NULL, 'o'},
@@ -112,7 +112,7 @@ static int length_without_ending(const char *prefix)
 }
 
 /* A prefix that is a folder, such as `out/` or `..`, gets the ELF's name too. */
-static char *output_path(const struct run *run, const char *ending)
+static char *output_path(const struct run_request *run, const char *ending)
 {
     const char *prefix = run->prefix ? run->prefix : "";
     const char *last = text_base_name(prefix);
@@ -127,7 +127,7 @@ static char *output_path(const struct run *run, const char *ending)
 }
 
 /* A stream, such as /dev/null or standard output, takes the profile alone. "" is no file. */
-static bool name_outputs(struct run *run, struct error *error)
+static bool name_outputs(struct run_request *run, struct error *error)
 {
     const char *prefix = run->prefix && cli_is_stdout(run->prefix) ? "/dev/stdout" : run->prefix;
     bool is_stream = prefix && output_file_is_stream(prefix);
@@ -151,13 +151,13 @@ static bool name_outputs(struct run *run, struct error *error)
 
 static void print_console(void *user, uint8_t byte)
 {
-    struct run *run = user;
+    struct run_request *run = user;
     progress_clear(&run->progress);
     fputc(byte, run->console);
     run->is_mid_line = byte != '\n';
 }
 
-static bool shares_line_with_console(const struct run *run)
+static bool shares_line_with_console(const struct run_request *run)
 {
     struct stat out;
     struct stat err;
@@ -167,7 +167,7 @@ static bool shares_line_with_console(const struct run *run)
 
 static void show_progress(void *user, uint64_t instructions)
 {
-    struct run *run = user;
+    struct run_request *run = user;
     fflush(stdout);
     if (!shares_line_with_console(run))
         progress_show(&run->progress, "%s instructions; Ctrl-C stops and reports",
@@ -186,7 +186,8 @@ static void open_page(const char *path)
     free(absolute);
 }
 
-static int report(struct run *run, struct machine *machine, const struct machine_result *result)
+static int report(struct run_request *run, struct machine *machine,
+                  const struct machine_result *result)
 {
     int status = boot_status(result->stop);
     if (status == STATUS_FINE && !emuprof_reached_markers(machine_profiler(machine)))
@@ -203,7 +204,7 @@ static int report(struct run *run, struct machine *machine, const struct machine
     return status;
 }
 
-static int profile(struct run *run)
+static int profile(struct run_request *run)
 {
     struct machine_options *options = &run->boot.machine;
     options->print = print_console;
@@ -222,7 +223,7 @@ static int profile(struct run *run)
 
 int command_run(int argc, char **argv)
 {
-    struct run run = {0};
+    struct run_request run = {0};
     struct error error;
     int status = boot_options_init(&run.boot, argc, &error) ? read_options(&run, argc, argv)
                                                             : cli_fail(&error);

@@ -12,7 +12,7 @@ enum {
 };
 
 /* Unicorn passes on QEMU's numbers. */
-enum trap {
+enum {
     TRAP_SVC = 2,
     TRAP_PREFETCH_ABORT = 3,
     TRAP_DATA_ABORT = 4,
@@ -82,7 +82,8 @@ static void reset(struct cpu *cpu)
     struct cortex *cortex = cpu->state;
     cortex->is_v8 = needs_v8(cpu);
     nvic_reset(&cortex->nvic, priority_bits(cpu));
-    cortex_reset_registers(cortex, cpu->boot_image->vector_table);
+    cortex->plain[PLAIN_VTOR] = cpu->boot_image->vector_table;
+    cortex->plain[PLAIN_CCR] = CCR_STKALIGN | (cortex->is_v8 ? CCR_NONBASETHRDENA : 0);
     cortex_reset_floats(cpu);
     cpu_set(cpu, UC_ARM_REG_SP, cpu->memory->stack_top & ~3U);
     cpu_set(cpu, UC_ARM_REG_LR, UINT32_MAX);
@@ -147,7 +148,7 @@ static void break_point(struct cpu *cpu)
 {
     unsigned number = memory_half(cpu->memory, cpu->pc) & 0xff;
     if (number == BKPT_SEMIHOSTING)
-        semihosting_call(cpu, 2);
+        cpu_semihost(cpu, 2);
     else
         journal_stop(cpu->journal, EMUPROF_STOP_BREAKPOINT, "BKPT %u", number);
 }

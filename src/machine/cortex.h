@@ -14,6 +14,7 @@ enum {
     CONTROL_SPSEL = 1 << 1,
     CONTROL_FPCA = 1 << 2,
     CONTROL_SFPA = 1 << 3,
+    CCR_NONBASETHRDENA = 1 << 0,
     CCR_STKALIGN = 1 << 9,
     CPACR_FPU = 0xf << 20,
     HFSR_FORCED = 1 << 30,
@@ -78,7 +79,7 @@ struct cortex {
     bool has_escalated;   /* an SVC has become a HardFault */
     bool has_left_secure; /* by BXNS or BLXNS, and not yet come back by FNC_RETURN */
     bool is_non_secure;   /* that, or it has returned from an exception as non-secure code does */
-    uint32_t callbacks;   /* calls to non-secure code that are open, made on its own behalf */
+    uint32_t callbacks;   /* open calls back to non-secure code, from secure code that it called */
 };
 
 /* The bank that the core runs with: Unicorn's M33 stays in Secure state, and its M7 has none. */
@@ -98,15 +99,15 @@ struct masks cortex_masks(struct cpu *cpu);
 void cortex_enter(struct cpu *cpu, unsigned number, struct masks masks);
 void cortex_return(struct cpu *cpu, uint32_t exc_return);
 
-/* After a write to IPSR or CONTROL, which leaves Unicorn translating for the old mode. */
-void cortex_refresh_mode(struct cpu *cpu, uint32_t xpsr);
+/* Also needed after a write to CONTROL, which leaves Unicorn translating for the old mode. */
+void cortex_write_xpsr(struct cpu *cpu, uint32_t xpsr);
 
 /* Whether the stack in use may grow to `sp`. If its limit forbids that, the run ends. */
 bool cortex_check_stack(struct cpu *cpu, const uint32_t *system, uint32_t sp);
 
 /* cortex_floats.c */
 void cortex_reset_floats(struct cpu *cpu);
-uint32_t cortex_read_float_control(struct cpu *cpu, uint32_t address);
+uint32_t *cortex_float_control(struct cpu *cpu, uint32_t address); /* among the saved words */
 void cortex_write_float_control(struct cpu *cpu, uint32_t address, uint32_t value, uint32_t mask);
 
 /* With the system words just saved: the floats of a frame. `bytes` is NULL if it has none. */
@@ -121,7 +122,6 @@ bool cortex_stand_in(struct cpu *cpu);
 
 /* cortex_system.c */
 extern const struct device cortex_system_device;
-void cortex_reset_registers(struct cortex *cortex, uint32_t vector_table);
 
 /* Brings SysTick up to this tick. */
 void cortex_advance(struct cortex *cortex, uint64_t now);

@@ -22,26 +22,15 @@ enum {
 static const int stacked[] = {UC_ARM_REG_R0, UC_ARM_REG_R1,  UC_ARM_REG_R2,
                               UC_ARM_REG_R3, UC_ARM_REG_R12, UC_ARM_REG_LR};
 
-void cortex_refresh_mode(struct cpu *cpu, uint32_t xpsr)
-{
-    cpu_set(cpu, UC_ARM_REG_APSR_NZCV, xpsr);
-}
-
-/* Unicorn gives a host only what MRS would give, and to an unprivileged thread that is zeros. */
+/* A register gives only what MRS would give, and to an unprivileged thread that is zeros. */
 struct masks cortex_masks(struct cpu *cpu)
 {
-    bool is_hidden = cpu_get(cpu, UC_ARM_REG_CONTROL) & CONTROL_UNPRIVILEGED &&
-                     cpu_get(cpu, UC_ARM_REG_IPSR) == 0;
-    if (is_hidden)
-        cpu_set(cpu, UC_ARM_REG_IPSR, EXCEPTION_NMI);
-    struct masks masks = {cpu_get(cpu, UC_ARM_REG_PRIMASK), cpu_get(cpu, UC_ARM_REG_FAULTMASK),
-                          cpu_get(cpu, UC_ARM_REG_BASEPRI)};
-    if (is_hidden)
-        cpu_set(cpu, UC_ARM_REG_IPSR, 0);
-    return masks;
+    const uint32_t *system = cortex_system(cpu);
+    const uint32_t *bank = system + system[SYSTEM_IS_SECURE];
+    return (struct masks){bank[SYSTEM_PRIMASK], bank[SYSTEM_FAULTMASK], bank[SYSTEM_BASEPRI]};
 }
 
-/* Likewise, on ARMv7-M only a privileged thread can write all of CONTROL. It clears IPSR. */
+/* A write acts as MSR would, so the core becomes a privileged thread for it. This clears IPSR. */
 static void write_control(struct cpu *cpu, uint32_t before, uint32_t after)
 {
     if (before & CONTROL_UNPRIVILEGED) {
@@ -52,10 +41,10 @@ static void write_control(struct cpu *cpu, uint32_t before, uint32_t after)
     cpu_set(cpu, UC_ARM_REG_CONTROL, after);
 }
 
-static void write_xpsr(struct cpu *cpu, uint32_t xpsr)
+void cortex_write_xpsr(struct cpu *cpu, uint32_t xpsr)
 {
     cpu_set(cpu, UC_ARM_REG_XPSR_NZCVQG, xpsr);
-    cortex_refresh_mode(cpu, xpsr);
+    cpu_set(cpu, UC_ARM_REG_APSR_NZCV, xpsr); /* only this write makes Unicorn notice the mode */
 }
 
 bool cortex_check_stack(struct cpu *cpu, const uint32_t *system, uint32_t sp)
@@ -134,7 +123,7 @@ static void begin_handler(struct cpu *cpu, unsigned number, uint32_t handler, ui
     struct cortex *cortex = cpu->state;
     if (control & ~(uint32_t)CONTROL_UNPRIVILEGED)
         write_control(cpu, control, control & CONTROL_UNPRIVILEGED);
-    write_xpsr(cpu, (xpsr & 0xf80f0000U) | XPSR_THUMB | number);
+    cortex_write_xpsr(cpu, (xpsr & 0xf80f0000U) | XPSR_THUMB | number);
     cpu->pc = handler - 1;
     exception_put(&cortex->nvic.pending, number, false);
     exception_put(&cortex->nvic.active, number, true);
@@ -242,7 +231,7 @@ void cortex_return(struct cpu *cpu, uint32_t exc_return)
         (has_floats ? CONTROL_FPCA : 0) | (cortex->is_v8 && has_secure_floats ? CONTROL_SFPA : 0);
     if (after != before)
         write_control(cpu, before, after);
-    write_xpsr(cpu, xpsr);
+    cortex_write_xpsr(cpu, xpsr);
     cortex->has_event = true;
     cpu->is_asleep = exc_return & RETURN_THREAD && cortex->plain[PLAIN_SCR] & SCR_SLEEPONEXIT;
 }

@@ -34,15 +34,10 @@ void cortex_reset_floats(struct cpu *cpu)
     cpu_restore_hidden(cpu);
 }
 
-static uint32_t *control_register(struct cpu *cpu, uint32_t address)
+uint32_t *cortex_float_control(struct cpu *cpu, uint32_t address)
 {
     static const int places[] = {SYSTEM_FPCCR, SYSTEM_FPCAR, SYSTEM_FPDSCR};
     return cortex_system(cpu) + places[(address - FPU_FPCCR) / 4] + cortex_bank(cpu->state);
-}
-
-uint32_t cortex_read_float_control(struct cpu *cpu, uint32_t address)
-{
-    return *control_register(cpu, address);
 }
 
 void cortex_write_float_control(struct cpu *cpu, uint32_t address, uint32_t value, uint32_t mask)
@@ -50,7 +45,7 @@ void cortex_write_float_control(struct cpu *cpu, uint32_t address, uint32_t valu
     const struct cortex *cortex = cpu->state;
     /* FPCCR.TS stays clear, since the machine has no frame with room for all 32 registers. */
     const uint32_t writable[] = {cortex->is_v8 ? 0xf80007fbU : 0xc000017bU, ~7U, 0x07c00000};
-    uint32_t *reg = control_register(cpu, address);
+    uint32_t *reg = cortex_float_control(cpu, address);
     *reg = merge_bits(*reg, value, mask & writable[(address - FPU_FPCCR) / 4]);
     cpu_restore_hidden(cpu);
 }

@@ -1,7 +1,6 @@
 /* The Thumb instructions that neither Unicorn nor the machine can run, and words for them. */
 #include "isa/thumb.h"
 #include "machine/cortex.h"
-#include "machine/intercept.h"
 
 uint32_t cortex_instruction(const struct cpu *cpu, uint32_t address)
 {
@@ -15,33 +14,33 @@ uint32_t cortex_instruction(const struct cpu *cpu, uint32_t address)
 #define SHIFT "UQSHLL or another shift of its kind, " HELIUM
 
 /* What Unicorn would take for an older instruction, or for one of a Cortex-A. */
-static const struct lacked_form misrun[] = {
-    {0xfff0800d, 0xea50000d, SHIFT},
-    {0xfff00fe0, 0xfb500f00, "BXAUT or AUTG, " V81M},
-    {0xfff0f0f0, 0xfb60f000, "PACG, " V81M},
-    {0xffff0000, 0xe89f0000, "CLRM, " V81M},
-    {0xffbf0e00, 0xec9f0a00, "VSCCLRM, " V81M},
-    {0xf800d001, 0xf000c000, "BLX to Arm code, which no Cortex-M has"},
-    {0xff100000, 0xf9000000, "a Neon instruction, which no Cortex-M has"},
+static const struct encoding misrun[] = {
+    {0xfff0800d, 0xea50000d, SHIFT, NULL},
+    {0xfff00fe0, 0xfb500f00, "BXAUT or AUTG, " V81M, NULL},
+    {0xfff0f0f0, 0xfb60f000, "PACG, " V81M, NULL},
+    {0xffff0000, 0xe89f0000, "CLRM, " V81M, NULL},
+    {0xffbf0e00, 0xec9f0a00, "VSCCLRM, " V81M, NULL},
+    {0xf800d001, 0xf000c000, "BLX to Arm code, which no Cortex-M has", NULL},
+    {0xff100000, 0xf9000000, "a Neon instruction, which no Cortex-M has", NULL},
     {0},
 };
 
 /* What it refuses by itself. */
-static const struct lacked_form missing[] = {
-    {0xfff0000f, 0xea50000d, SHIFT},
-    {0xfff0c000, 0xea508000, "CSEL or one of its kind, " V81M},
-    {0xffffffff, 0xf00fe001, "LCTP, " HELIUM},
-    {0xfffff001, 0xf01fc001, "LETP, " HELIUM},
-    {0xffc0ffff, 0xf000e801, "VCTP, " HELIUM},
-    {0xffc0ffff, 0xf000e001, "DLSTP, " HELIUM},
-    {0xffc0f001, 0xf000c001, "WLSTP, " HELIUM},
-    {0xf800d001, 0xf000c001, "a loop or branch-future instruction of Armv8.1-M"},
-    {0xef000000, 0xef000000, HELIUM},
-    {0xec000e00, 0xec000e00, HELIUM},
-    {0xec000f00, 0xec000b00, "a double-precision or Helium instruction"},
-    {0xec000f00, 0xec000900, "a half-precision instruction"},
-    {0xec000800, 0xec000800, "a floating-point or Helium instruction"},
-    {0xec000000, 0xec000000, "a coprocessor instruction"},
+static const struct encoding missing[] = {
+    {0xfff0000f, 0xea50000d, SHIFT, NULL},
+    {0xfff0c000, 0xea508000, "CSEL or one of its kind, " V81M, NULL},
+    {0xffffffff, 0xf00fe001, "LCTP, " HELIUM, NULL},
+    {0xfffff001, 0xf01fc001, "LETP, " HELIUM, NULL},
+    {0xffc0ffff, 0xf000e801, "VCTP, " HELIUM, NULL},
+    {0xffc0ffff, 0xf000e001, "DLSTP, " HELIUM, NULL},
+    {0xffc0f001, 0xf000c001, "WLSTP, " HELIUM, NULL},
+    {0xf800d001, 0xf000c001, "a loop or branch-future instruction of Armv8.1-M", NULL},
+    {0xef000000, 0xef000000, HELIUM, NULL},
+    {0xec000e00, 0xec000e00, HELIUM, NULL},
+    {0xec000f00, 0xec000b00, "a double-precision or Helium instruction", NULL},
+    {0xec000f00, 0xec000900, "a half-precision instruction", NULL},
+    {0xec000800, 0xec000800, "a floating-point or Helium instruction", NULL},
+    {0xec000000, 0xec000000, "a coprocessor instruction", NULL},
     {0},
 };
 
@@ -50,16 +49,16 @@ bool cortex_is_misrun(const struct cortex *cortex, uint32_t instruction)
     if (instruction == SECURE_GATEWAY)
         return !cortex->is_v8;
     return thumb_is_wide(instruction >> 16) &&
-           (intercept_name(misrun, instruction) ||
+           (encoding_find(misrun, instruction)->name ||
             thumb_is_unpredictable(instruction >> 16, instruction & 0xffff));
 }
 
 void cortex_refuse_instruction(struct cpu *cpu)
 {
     uint32_t instruction = cortex_instruction(cpu, cpu->pc);
-    const char *name = intercept_name(misrun, instruction);
+    const char *name = encoding_find(misrun, instruction)->name;
     if (!name)
-        name = intercept_name(missing, instruction);
+        name = encoding_find(missing, instruction)->name;
     if (name)
         journal_stop(cpu->journal, EMUPROF_STOP_FAULT,
                      "Unicorn lacks %s (0x%08x); build with -mcpu=cortex-m33 or cortex-m7", name,

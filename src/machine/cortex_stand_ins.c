@@ -1,16 +1,14 @@
 /*
  * The Thumb instructions that the machine carries out itself, because Unicorn lacks them or gets
- * them wrong. Unicorn is made to translate a BKPT for each (intercept.h). The run goes on from
+ * them wrong. Unicorn is made to translate a BKPT for each (cpu_intercept.c). The run goes on from
  * the hook that this calls, so the profiler sees an ordinary block that ends there.
  *
  * An instruction is a word with its first half in the high bits, as the manuals show it.
  */
-#include "base/array.h"
 #include "base/bytes.h"
 #include "isa/bits.h"
 #include "isa/thumb.h"
 #include "machine/cortex.h"
-#include "machine/intercept.h"
 
 enum {
     BKPT = 0xbe00,
@@ -153,8 +151,8 @@ static void put_floats_aside(struct execution *step)
 }
 
 /*
- * SP has no two lowest bits, but Unicorn keeps them. An instruction that has gone on giving whole
- * words, as in a context switch or alloca, is left to Unicorn from then on, for speed.
+ * A real core clears SP's two lowest bits, and Unicorn does not. An instruction that has always
+ * left them clear, as in a context switch or alloca, is in time left to Unicorn, for speed.
  */
 static uint32_t align(const struct execution *step, uint32_t sp)
 {
@@ -162,7 +160,7 @@ static uint32_t align(const struct execution *step, uint32_t sp)
     uint64_t key = map_pair(step->address, step->instruction);
     uint32_t streak = map_get(streaks, key) + 1; /* 0 if it is absent */
     if (sp % 4 == 0 && map_put(streaks, key, streak) && streak == TRUSTED_AFTER)
-        intercept_forget(step->cpu, step->address);
+        cpu_retranslate(step->cpu, step->address);
     if (sp % 4 != 0)
         map_remove(streaks, key);
     return sp & ~3U;
@@ -174,37 +172,35 @@ static bool is_trusted(const struct cpu *cpu, uint32_t address, uint32_t instruc
     return streak != MAP_ABSENT && streak >= TRUSTED_AFTER;
 }
 
+/* The sum that the instruction computes, or the address that it loads from. */
+static uint32_t sum_of(const struct execution *step)
+{
+    uint8_t code[ISA_LONGEST_INSTRUCTION];
+    little_put_word(code, memory_word(step->cpu->memory, step->address));
+    struct operands sum = isa_thumb.operands(code, step->address);
+    return get(step, sum.base) + (get(step, sum.index) << sum.shift) + (uint32_t)sum.offset;
+}
+
 static void set_sp(struct execution *step, uint32_t sp)
 {
     if (cortex_check_stack(step->cpu, cortex_system(step->cpu), sp))
         cpu_set(step->cpu, UC_ARM_REG_SP, align(step, sp));
 }
 
-static void move_or_add_to_sp(struct execution *step)
+static void add_into_sp(struct execution *step)
 {
-    set_sp(step, operand(step, 3) + (bit(step->instruction, 9) ? 0 : get(step, THUMB_SP)));
+    set_sp(step, sum_of(step));
 }
 
-/* ADD, SUB, and MOV, which has PC for its first operand. */
-static void compute_sp(struct execution *step)
+static void subtract_into_sp(struct execution *step)
 {
-    uint32_t second = operand(step, 0) << shift_count(step->instruction);
-    set_sp(step, operand(step, 16) + (bit(step->instruction, 23) ? -second : second));
-}
-
-static void add_constant_to_sp(struct execution *step)
-{
-    int32_t constant = cpu_decode(step->cpu, step->address).stack_delta;
-    set_sp(step, get(step, THUMB_SP) + (uint32_t)constant);
+    set_sp(step, operand(step, 16) - (operand(step, 0) << shift_count(step->instruction)));
 }
 
 static void load_sp(struct execution *step)
 {
-    uint8_t bytes[ISA_LONGEST_INSTRUCTION];
-    little_put_word(bytes, memory_word(step->cpu->memory, step->address));
-    struct operands access = isa_thumb.operands(bytes, step->address);
-    uint32_t address = get(step, access.base) + (get(step, access.index) << access.shift) +
-                       (uint32_t)access.offset;
+    uint8_t bytes[4];
+    uint32_t address = sum_of(step);
     if (uc_mem_read(step->cpu->uc, address, bytes, sizeof bytes) == UC_ERR_OK)
         cpu_set(step->cpu, UC_ARM_REG_SP, align(step, little_word(bytes)));
     else
@@ -220,65 +216,53 @@ static void write_stack_register(struct execution *step)
 
 /* ---- Finding them ---- */
 
+/* A row with no function keeps an encoding from the rows below it. */
+static const struct encoding armv8m[] = {
+    {0xfff0ffff, 0xec200a00, NULL, put_floats_aside},
+    {0xfff00d00, 0xea500d00, NULL, NULL}, /* a shift or selection into SP or PC */
+    {0xfff1813f, 0xea50013f, NULL, NULL}, /* SQSHLL */
+    {0xfff1810f, 0xea50010f, NULL, shift_long},
+    {0xfff101df, 0xea50010d, NULL, shift_long},
+    {0xfff0c00f, 0xea50800d, NULL, NULL}, /* other shifts by a register */
+    {0xfff0c0e0, 0xea5080e0, NULL, NULL}, /* a selection with no condition */
+    {0xfff0c000, 0xea508000, NULL, select_by_condition},
+    {0xfffd0000, 0xf04d0000, NULL, NULL},               /* a loop that counts SP or PC */
+    {0xfff0ffff, 0xf040e001, NULL, begin_loop},         /* DLS */
+    {0xfff0f001, 0xf040c001, NULL, begin_or_skip_loop}, /* WLS */
+    {0xfffff001, 0xf00fc001, NULL, end_loop},           /* LE */
+    {0xfffff001, 0xf02fc001, NULL, take_branch},        /* LE with no count */
+    {0xfff00fe0, 0xfb500f00, NULL, authenticate},
+    {0},
+};
+
+static const struct encoding any_core[] = {
+    {0xffffffff, 0x0000bf40, NULL, send_event},
+    {0xffffffff, 0xf3af8004, NULL, send_event},
+    {0xffffffff, 0x00004685 | FRAME_POINTER << 3, NULL, NULL}, /* the frame pointer came from SP */
+    {0xfffffdff, 0x00004485 | THUMB_PC << 3, NULL, NULL},      /* from PC */
+    {0xfffffd87, 0x00004485, NULL, add_into_sp},
+    {0xffff8f30, 0xea4f0d00, NULL, add_into_sp},
+    {0xfff08f30, 0xeb000d00, NULL, add_into_sp},
+    {0xfff08f30, 0xeba00d00, NULL, subtract_into_sp},
+    {0xfff0f000, 0xf8d0d000, NULL, load_sp},
+    {0xfffff000, 0xf85fd000, NULL, load_sp},
+    {0xfff0ffc0, 0xf850d000, NULL, load_sp},
+    {0xfff0ff00, 0xf850dc00, NULL, load_sp},
+    {0xfff0fffe, 0xf3808808, NULL, write_stack_register},
+    {0},
+};
+
 typedef void stand_in(struct execution *step);
-
-struct stand_in_form {
-    uint32_t mask;
-    uint32_t bits;
-    stand_in *carry_out; /* NULL keeps an encoding from the forms below it */
-};
-
-static const struct stand_in_form armv8m[] = {
-    {0xfff0ffff, 0xec200a00, put_floats_aside},
-    {0xfff00d00, 0xea500d00, NULL}, /* a shift or selection into SP or PC */
-    {0xfff1813f, 0xea50013f, NULL}, /* SQSHLL */
-    {0xfff1810f, 0xea50010f, shift_long},
-    {0xfff101df, 0xea50010d, shift_long},
-    {0xfff0c00f, 0xea50800d, NULL}, /* other shifts by a register */
-    {0xfff0c0e0, 0xea5080e0, NULL}, /* a selection with no condition */
-    {0xfff0c000, 0xea508000, select_by_condition},
-    {0xfffd0000, 0xf04d0000, NULL},               /* a loop that counts SP or PC */
-    {0xfff0ffff, 0xf040e001, begin_loop},         /* DLS */
-    {0xfff0f001, 0xf040c001, begin_or_skip_loop}, /* WLS */
-    {0xfffff001, 0xf00fc001, end_loop},           /* LE */
-    {0xfffff001, 0xf02fc001, take_branch},        /* LE with no count */
-    {0xfff00fe0, 0xfb500f00, authenticate},
-};
-
-static const struct stand_in_form any_core[] = {
-    {0xffffffff, 0x0000bf40, send_event},
-    {0xffffffff, 0xf3af8004, send_event},
-    {0xffffffff, 0x00004685 | FRAME_POINTER << 3, NULL}, /* the frame pointer came from SP */
-    {0xfffffdff, 0x00004485 | THUMB_PC << 3, NULL},      /* from PC */
-    {0xfffffd87, 0x00004485, move_or_add_to_sp},
-    {0xffff8f30, 0xea4f0d00, compute_sp},
-    {0xfff08f30, 0xeb000d00, compute_sp},
-    {0xfff08f30, 0xeba00d00, compute_sp},
-    {0xfff0f000, 0xf8d0d000, load_sp},
-    {0xfffff000, 0xf85fd000, load_sp},
-    {0xfff0ffc0, 0xf850d000, load_sp},
-    {0xfff0ff00, 0xf850dc00, load_sp},
-    {0xfff0fffe, 0xf3808808, write_stack_register},
-};
-
-static stand_in *match(const struct stand_in_form *forms, size_t count, uint32_t instruction)
-{
-    for (size_t i = 0; i < count; i++) {
-        if ((instruction & forms[i].mask) == forms[i].bits)
-            return forms[i].carry_out;
-    }
-    return NULL;
-}
 
 static stand_in *find_stand_in(const struct cpu *cpu, uint32_t address, uint32_t instruction)
 {
     const struct cortex *cortex = cpu->state;
-    stand_in *found = match(any_core, ARRAY_LENGTH(any_core), instruction);
+    stand_in *found = encoding_find(any_core, instruction)->carry_out;
     if (!found && cortex->is_v8)
-        found = match(armv8m, ARRAY_LENGTH(armv8m), instruction);
+        found = encoding_find(armv8m, instruction)->carry_out;
     if (!found && (instruction & 0xf8108f00) == 0xf0000d00 &&
         cpu_decode(cpu, address).stack_delta % 4)
-        found = add_constant_to_sp;
+        found = add_into_sp;
     return found;
 }
 

@@ -4,31 +4,17 @@
 
 #define SRAM 0x20000000U
 #define ITM_PORTS 0xe0000000U
-#define ITM_TER 0xe0000e00U
-#define ITM_TCR 0xe0000e80U
 #define DWT_CTRL 0xe0001000U
 #define DWT_CYCCNT 0xe0001004U
-#define SCS_ICTR 0xe000e004U
 #define SYSTICK 0xe000e010U
-#define SCB_CPUID 0xe000ed00U
 #define SCB_ICSR 0xe000ed04U
-#define SCB_VTOR 0xe000ed08U
 #define SCB_AIRCR 0xe000ed0cU
-#define SCB_SCR 0xe000ed10U
-#define SCB_CCR 0xe000ed14U
 #define SCB_SHCSR 0xe000ed24U
-#define SCB_CFSR 0xe000ed28U
-#define SCB_HFSR 0xe000ed2cU
-#define MPU_TYPE 0xe000ed90U
-#define SAU_TYPE 0xe000edd4U
 #define NVIC_STIR 0xe000ef00U
-#define FPU_MVFR0 0xe000ef40U
-#define SCB_VTOR_NS 0xe002ed08U
 
 enum {
     ITM_PORT_COUNT = 32,
     DWT_CYCCNTENA = 1,
-    CCR_NONBASETHRDENA = 1,
     FLOAT_CONTROLS = 3,
     VTOR_ALIGNMENT = 128,
 
@@ -45,23 +31,21 @@ enum {
     AIRCR_PRIGROUP = 8
 };
 
-void cortex_reset_registers(struct cortex *cortex, uint32_t vector_table)
+/* With SEVONPEND, an exception that has become pending is an event for WFE. */
+static void notice_pending(struct cortex *cortex, const struct exception_set *before)
 {
-    cortex->plain[PLAIN_VTOR] = vector_table;
-    cortex->plain[PLAIN_CCR] = CCR_STKALIGN | (cortex->is_v8 ? CCR_NONBASETHRDENA : 0);
-}
-
-static void pend(struct cortex *cortex, unsigned number)
-{
-    if (cortex->plain[PLAIN_SCR] & SCR_SEVONPEND && !exception_in(&cortex->nvic.pending, number))
-        cortex->has_event = true;
-    exception_put(&cortex->nvic.pending, number, true);
+    if (!(cortex->plain[PLAIN_SCR] & SCR_SEVONPEND))
+        return;
+    for (size_t i = 0; i < ARRAY_LENGTH(before->words); i++)
+        cortex->has_event |= (cortex->nvic.pending.words[i] & ~before->words[i]) != 0;
 }
 
 void cortex_advance(struct cortex *cortex, uint64_t now)
 {
+    struct exception_set before = cortex->nvic.pending;
     if (systick_advance(&cortex->systick, now))
-        pend(cortex, EXCEPTION_SYSTICK);
+        exception_put(&cortex->nvic.pending, EXCEPTION_SYSTICK, true);
+    notice_pending(cortex, &before);
 }
 
 static void interrupt(void *self)
@@ -80,52 +64,34 @@ static uint64_t next_event(const void *self)
 /* Gives PLAIN_REGISTERS for any other. */
 static enum plain_register plain_at(const struct cortex *cortex, uint32_t address)
 {
-    switch (address) {
-    case SCB_VTOR:
-        return cortex->has_left_secure ? PLAIN_VTOR_NS : PLAIN_VTOR;
-    case SCB_VTOR_NS:
-        return PLAIN_VTOR_NS;
-    case SCB_SCR:
-        return PLAIN_SCR;
-    case SCB_CCR:
-        return PLAIN_CCR;
-    case SCB_CFSR:
-        return PLAIN_CFSR;
-    case SCB_HFSR:
-        return PLAIN_HFSR;
-    case DWT_CTRL:
-        return PLAIN_DWT_CTRL;
-    default:
-        return PLAIN_REGISTERS;
-    }
+    static const uint32_t addresses[PLAIN_REGISTERS] = {
+        [PLAIN_SCR] = 0xe000ed10, [PLAIN_VTOR] = 0xe000ed08,   [PLAIN_VTOR_NS] = 0xe002ed08,
+        [PLAIN_CCR] = 0xe000ed14, [PLAIN_DWT_CTRL] = DWT_CTRL, [PLAIN_CFSR] = 0xe000ed28,
+        [PLAIN_HFSR] = 0xe000ed2c};
+    enum plain_register plain = 0;
+    while (plain < PLAIN_REGISTERS && addresses[plain] != address)
+        plain++;
+    return plain == PLAIN_VTOR && cortex->has_left_secure ? PLAIN_VTOR_NS : plain;
 }
 
 /* The core's identity, and an ITM as a debugger leaves it: on, and always ready. */
 static bool read_constant(const struct cortex *cortex, uint32_t address, uint32_t *value)
 {
-    switch (address) {
-    case SCB_CPUID:
-        *value = cortex->is_v8 ? 0x410fd213 : 0x410fc241; /* a Cortex-M33 or M4 */
-        return true;
-    case FPU_MVFR0:
-        *value = cortex->is_v8 ? 0x10110021 : 0x10110221;
-        return true;
-    case SCS_ICTR:
-        *value = EXCEPTION_COUNT / 32 - 1;
-        return true;
-    case MPU_TYPE:
-        *value = 8 << 8;
-        return true;
-    case SAU_TYPE:
-        *value = cortex->is_v8 ? 8 : 0;
-        return true;
-    case ITM_TER:
-        *value = UINT32_MAX;
-        return true;
-    default:
-        *value = 1;
-        return address == ITM_TCR || address - ITM_PORTS < 4 * ITM_PORT_COUNT;
-    }
+    /* Each is an address, its value on ARMv7-M, and its value on ARMv8-M. */
+    static const uint32_t constants[][3] = {
+        {0xe000ed00, 0x410fc241, 0x410fd213}, /* CPUID: a Cortex-M4 or M33 */
+        {0xe000ef40, 0x10110221, 0x10110021}, /* MVFR0 */
+        {0xe000e004, EXCEPTION_COUNT / 32 - 1, EXCEPTION_COUNT / 32 - 1}, /* ICTR */
+        {0xe000ed90, 8 << 8, 8 << 8},                                     /* MPU_TYPE */
+        {0xe000edd4, 0, 8},                                               /* SAU_TYPE */
+        {0xe0000e00, UINT32_MAX, UINT32_MAX},                             /* ITM_TER */
+        {0xe0000e80, 1, 1},                                               /* ITM_TCR */
+    };
+    size_t i = 0;
+    while (i < ARRAY_LENGTH(constants) && constants[i][0] != address)
+        i++;
+    *value = i < ARRAY_LENGTH(constants) ? constants[i][1 + cortex->is_v8] : 1;
+    return i < ARRAY_LENGTH(constants) || address - ITM_PORTS < 4 * ITM_PORT_COUNT;
 }
 
 static uint32_t shcsr_bits(const struct cortex *cortex)
@@ -190,7 +156,7 @@ static bool read_register(void *self, uint32_t address, uint32_t *value)
     } else if (address == SCB_SHCSR) {
         *value = nvic_read_shcsr(&cortex->nvic) & shcsr_bits(cortex);
     } else if (address - FPU_FPCCR < 4 * FLOAT_CONTROLS) {
-        *value = cortex_read_float_control(cpu, address);
+        *value = *cortex_float_control(cpu, address);
     } else if (address == SCB_AIRCR) {
         *value = (uint32_t)AIRCR_KEY_READ << 16 | cortex->nvic.priority_group << AIRCR_PRIGROUP;
     } else {
@@ -206,10 +172,8 @@ static void write_icsr(struct cortex *cortex, uint32_t value)
                                        {ICSR_PENDSVSET, EXCEPTION_PENDSV},
                                        {ICSR_NMIPENDSET, EXCEPTION_NMI}};
     for (size_t i = 0; i < ARRAY_LENGTH(bits); i++) {
-        if (value >> bits[i][0] & 1)
-            pend(cortex, bits[i][1]);
-        else if (value >> (bits[i][0] - 1) & 1)
-            exception_put(&cortex->nvic.pending, bits[i][1], false);
+        if (value >> (bits[i][0] - 1) & 3)
+            exception_put(&cortex->nvic.pending, bits[i][1], value >> bits[i][0] & 1);
     }
 }
 
@@ -223,21 +187,12 @@ static void write_aircr(struct cpu *cpu, uint32_t value)
         cpu->wants_reset = true;
 }
 
-static bool write_nvic(struct cortex *cortex, uint32_t address, uint32_t value, uint32_t mask)
-{
-    unsigned pending = exception_count(&cortex->nvic.pending);
-    bool is_known = nvic_write(&cortex->nvic, address, value, mask);
-    if (cortex->plain[PLAIN_SCR] & SCR_SEVONPEND &&
-        exception_count(&cortex->nvic.pending) > pending)
-        cortex->has_event = true;
-    return is_known;
-}
-
 /* The registers that bear on which interrupt comes, and when. */
 static bool write_interrupts(struct cpu *cpu, uint32_t address, uint32_t value, uint32_t mask)
 {
     struct cortex *cortex = cpu->state;
     uint64_t now = time_for(cpu, false);
+    struct exception_set before = cortex->nvic.pending;
     if (address == SCB_ICSR) {
         write_icsr(cortex, value);
     } else if (address - SYSTICK < 4 * SYSTICK_REGISTERS) {
@@ -250,10 +205,11 @@ static bool write_interrupts(struct cpu *cpu, uint32_t address, uint32_t value, 
         nvic_write_shcsr(&cortex->nvic, value, mask & shcsr_bits(cortex));
     } else if (address == NVIC_STIR) {
         if (value < EXCEPTION_COUNT - EXCEPTION_IRQ0)
-            pend(cortex, EXCEPTION_IRQ0 + value);
-    } else if (!write_nvic(cortex, address, value, mask)) {
+            exception_put(&cortex->nvic.pending, EXCEPTION_IRQ0 + value, true);
+    } else if (!nvic_write(&cortex->nvic, address, value, mask)) {
         return false;
     }
+    notice_pending(cortex, &before);
     timebase_end_run(cpu->time);
     return true;
 }

@@ -17,16 +17,11 @@ struct world {
     uint32_t sp;
 };
 
-static struct world world_read(struct cpu *cpu)
-{
-    return (struct world){cortex_system(cpu), cpu_get(cpu, UC_ARM_REG_SP)};
-}
-
 static void world_write(struct cpu *cpu, const struct world *world)
 {
     cpu_restore_hidden(cpu);
     cpu_set(cpu, UC_ARM_REG_SP, world->sp & ~3U);
-    cortex_refresh_mode(cpu, cpu_get(cpu, UC_ARM_REG_XPSR));
+    cortex_write_xpsr(cpu, cpu_get(cpu, UC_ARM_REG_XPSR));
 }
 
 static void swap_bits(uint32_t *a, uint32_t *b, uint32_t mask)
@@ -63,7 +58,7 @@ bool cortex_enter_non_secure(struct cpu *cpu)
     struct cortex *cortex = cpu->state;
     if (!cortex->is_v8)
         return false;
-    struct world world = world_read(cpu);
+    struct world world = {cortex_system(cpu), cpu_get(cpu, UC_ARM_REG_SP)};
     bool has_left = !world.words[SYSTEM_IS_SECURE];
     bool is_call = cpu_get(cpu, UC_ARM_REG_LR) == FNC_RETURN;
     uint32_t frame = world.words[SYSTEM_OTHER_WORLD_MSP];
@@ -90,7 +85,7 @@ void cortex_return_to_secure(struct cpu *cpu)
     if (cortex->callbacks > 0) {
         cortex->callbacks--;
     } else if (cortex->has_left_secure) {
-        struct world world = world_read(cpu);
+        struct world world = {cortex_system(cpu), cpu_get(cpu, UC_ARM_REG_SP)};
         swap_stacks(cpu, &world, BANK_SECURE);
         swap_banks(&world);
         world_write(cpu, &world);

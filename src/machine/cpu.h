@@ -2,8 +2,9 @@
  * The core: a Unicorn engine, and all that Unicorn leaves to its host.
  *
  * It runs until the profiler's budget is used up or Unicorn traps. Exceptions, sleep and faults are
- * dealt with between runs, where every version of Unicorn behaves alike. cpu.c has what all cores
- * share. Each instruction set has a `struct cpu_kind`, and only its files change the fields here.
+ * dealt with between runs, where every version of Unicorn behaves alike. The cpu files have what
+ * all cores share, and each instruction set has a `struct cpu_kind`. Only these change the fields
+ * here.
  */
 #ifndef EMUPROF_MACHINE_CPU_H
 #define EMUPROF_MACHINE_CPU_H
@@ -12,7 +13,6 @@
 #include "isa/isa.h"
 #include "machine/bus.h"
 #include "machine/journal.h"
-#include "machine/semihosting.h"
 #include "machine/timebase.h"
 
 enum {
@@ -28,7 +28,11 @@ struct cpu {
     struct memory *memory;
     struct timebase *time;
     struct journal *journal;
-    struct semihosting semihosting;
+    struct semihosting {
+        uint32_t error_number;
+        uint32_t features_read;
+        bool has_refused;
+    } semihosting;
     struct map aligned_writes; /* by instruction: how often in a row it has left SP aligned */
 
     uc_engine *uc;
@@ -84,7 +88,7 @@ struct cpu_kind {
     /* Wakes the core if a pending interrupt does so, and takes that if no mask holds it back. */
     void (*deliver)(struct cpu *cpu);
 
-    /* The trap that Unicorn is to translate for the instruction here, or 0; see intercept.h. */
+    /* The trap that Unicorn is to translate for the instruction here, or 0; see cpu_intercept.c. */
     uint16_t (*intercept)(struct cpu *cpu, uint32_t address);
 
     /* Inside a run: gives true if the trap was such a one, and is dealt with. May be NULL. */
@@ -106,7 +110,7 @@ extern const struct cpu_kind rv32_cpu;
 bool cpu_open(struct cpu *cpu, struct error *error);
 void cpu_close(struct cpu *cpu);
 
-/* A reset. Unicorn exports a cpu_reset of its own, which one of ours would replace. */
+/* A reset. The name cpu_reset is taken by Unicorn. */
 void cpu_power_up(struct cpu *cpu);
 
 /* The `copy` of a kind's device: all of the core's state. */
@@ -138,6 +142,28 @@ uint32_t *cpu_clear_monitor(struct cpu *cpu);
 void cpu_fault(struct cpu *cpu, uc_err status);
 void cpu_bad_access(struct cpu *cpu, const char *access, uint32_t address);
 void cpu_bad_jump(struct cpu *cpu, uint32_t address);
+
+/* cpu_semihosting.c: serves a request and steps over its trap; ends the run as C's exit does. */
+void cpu_semihost(struct cpu *cpu, uint32_t trap_size);
+void cpu_end_program(struct cpu *cpu, uint32_t status);
+
+/* cpu_intercept.c. It starts after the first reset, and before the profiler opens. */
+uc_err cpu_start_intercepting(struct cpu *cpu);
+
+/* Has every block that holds this address translated, and so looked through, again. */
+void cpu_retranslate(struct cpu *cpu, uint32_t address);
+
+/* A row of a table of instructions that Unicorn cannot run. The last row is {0}. */
+struct execution;
+struct encoding {
+    uint32_t mask;
+    uint32_t bits;
+    const char *name;
+    void (*carry_out)(struct execution *step); /* if the machine can stand in for Unicorn */
+};
+
+/* The first row that matches, which may be that last one. */
+const struct encoding *encoding_find(const struct encoding *table, uint32_t instruction);
 
 static inline uint32_t cpu_get(const struct cpu *cpu, int reg)
 {

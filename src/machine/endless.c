@@ -55,8 +55,8 @@ void endless_stop(struct machine *machine, const char *doing)
     /* With no system to return to, a C library's _exit spins with the status still in hand. */
     if (image_symbol(machine->options.images[0], "_exit", &exit_address) &&
         machine->cpu.pc == exit_address)
-        semihosting_exit(&machine->cpu,
-                         cpu_get(&machine->cpu, machine->cpu.kind->argument_register));
+        cpu_end_program(&machine->cpu,
+                        cpu_get(&machine->cpu, machine->cpu.kind->argument_register));
     else
         journal_stop(&machine->journal, EMUPROF_STOP_IDLE, "%s%s %s",
                      machine->endless.is_deadlocked ? "with a pending interrupt masked, " : "",
@@ -145,10 +145,7 @@ static bool has_no_way_out(struct machine *machine)
 /* The state has come round again. `reads` is peripherals.reads as the cycle began. */
 static void end_cycle(struct machine *machine, uint64_t reads)
 {
-    uint32_t address;
-    if (peripherals_polled(&machine->peripherals, reads, &address))
-        peripherals_declare_stuck(&machine->peripherals, address);
-    else
+    if (!peripherals_blame_poll(&machine->peripherals, &machine->peripherals, reads))
         endless_stop(machine, in_a_loop);
 }
 

@@ -39,7 +39,7 @@ enum {
     PERIOD_EFFORT = 100,
     PAGE_EFFORT = 10,
 
-    /* A look that has found something cannot end the run, so it need not look far for more. */
+    /* Periods: a look that has found something cannot end the run, so it need not go far. */
     QUIET_AFTER_A_FIND = 2048
 };
 
@@ -69,6 +69,7 @@ struct wait_search {
     uint64_t reads;     /* of peripherals */
     bool is_confirming; /* the integer registers have repeated, and now all is compared */
     uint64_t ram_digest;
+    bool is_guess;
     bool is_found;
     uint64_t pass; /* in ticks */
 };
@@ -83,6 +84,7 @@ struct tried_period {
     uint64_t changed_words;
     unsigned wakes;
     unsigned guesses;
+    uint64_t patience; /* blocks for which nothing but the last wait is tried */
     unsigned handler_entries;
     bool has_left_handler;
     bool has_woken_masked;
@@ -112,9 +114,9 @@ struct look {
     uint64_t waits;
     uint64_t pass_blocks;  /* the length of the last wait */
     uint32_t wait_address; /* a block of it */
-    uint64_t patience;     /* blocks into a period by which that is expected again, or 0 */
+    uint64_t patience;     /* for the next period: as long as a right guess took in the last */
     uint64_t next_sweep;   /* in waits */
-    struct ram_counters counters;
+    bool is_leaping;       /* so RAM no longer changes by the firmware's own doing alone */
     bool has_new_thread_code;
     struct forecast forecast;
     bool is_lost; /* it no longer does what the real run will, or memory ran out */
@@ -155,8 +157,8 @@ static void on_change(void *user, uint32_t address, uint32_t difference)
     if (map_get(&look->kept->stacks, address / STACK_PIECE) != MAP_ABSENT)
         return;
     look->period.changed_words++;
-    if (!look->forecast.work && !look->forecast.news)
-        look->is_lost |= !ram_counters_note(&look->counters, address, difference);
+    if (!look->forecast.work && !look->forecast.news && !look->is_leaping)
+        look->is_lost |= !ram_watch_count(&look->kept->ram, address, difference);
     add_fact(look, FACT_WORD, map_pair(address, difference));
 }
 
@@ -229,8 +231,7 @@ static bool confirm(struct look *look)
         return false;
     look->waits++;
     look->pass_blocks = most_of(1, look->runs - search->anchored);
-    bool was_guessed = look->period.guesses > 0 && search->address == look->wait_address;
-    look->patience = was_guessed ? look->runs - look->period.first_run : 0;
+    look->patience = search->is_guess ? look->runs - look->period.first_run : 0;
     look->wait_address = search->address;
     return true;
 }
@@ -250,7 +251,8 @@ static void search_on(struct look *look, uint32_t address)
                (is_overdue || !search->is_confirming)) {
         period->guesses++;
         drop_anchor(look, address, look->pass_blocks, true);
-    } else if (is_overdue && look->runs - period->first_run > look->patience) {
+        period->search.is_guess = true;
+    } else if (is_overdue && look->runs - period->first_run > period->patience) {
         drop_anchor(look, address, most_of(look->pass_blocks, 2 * search->reach), false);
     }
 }
@@ -368,7 +370,9 @@ static void run_period(struct look *look)
 {
     struct machine *machine = look->copy;
     struct tried_period *period = &look->period;
-    *period = (struct tried_period){.number = machine->time.periods, .first_run = look->runs};
+    *period = (struct tried_period){
+        .number = machine->time.periods, .first_run = look->runs, .patience = look->patience};
+    look->patience = 0;
     uint64_t began = effort_of(look);
     while (machine->time.periods == period->number && !look->is_lost) {
         machine_step(machine, SLICE);
@@ -461,15 +465,12 @@ static uint64_t leap(struct look *look)
     uint64_t start = look->original->time.periods;
     uint64_t span = machine->time.periods - start;
     look->has_new_thread_code = false;
-    /* What is noted from here on is no longer the firmware's own doing. */
-    struct ram_counters counters = look->counters;
-    look->counters = (struct ram_counters){0};
+    look->is_leaping = true;
     uint64_t times = 1;
     for (; times < 1U << LEAPS && !look->is_lost && !look->has_new_thread_code; times *= 2) {
-        ram_counters_advance(&counters, &machine->memory, times);
+        ram_watch_advance(&look->kept->ram, &machine->memory, times);
         run_period(look);
     }
-    ram_counters_free(&counters);
     return look->has_new_thread_code ? start + span * (times / 2) : 0;
 }
 
@@ -483,10 +484,12 @@ static void try_periods(struct look *look, uint64_t allowance)
     sweep(look);
     if (forecast->work || forecast->news)
         return;
-    forecast->is_polling =
-        peripherals_polled(&look->copy->peripherals, look->period.search.reads, &forecast->polled);
-    /* A tickless kernel's periods are as long as its timer allows: it was seen far enough. */
-    if (look->original->options.looks_beyond && !forecast->is_polling && !look->period.is_tickless)
+    struct machine *original = look->original;
+    /* A tickless kernel's periods are as long as its timer allows, so it needs no leap. */
+    if (peripherals_blame_poll(&original->peripherals, &look->copy->peripherals,
+                               look->period.search.reads))
+        forecast->work = original->time.periods;
+    else if (original->options.looks_beyond && !look->period.is_tickless)
         forecast->work = leap(look);
     forecast->is_clear = !forecast->work;
 }
@@ -507,8 +510,9 @@ static bool prepare_copy(struct lookahead *kept, const struct machine *machine)
     return kept->copy && machine_copy(kept->copy, machine);
 }
 
-struct forecast look_ahead(struct machine *machine, struct lookahead *kept, uint64_t allowance)
+struct forecast look_ahead(struct machine *machine, uint64_t allowance)
 {
+    struct lookahead *kept = &machine->lookahead;
     bool has_copy = prepare_copy(kept, machine);
     struct look look = {.pass_blocks = 1,
                         .original = machine,
@@ -525,7 +529,6 @@ struct forecast look_ahead(struct machine *machine, struct lookahead *kept, uint
     free(look.visits);
     free(look.visited);
     free(look.facts);
-    ram_counters_free(&look.counters);
     return look.forecast;
 }
 

@@ -22,12 +22,10 @@ struct forecast {
     uint64_t work;   /* the last period in which the copy saw it work, or 0 */
     uint64_t news;   /* the last in which a tick did something for the first time, or 0 */
     uint64_t effort; /* what the look cost, as so many instructions */
-    bool is_polling;
-    uint32_t polled; /* the peripheral register that it reads while it waits */
 };
 
 /* At the start of a period. Once it has found something, the look costs at most `allowance`. */
-struct forecast look_ahead(struct machine *machine, struct lookahead *kept, uint64_t allowance);
+struct forecast look_ahead(struct machine *machine, uint64_t allowance);
 
 void lookahead_free(struct lookahead *kept);
 

@@ -4,7 +4,6 @@
 
 #include "base/array.h"
 #include "base/bounds.h"
-#include "machine/intercept.h"
 #include "machine/parts.h"
 
 static bool open_profiler(struct machine *machine, struct error *error)
@@ -74,10 +73,10 @@ static bool check_pair(const struct image_contents *earlier, const struct image_
 
 static bool check_images(const struct machine_options *options, struct error *error)
 {
+    struct image *const *images = options->images;
     for (size_t i = 1; i < options->image_count; i++) {
         for (size_t j = 0; j < i; j++) {
-            if (!check_pair(image_contents(options->images[j]), image_contents(options->images[i]),
-                            error))
+            if (!check_pair(image_contents(images[j]), image_contents(images[i]), error))
                 return false;
         }
     }
@@ -114,7 +113,7 @@ static bool build(struct machine *machine, struct error *error)
     bus_attach(&machine->bus, &unknown_registers, &machine->peripherals);
 
     cpu_power_up(cpu);
-    if (bus_map(&machine->bus, cpu->uc, memory) || intercept_open(cpu))
+    if (bus_map(&machine->bus, cpu->uc, memory) || cpu_start_intercepting(cpu))
         return error_no_memory(error);
     return open_profiler(machine, error);
 }
@@ -142,7 +141,7 @@ void machine_close(struct machine *machine)
     memory_free(&machine->memory);
     peripherals_free(&machine->peripherals);
     endless_free(&machine->endless);
-    settle_free(&machine->settle);
+    lookahead_free(&machine->lookahead);
     free(machine);
 }
 

@@ -62,18 +62,6 @@ static bool map_region(struct region *region, uc_engine *uc)
            !uc_mem_map_ptr(uc, region->start, size, permissions[region->kind], region->bytes);
 }
 
-/* A segment can span flash and a page that it shares with RAM. */
-static void load_segment(struct memory *memory, const struct image_segment *segment)
-{
-    for (uint32_t done = 0; done < segment->file_size;) {
-        uint32_t address = segment->load_address + done;
-        const struct region *region = memory_region(memory, address);
-        uint32_t size = (uint32_t)least_of(region->end - address, segment->file_size - done);
-        memcpy(bytes_in(region, address, size), segment->bytes + done, size);
-        done += size;
-    }
-}
-
 bool memory_load(struct memory *memory, uc_engine *uc, const struct machine_options *options,
                  struct error *error)
 {
@@ -83,8 +71,11 @@ bool memory_load(struct memory *memory, uc_engine *uc, const struct machine_opti
     }
     for (size_t i = 0; i < options->image_count; i++) {
         const struct image_contents *contents = image_contents(options->images[i]);
-        for (size_t j = 0; j < contents->segment_count; j++)
-            load_segment(memory, &contents->segments[j]);
+        for (size_t j = 0; j < contents->segment_count; j++) {
+            const struct image_segment *segment = &contents->segments[j];
+            if (segment->file_size)
+                uc_mem_write(uc, segment->load_address, segment->bytes, segment->file_size);
+        }
     }
     return true;
 }

@@ -5,8 +5,6 @@
  * for peripherals lays a claim to a range: a firm one to what it is known to use, and a weak one to
  * some room around that. Each address then goes to the strongest claim on it.
  */
-#include <stdlib.h>
-
 #include "base/array.h"
 #include "base/bytes.h"
 #include "machine/memory.h"
@@ -222,34 +220,25 @@ static void place_stack_and_heap(struct memory *memory, const struct image *imag
     memory->stack_limit = is_shared ? memory->heap_start : (uint32_t)bank->start;
 }
 
-static void claim_all(struct claims *claims, const struct machine_options *options,
-                      const struct region *windows)
-{
-    for (const struct region *window = windows; window->end; window++)
-        claim(claims, window->start, window->end, window->kind);
-    for (size_t i = 0; i < options->image_count; i++) {
-        struct tops tops = find_tops(options->images[i]);
-        claim_image(claims, options->images[i], &tops);
-    }
-    for (size_t i = 0; i < options->ram_count; i++) {
-        const struct machine_range *ram = &options->ram[i];
-        claim(claims, ram->address, ram->address + ram->size, REGION_RAM);
-    }
-    for (size_t i = 0; i < options->pin_count; i++)
-        claim(claims, options->pins[i].address, (uint64_t)options->pins[i].address + 1,
-              REGION_DEVICE);
-}
-
 bool memory_lay_out(struct memory *memory, const struct machine_options *options,
                     const struct region *windows, struct error *error)
 {
-    struct claims *claims = array_new(1, sizeof *claims);
-    if (!claims)
-        return error_no_memory(error);
-    claim_all(claims, options, windows);
-    bool fits = claims->count <= MAX_CLAIMS && grant_claims(memory, claims);
-    free(claims);
-    if (!fits)
+    struct claims claims;
+    claims.count = 0;
+    for (const struct region *window = windows; window->end; window++)
+        claim(&claims, window->start, window->end, window->kind);
+    for (size_t i = 0; i < options->image_count; i++) {
+        struct tops tops = find_tops(options->images[i]);
+        claim_image(&claims, options->images[i], &tops);
+    }
+    for (size_t i = 0; i < options->ram_count; i++) {
+        const struct machine_range *ram = &options->ram[i];
+        claim(&claims, ram->address, ram->address + ram->size, REGION_RAM);
+    }
+    for (size_t i = 0; i < options->pin_count; i++)
+        claim(&claims, options->pins[i].address, (uint64_t)options->pins[i].address + 1,
+              REGION_DEVICE);
+    if (claims.count > MAX_CLAIMS || !grant_claims(memory, &claims))
         return error_set(error, "%s: it needs more than %d regions or %d MB of memory",
                          image_contents(options->images[0])->path, MEMORY_MOST_REGIONS,
                          MAX_MEMORY_MB);

@@ -1,12 +1,13 @@
 /*
- * The parts of a machine. Each is changed only by the file that it is named after, and knows only
- * of parts that are listed above it. Only the files that drive the whole machine include this.
+ * The parts of a machine. Each of those up to the cpu has its own files, and knows only of parts
+ * that are listed above it. The rest drive the whole machine, and only their files include this.
  */
 #ifndef EMUPROF_MACHINE_PARTS_H
 #define EMUPROF_MACHINE_PARTS_H
 
 #include "machine/cpu.h"
 #include "machine/endless.h"
+#include "machine/lookahead.h"
 #include "machine/peripherals.h"
 #include "machine/settle.h"
 
@@ -29,6 +30,7 @@ struct machine {
     struct cpu cpu;
     struct run_loop loop;
     struct endless endless;
+    struct lookahead lookahead;
     struct settle settle;
     struct machine_result result;
 };

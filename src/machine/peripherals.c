@@ -14,11 +14,17 @@ enum {
     STUCK_READS = 1 << 22    /* so many make a stuck poll, even if its loop counts them */
 };
 
-static struct peripheral *find(struct peripherals *all, uint32_t address)
+static struct peripheral *known(const struct peripherals *all, uint32_t address)
 {
     uint32_t index = map_get(&all->by_address, address);
-    if (index != MAP_ABSENT)
-        return &all->items[index];
+    return index == MAP_ABSENT ? NULL : &all->items[index];
+}
+
+static struct peripheral *find(struct peripherals *all, uint32_t address)
+{
+    struct peripheral *reg = known(all, address);
+    if (reg)
+        return reg;
     if (all->count >= MAX_REGISTERS || !ARRAY_RESERVE(all->items, all->capacity, all->count + 1) ||
         !map_put(&all->by_address, address, (uint32_t)all->count)) {
         journal_stop(all->journal, EMUPROF_STOP_FAULT,
@@ -92,7 +98,7 @@ static uint32_t read_register(struct peripherals *all, uint32_t address)
         all->last_polled = index;
     if (reg->streak >= STUCK_READS && bus_next_event(all->bus) == NEVER)
         all->stuck = index;
-    if ((reg->streak == POLL_READS && !reg->has_reader) || all->stuck == index) {
+    if ((reg->streak == POLL_READS && !reg->reader) || all->stuck == index) {
         all->unplaced = index;
         timebase_end_run(all->time);
     }
@@ -100,12 +106,6 @@ static uint32_t read_register(struct peripherals *all, uint32_t address)
         !must_wait_its_turn(all, reg))
         try_next_value(all, reg);
     return release_answer(&reg->release, reg->streak - 1, reg->value);
-}
-
-static const struct peripheral *known(const struct peripherals *all, uint32_t address)
-{
-    uint32_t index = map_get(&all->by_address, address);
-    return index == MAP_ABSENT ? NULL : &all->items[index];
 }
 
 /* Whether the word may stand for one bit of another register, and if so, for which. */
@@ -122,10 +122,9 @@ static bool read_pinned(void *self, uint32_t address, uint32_t *value)
 {
     struct peripherals *all = self;
     const struct peripheral *reg = all->options->pin_count > 0 ? known(all, address) : NULL;
-    if (!reg || !reg->is_pinned)
-        return false;
-    *value = read_register(all, address);
-    return true;
+    if (reg && reg->is_pinned)
+        *value = read_register(all, address);
+    return reg && reg->is_pinned;
 }
 
 /*
@@ -247,9 +246,8 @@ void peripherals_after_run(struct peripherals *all, uint32_t pc)
     if (all->unplaced == MAP_ABSENT)
         return;
     struct peripheral *reg = &all->items[all->unplaced];
-    if (!reg->has_reader)
+    if (!reg->reader)
         reg->reader = pc;
-    reg->has_reader = true;
 
     if (all->stuck == all->unplaced && can_release(all, reg)) {
         try_next_value(all, reg);
@@ -263,27 +261,22 @@ void peripherals_after_run(struct peripherals *all, uint32_t pc)
     all->unplaced = MAP_ABSENT;
 }
 
-void peripherals_declare_stuck(struct peripherals *all, uint32_t address)
+bool peripherals_blame_poll(struct peripherals *all, const struct peripherals *twin, uint64_t reads)
 {
-    uint32_t index = map_get(&all->by_address, address);
-    /* A quick poll is released as it goes. */
-    if (index == MAP_ABSENT || !can_release(all, &all->items[index]) ||
-        all->items[index].streak <= MOST_PER_ROUND)
-        all->stuck = index;
-}
-
-bool peripherals_polled(const struct peripherals *all, uint64_t reads, uint32_t *address)
-{
-    const struct peripheral *found = NULL;
-    for (size_t i = 0; i < all->count; i++) {
-        const struct peripheral *reg = &all->items[i];
+    const struct peripheral *polled = NULL;
+    for (size_t i = 0; i < twin->count; i++) {
+        const struct peripheral *reg = &twin->items[i];
         if (reg->read_at > reads && reg->changed_at <= reads &&
-            (!found || reg->streak > found->streak))
-            found = reg;
+            (!polled || reg->streak > polled->streak))
+            polled = reg;
     }
-    if (found)
-        *address = found->address;
-    return found != NULL;
+    if (!polled)
+        return false;
+    const struct peripheral *own = known(all, polled->address);
+    /* A quick poll is released as it goes. */
+    if (!own || !can_release(all, own) || own->streak <= MOST_PER_ROUND)
+        all->stuck = map_get(&all->by_address, polled->address);
+    return true;
 }
 
 /* A poll with a timeout ends in the firmware's own error handler, far from its cause. */

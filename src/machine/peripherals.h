@@ -29,8 +29,7 @@ struct peripheral {
     uint64_t read_at; /* this and the next are counts of all reads */
     uint64_t changed_at;
     struct release release;
-    uint32_t reader; /* where the first loop that polled it was */
-    bool has_reader;
+    uint32_t reader; /* where the first loop that polled it was, or 0 */
 };
 
 struct peripherals {
@@ -67,11 +66,12 @@ void peripherals_free(struct peripherals *all);
 
 void peripherals_after_run(struct peripherals *all, uint32_t pc);
 
-/* A loop is known to poll this address for ever: releases it, or ends the run inside it. */
-void peripherals_declare_stuck(struct peripherals *all, uint32_t address);
-
-/* Finds the register most polled, and not changed, since there were so many reads. */
-bool peripherals_polled(const struct peripherals *all, uint64_t reads, uint32_t *address);
+/*
+ * A loop that never ends began when `twin->reads` was `reads`; `twin` is these registers, or their
+ * copy. If it polls one, this releases that or ends the run inside the loop, and gives true.
+ */
+bool peripherals_blame_poll(struct peripherals *all, const struct peripherals *twin,
+                            uint64_t reads);
 
 /* Notes each register that was pinned or released, or whose poll may have led to a failure. */
 void peripherals_report(struct peripherals *all);

@@ -1,13 +1,16 @@
 /*
- * A driver's loop tests its ready flag first, and then perhaps reads again to look for errors. So
- * at first only the first read of each round sees a changed bit, and no error flag can end the
- * loop.
+ * Values are tried in turn, the least change first, each for a few passes of the loop. The gaps
+ * between its reads give the loop a rhythm, and a value that breaks the rhythm has ended it.
+ *
+ * A driver's loop tests its ready flag first, and may then read again to look for errors. So at
+ * first only the first read of each pass sees a changed bit, and no error flag can end the loop.
  */
 #include "machine/poll_release.h"
 
 #include <string.h>
 
 #include "base/array.h"
+#include "base/bounds.h"
 #include "base/map.h"
 
 enum {
@@ -29,7 +32,7 @@ static unsigned rhythm_of(const struct release *release)
 
 static unsigned reads_per_round(const struct release *release)
 {
-    return rhythm_of(release) ? rhythm_of(release) : 1;
+    return (unsigned)most_of(1, rhythm_of(release));
 }
 
 /* Under a speed-up, the same instructions can take one tick more or fewer. */

@@ -19,6 +19,7 @@ static void take_snapshot(struct watched_page *page, const struct memory *memory
 
 void ram_watch_begin(struct ram_watch *watch, const struct memory *memory)
 {
+    map_free(&watch->counters_by_address);
     for (size_t i = 0; i < watch->count; i++)
         take_snapshot(&watch->pages[i], memory);
 }
@@ -78,33 +79,26 @@ bool ram_watch_sweep(struct ram_watch *watch, const struct memory *memory,
     return has_found;
 }
 
-void ram_watch_free(struct ram_watch *watch)
+bool ram_watch_count(struct ram_watch *watch, uint32_t address, uint32_t difference)
 {
-    free(watch->pages);
-    map_free(&watch->by_address);
-}
-
-bool ram_counters_note(struct ram_counters *counters, uint32_t address, uint32_t difference)
-{
-    uint32_t index = map_get(&counters->by_address, address);
+    uint32_t index = map_get(&watch->counters_by_address, address);
     if (index == MAP_ABSENT) {
-        index = (uint32_t)counters->by_address.count;
-        if (!ARRAY_RESERVE(counters->items, counters->capacity, index + 1U) ||
-            !map_put(&counters->by_address, address, index))
+        index = (uint32_t)watch->counters_by_address.count;
+        if (!ARRAY_RESERVE(watch->counters, watch->counter_capacity, index + 1U) ||
+            !map_put(&watch->counters_by_address, address, index))
             return false;
-        counters->items[index] = (struct ram_counter){address, (int32_t)difference, 0};
+        watch->counters[index] = (struct ram_counter){address, (int32_t)difference, 0};
     }
-    struct ram_counter *counter = &counters->items[index];
+    struct ram_counter *counter = &watch->counters[index];
     counter->step = counter->step == (int32_t)difference ? counter->step : 0;
     counter->steps++;
     return true;
 }
 
-void ram_counters_advance(const struct ram_counters *counters, struct memory *memory,
-                          uint64_t times)
+void ram_watch_advance(const struct ram_watch *watch, struct memory *memory, uint64_t times)
 {
-    for (size_t i = 0; i < counters->by_address.count; i++) {
-        const struct ram_counter *counter = &counters->items[i];
+    for (size_t i = 0; i < watch->counters_by_address.count; i++) {
+        const struct ram_counter *counter = &watch->counters[i];
         uint8_t *bytes = memory_writable(memory, counter->address, sizeof(uint32_t));
         int64_t value = little_word(bytes);
         int64_t later = value + counter->step * counter->steps * (int64_t)times;
@@ -116,8 +110,10 @@ void ram_counters_advance(const struct ram_counters *counters, struct memory *me
     }
 }
 
-void ram_counters_free(struct ram_counters *counters)
+void ram_watch_free(struct ram_watch *watch)
 {
-    free(counters->items);
-    map_free(&counters->by_address);
+    free(watch->pages);
+    free(watch->counters);
+    map_free(&watch->counters_by_address);
+    map_free(&watch->by_address);
 }

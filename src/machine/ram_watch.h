@@ -15,18 +15,28 @@ struct watched_page {
     uint8_t before[MEMORY_PAGE];
 };
 
-/* A zeroed one watches nothing. It keeps its pages from one copy to the next. */
+/* A word that only counts, as a tick count does. */
+struct ram_counter {
+    uint32_t address;
+    int32_t step; /* 0 once it has changed by another amount */
+    int64_t steps;
+};
+
+/* A zeroed one watches nothing. It keeps its pages from one look to the next. */
 struct ram_watch {
     struct watched_page *pages;
     size_t count;
     size_t capacity;
     struct map by_address;
     uint64_t digest; /* the same whenever the watched words are, as of the last comparison */
+    struct ram_counter *counters;
+    size_t counter_capacity;
+    struct map counters_by_address;
 };
 
 typedef void ram_change_handler(void *user, uint32_t address, uint32_t difference);
 
-/* From now on it watches this memory. */
+/* From now on it watches this memory, and knows of no counters. */
 void ram_watch_begin(struct ram_watch *watch, const struct memory *memory);
 
 /* Reports each watched word that has changed since the last call. */
@@ -36,29 +46,12 @@ void ram_watch_compare(struct ram_watch *watch, ram_change_handler *handler, voi
 bool ram_watch_sweep(struct ram_watch *watch, const struct memory *memory,
                      const struct memory *original);
 
+/* The word has changed by so much, and so may be a counter. Gives false without memory. */
+bool ram_watch_count(struct ram_watch *watch, uint32_t address, uint32_t difference);
+
+/* Moves each counter on by `times` all its steps. None overflows, and none counts down to 0. */
+void ram_watch_advance(const struct ram_watch *watch, struct memory *memory, uint64_t times);
+
 void ram_watch_free(struct ram_watch *watch);
-
-/* A word that only counts, as a tick count does. */
-struct ram_counter {
-    uint32_t address;
-    int32_t step; /* 0 once it has changed by another amount */
-    int64_t steps;
-};
-
-/* A zeroed one is empty. */
-struct ram_counters {
-    struct ram_counter *items;
-    size_t capacity;
-    struct map by_address;
-};
-
-/* The word has changed by so much. Gives false without memory. */
-bool ram_counters_note(struct ram_counters *counters, uint32_t address, uint32_t difference);
-
-/* Moves each on by `times` all that was noted. None overflows, and a countdown stops short of 0. */
-void ram_counters_advance(const struct ram_counters *counters, struct memory *memory,
-                          uint64_t times);
-
-void ram_counters_free(struct ram_counters *counters);
 
 #endif

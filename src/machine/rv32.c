@@ -36,8 +36,6 @@ static bool find_hidden(struct cpu *cpu, size_t word_count)
 
 static void reset(struct cpu *cpu)
 {
-    struct rv32 *rv32 = cpu->state;
-    rv32->time_offset = -cpu->time->now;
     rv32_reset_counters(cpu);
     cpu_set(cpu, UC_RISCV_REG_SP, cpu->memory->stack_top & ~15U);
     cpu->pc = cpu->boot_image->entry;
@@ -110,7 +108,7 @@ static void break_point(struct cpu *cpu)
 {
     if (memory_word(cpu->memory, cpu->pc - 4) == SEMIHOSTING_BEFORE &&
         memory_word(cpu->memory, cpu->pc + 4) == SEMIHOSTING_AFTER)
-        semihosting_call(cpu, 4);
+        cpu_semihost(cpu, 4);
     else
         journal_stop(cpu->journal, EMUPROF_STOP_BREAKPOINT, "ebreak");
 }

@@ -7,7 +7,7 @@
 /* By their bits in mcountinhibit, which are also their places among the CSRs. */
 enum rv32_counter {
     COUNTER_CYCLE,
-    COUNTER_TIME,
+    COUNTER_TIME, /* the CLINT's mtime */
     COUNTER_INSTRET,
     COUNTERS
 };
@@ -21,7 +21,6 @@ enum {
 };
 
 struct rv32 {
-    uint64_t time_offset; /* mtime less the ticks */
     uint64_t time_compare;
     uint32_t software;         /* msip */
     uint32_t pending;          /* mip, as of the end of the last run */

@@ -12,7 +12,7 @@ enum {
 
 uint32_t rv32_pending(const struct rv32 *rv32, uint64_t now)
 {
-    bool is_due = now + rv32->time_offset >= rv32->time_compare;
+    bool is_due = now + rv32->counts[COUNTER_TIME] >= rv32->time_compare;
     return (uint32_t)is_due << INTERRUPT_TIMER | rv32->software << INTERRUPT_SOFTWARE;
 }
 
@@ -27,7 +27,7 @@ static uint64_t next_event(const void *self)
 {
     const struct cpu *cpu = self;
     const struct rv32 *rv32 = cpu->state;
-    uint64_t time = cpu->time->now + rv32->time_offset;
+    uint64_t time = cpu->time->now + rv32->counts[COUNTER_TIME];
     uint64_t left = rv32->time_compare - time;
     return time >= rv32->time_compare || left >= FAR_FUTURE ? NEVER : cpu->time->now + left;
 }
@@ -46,7 +46,8 @@ static bool read_register(void *self, uint32_t address, uint32_t *value)
     else if ((address & ~4U) == MTIMECMP)
         *value = (uint32_t)(rv32->time_compare >> shift_of(address));
     else if ((address & ~4U) == MTIME)
-        *value = (uint32_t)((timebase_show(cpu->time) + rv32->time_offset) >> shift_of(address));
+        *value = (uint32_t)((timebase_show(cpu->time) + rv32->counts[COUNTER_TIME]) >>
+                            shift_of(address));
     else
         return false;
     return true;
@@ -67,7 +68,8 @@ static bool write_register(void *self, uint32_t address, uint32_t value, uint32_
         rv32->time_compare = merge_half(rv32->time_compare, address, value, mask);
     } else if ((address & ~4U) == MTIME) {
         uint64_t now = timebase_ticks(cpu->time);
-        rv32->time_offset = merge_half(now + rv32->time_offset, address, value, mask) - now;
+        rv32->counts[COUNTER_TIME] =
+            merge_half(now + rv32->counts[COUNTER_TIME], address, value, mask) - now;
     } else {
         return false;
     }

@@ -25,42 +25,30 @@ bool rv32_is_counter_access(uint32_t instruction)
            lower == CSR_MCYCLE + COUNTER_INSTRET || (only_reads && lower - CSR_CYCLE < COUNTERS);
 }
 
-/* What a counter would read if it had never been written or held. */
-static uint64_t source_of(const struct cpu *cpu, enum rv32_counter counter, uint64_t now)
-{
-    return counter == COUNTER_INSTRET ? now - cpu->time->slept : now;
-}
-
-static uint64_t read_counter(struct cpu *cpu, enum rv32_counter counter, uint64_t now)
+/* The part of a counter's value that the clock gives. rv32.counts has the rest. */
+static uint64_t from_clock(const struct cpu *cpu, enum rv32_counter counter)
 {
     const struct rv32 *rv32 = cpu->state;
-    if (counter == COUNTER_TIME)
-        return now + rv32->time_offset;
-    return rv32->counts[counter] +
-           (bit(rv32->inhibited, counter) ? 0 : source_of(cpu, counter, now));
-}
-
-static void write_counter(struct cpu *cpu, enum rv32_counter counter, uint64_t value, uint64_t now)
-{
-    struct rv32 *rv32 = cpu->state;
-    rv32->counts[counter] =
-        value - (bit(rv32->inhibited, counter) ? 0 : source_of(cpu, counter, now));
+    uint64_t slept = counter == COUNTER_INSTRET ? cpu->time->slept : 0;
+    return bit(rv32->inhibited, counter) ? 0 : cpu->time->now - slept;
 }
 
 void rv32_reset_counters(struct cpu *cpu)
 {
-    write_counter(cpu, COUNTER_CYCLE, 0, cpu->time->now);
-    write_counter(cpu, COUNTER_INSTRET, 0, cpu->time->now);
+    struct rv32 *rv32 = cpu->state;
+    for (enum rv32_counter counter = 0; counter < COUNTERS; counter++)
+        rv32->counts[counter] = -from_clock(cpu, counter);
 }
 
-static void inhibit(struct cpu *cpu, uint32_t value, uint64_t now)
+/* Each counter keeps its value as it is held or let go. */
+static void inhibit(struct cpu *cpu, uint32_t value)
 {
     struct rv32 *rv32 = cpu->state;
-    uint64_t cycles = read_counter(cpu, COUNTER_CYCLE, now);
-    uint64_t retired = read_counter(cpu, COUNTER_INSTRET, now);
+    for (enum rv32_counter counter = 0; counter < COUNTERS; counter++)
+        rv32->counts[counter] += from_clock(cpu, counter);
     rv32->inhibited = value & ~(1U << COUNTER_TIME);
-    write_counter(cpu, COUNTER_CYCLE, cycles, now);
-    write_counter(cpu, COUNTER_INSTRET, retired, now);
+    for (enum rv32_counter counter = 0; counter < COUNTERS; counter++)
+        rv32->counts[counter] -= from_clock(cpu, counter);
 }
 
 /* What the instruction makes of the CSR's old value. */
@@ -77,24 +65,22 @@ static uint32_t new_value(const struct cpu *cpu, uint32_t instruction, uint32_t 
 /* Gives the CSR's old value. */
 static uint32_t exchange(struct cpu *cpu, uint32_t instruction)
 {
-    const struct rv32 *rv32 = cpu->state;
+    struct rv32 *rv32 = cpu->state;
     uint32_t csr = rv32_csr(instruction);
     if (csr == CSR_MIP) /* only the CLINT changes its bits */
         return rv32_pending(rv32, timebase_show(cpu->time));
     if (csr == CSR_MCOUNTINHIBIT) {
         uint32_t old = rv32->inhibited;
-        inhibit(cpu, new_value(cpu, instruction, old), cpu->time->now);
+        inhibit(cpu, new_value(cpu, instruction, old));
         return old;
     }
     enum rv32_counter counter = bits(csr, 1, 0);
     unsigned shift = csr & CSR_UPPER_HALF ? 32 : 0;
     /* A counter that is held tells no time, so a loop that reads it can be found endless. */
-    uint64_t now = bit(rv32->inhibited, counter) ? cpu->time->now : timebase_show(cpu->time);
-    uint64_t count = read_counter(cpu, counter, now);
-    uint32_t old = (uint32_t)(count >> shift);
-    uint64_t changed = old ^ new_value(cpu, instruction, old);
-    if (changed)
-        write_counter(cpu, counter, count ^ changed << shift, now);
+    if (!bit(rv32->inhibited, counter))
+        timebase_show(cpu->time);
+    uint32_t old = (uint32_t)((rv32->counts[counter] + from_clock(cpu, counter)) >> shift);
+    rv32->counts[counter] += ((uint64_t)new_value(cpu, instruction, old) - old) << shift;
     return old;
 }
 

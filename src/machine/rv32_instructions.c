@@ -1,7 +1,6 @@
 /* The RISC-V instructions that Unicorn must not run. */
 #include "isa/bits.h"
 #include "isa/rv32.h"
-#include "machine/intercept.h"
 #include "machine/rv32.h"
 
 enum {
@@ -49,17 +48,17 @@ static bool has_doubles(const struct cpu *cpu)
 
 const char *rv32_missing_name(const struct cpu *cpu, uint32_t instruction)
 {
-    static const struct lacked_form missing[] = {
+    static const struct encoding missing[] = {
         /* The first four have the encodings of doubles, which a chip without those has free. */
-        {0xf903, 0xb802, "a push or pop of Zcmp"},
-        {0xfc23, 0xac22, "a double move of Zcmp"},
-        {0xfc03, 0xa002, "a table jump of Zcmt"},
-        {0x6001, 0x2000, "a vendor's compressed instruction, as of WCH's XW"},
-        {0xf003, 0x8000, "a byte or halfword access of Zcb, or of WCH's XW"},
-        {0xfc43, 0x9c41, "a multiplication or extension of Zcb"},
+        {0xf903, 0xb802, "a push or pop of Zcmp", NULL},
+        {0xfc23, 0xac22, "a double move of Zcmp", NULL},
+        {0xfc03, 0xa002, "a table jump of Zcmt", NULL},
+        {0x6001, 0x2000, "a vendor's compressed instruction, as of WCH's XW", NULL},
+        {0xf003, 0x8000, "a byte or halfword access of Zcb, or of WCH's XW", NULL},
+        {0xfc43, 0x9c41, "a multiplication or extension of Zcb", NULL},
         {0},
     };
-    return intercept_name(missing + (has_doubles(cpu) ? 4 : 0), instruction);
+    return encoding_find(missing + (has_doubles(cpu) ? 4 : 0), instruction)->name;
 }
 
 /* What RV32 leaves undefined of the compressed encodings, and Unicorn takes for a NOP. */

@@ -66,14 +66,10 @@ static bool is_time_to_look(const struct machine *machine)
 static void take_look(struct machine *machine)
 {
     struct settle *settle = &machine->settle;
-    struct forecast forecast = look_ahead(machine, &settle->lookahead, allowance_left(machine));
+    struct forecast forecast = look_ahead(machine, allowance_left(machine));
     settle->last_look = machine->time.periods;
     settle->effort += forecast.effort;
-    settle->is_clear = forecast.is_clear && !forecast.is_polling;
-    if (forecast.is_polling) {
-        peripherals_declare_stuck(&machine->peripherals, forecast.polled);
-        forecast.work = machine->time.periods;
-    }
+    settle->is_clear = forecast.is_clear;
     settle->last_found = most_of(forecast.work, forecast.news);
     settle->last_work = most_of(settle->last_work, forecast.work);
     /* What a tick does for the first time belongs in the profile, and the tail may hold it. */
@@ -96,9 +92,4 @@ void settle_end_period(struct machine *machine, uint64_t ended)
         journal_stop(&machine->journal, EMUPROF_STOP_IDLE,
                      "for the next %llu timer periods it only ticks",
                      (unsigned long long)machine->options.settle_periods);
-}
-
-void settle_free(struct settle *settle)
-{
-    lookahead_free(&settle->lookahead);
 }

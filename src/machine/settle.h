@@ -2,7 +2,7 @@
 #ifndef EMUPROF_MACHINE_SETTLE_H
 #define EMUPROF_MACHINE_SETTLE_H
 
-#include "machine/lookahead.h"
+#include "machine/machine.h"
 
 /* Periods are numbered as timebase.periods is while they run. */
 struct settle {
@@ -14,11 +14,9 @@ struct settle {
     emuprof_counts counts; /* at the end of the last period */
     uint64_t handlers;     /* what that period ran in them */
     uint64_t outputs;
-    struct lookahead lookahead;
 };
 
 /* The timer has just come due, and so ended the period with this number. */
 void settle_end_period(struct machine *machine, uint64_t ended);
-void settle_free(struct settle *settle);
 
 #endif

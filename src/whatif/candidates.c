@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "query/names.h"
 
-struct chooser {
+struct candidate_choice {
     struct whatif *whatif;
     const struct selection *selection;
     char **function_names;
@@ -46,7 +46,8 @@ void candidate_free(struct whatif_candidate *candidate)
         free(candidate->effects[i].problem);
 }
 
-static bool is_selected(struct chooser *chooser, const char *const *texts, size_t text_count)
+static bool is_selected(struct candidate_choice *chooser, const char *const *texts,
+                        size_t text_count)
 {
     const struct selection *selection = chooser->selection;
     bool has_includes = false;
@@ -79,7 +80,8 @@ static bool add_range(struct whatif_candidate *candidate, uint32_t address, uint
     return true;
 }
 
-static bool add_site(struct chooser *chooser, const char *name, const struct profile_site *site)
+static bool add_site(struct candidate_choice *chooser, const char *name,
+                     const struct profile_site *site)
 {
     struct whatif *whatif = chooser->whatif;
     uint32_t index = string_set_take(&chooser->names, strdup(name));
@@ -94,7 +96,7 @@ static bool add_site(struct chooser *chooser, const char *name, const struct pro
     return candidate->name && add_range(candidate, site->address, site->size);
 }
 
-static bool consider(struct chooser *chooser, const struct profile_site *site)
+static bool consider(struct candidate_choice *chooser, const struct profile_site *site)
 {
     const struct profile *profile = &chooser->whatif->profile;
     const struct profile_location *location =
@@ -122,7 +124,7 @@ static int by_self(const void *a, const void *b)
     return order ? order : strcmp(first->name, second->name);
 }
 
-static bool check_choice(const struct chooser *chooser, struct error *error)
+static bool check_choice(const struct candidate_choice *chooser, struct error *error)
 {
     const struct whatif_options *options = chooser->selection->options;
     for (size_t i = 0; i < options->pattern_count; i++) {
@@ -141,10 +143,10 @@ static bool check_choice(const struct chooser *chooser, struct error *error)
 bool candidates_choose(struct whatif *whatif, const struct selection *selection,
                        struct error *error)
 {
-    struct chooser chooser = {.whatif = whatif,
-                              .selection = selection,
-                              .function_names = names_new(&whatif->profile, NAMES_SHORT),
-                              .has_matched = array_new(selection->count, sizeof(bool))};
+    struct candidate_choice chooser = {.whatif = whatif,
+                                       .selection = selection,
+                                       .function_names = names_new(&whatif->profile, NAMES_SHORT),
+                                       .has_matched = array_new(selection->count, sizeof(bool))};
     bool is_fine = chooser.function_names && chooser.has_matched;
     for (size_t i = 0; is_fine && i < whatif->profile.site_count; i++)
         is_fine = consider(&chooser, &whatif->profile.sites[i]);

@@ -7,7 +7,6 @@
 
 #include "base/bytes.h"
 #include "isa/isa.h"
-#include "machine/intercept.h"
 #include "machine/parts.h"
 #include "support/support.h"
 
@@ -84,7 +83,7 @@ static void bench_close(struct bench *bench)
 static struct instruction lay_out(struct bench *bench, uint32_t word)
 {
     bench->address = CODE + (bench->address + SLOT - CODE) % (8 * AREA);
-    intercept_forget(&bench->machine->cpu, bench->address);
+    cpu_retranslate(&bench->machine->cpu, bench->address);
     uint8_t *code = memory_writable(&bench->machine->memory, bench->address, SLOT);
     little_put_word(code, word);
     struct instruction decoded =

@@ -1,4 +1,16 @@
-#include "machine/intercept.h"
+/*
+ * Keeps Unicorn from running an instruction that it would get wrong.
+ *
+ * Unicorn takes some instructions for others and skips some, and says nothing. It does report
+ * each block that it has translated, before the block runs, and the core then looks through it.
+ * If it finds such an instruction, a two-byte trap is written over it, the block is translated
+ * again, and the bytes are put back. So neither the firmware nor the profiler can see the trap.
+ * When it fires, the core carries the instruction out or ends the run.
+ *
+ * Only what is about to run is judged, in flash or RAM, and never data. Code without such an
+ * instruction is looked at once and runs with no hook of ours.
+ */
+#include "machine/cpu.h"
 
 #include <string.h>
 
@@ -8,7 +20,7 @@ enum {
     TRAP_SIZE = 2
 };
 
-void intercept_forget(struct cpu *cpu, uint32_t address)
+void cpu_retranslate(struct cpu *cpu, uint32_t address)
 {
     uc_ctl_remove_cache(cpu->uc, (uint64_t)address, (uint64_t)address + 1);
 }
@@ -25,14 +37,14 @@ static uint16_t swap_half(struct cpu *cpu, uint32_t address, uint16_t half)
 
 /*
  * Unicorn keeps a translation of a block for each mode that it has run in. Those that already end
- * in the trap must stay, or two modes would drop each other's for ever. So the block is dropped by
- * the byte after the trap, if it reaches so far.
+ * in the trap must stay, or two modes would drop each other's for ever. So only translations that
+ * reach past the trap are dropped, if this one does.
  */
 static void drop(struct cpu *cpu, const uc_tb *block, uint32_t address)
 {
     uint64_t start = block->pc;
     if (address + TRAP_SIZE - start < block->size)
-        intercept_forget(cpu, address + TRAP_SIZE);
+        cpu_retranslate(cpu, address + TRAP_SIZE);
     else /* a block that begins with an illegal RV32 instruction can be empty */
         uc_ctl_remove_cache(cpu->uc, start - (!block->size && start % MEMORY_PAGE), start + 1);
 }
@@ -71,10 +83,10 @@ static void prime(struct cpu *cpu)
     uint16_t original = swap_half(cpu, pc, cpu->kind->jump_to_next);
     uc_emu_start(cpu->uc, pc | cpu->kind->pc_flag, pc + TRAP_SIZE, 0, 0);
     swap_half(cpu, pc, original);
-    intercept_forget(cpu, pc);
+    cpu_retranslate(cpu, pc);
 }
 
-uc_err intercept_open(struct cpu *cpu)
+uc_err cpu_start_intercepting(struct cpu *cpu)
 {
     if (memory_readable(cpu->memory, cpu->pc, TRAP_SIZE))
         prime(cpu);
@@ -82,9 +94,9 @@ uc_err intercept_open(struct cpu *cpu)
     return uc_hook_add(cpu->uc, &hook, UC_HOOK_EDGE_GENERATED, (void *)on_translation, cpu, 1, 0);
 }
 
-const char *intercept_name(const struct lacked_form *forms, uint32_t instruction)
+const struct encoding *encoding_find(const struct encoding *table, uint32_t instruction)
 {
-    while ((instruction & forms->mask) != forms->bits)
-        forms++;
-    return forms->name;
+    while ((instruction & table->mask) != table->bits)
+        table++;
+    return table;
 }

@@ -1,9 +1,9 @@
-#include "machine/semihosting.h"
+/* Arm semihosting, which RISC-V shares: a console, a clock and exit, and nothing of the host. */
+#include "machine/cpu.h"
 
 #include <string.h>
 
 #include "base/bytes.h"
-#include "machine/cpu.h"
 
 enum {
     SYS_OPEN = 0x01,
@@ -179,7 +179,7 @@ static uint32_t give_elapsed(struct cpu *cpu, uint32_t block)
     return put_words(cpu, block, words, 2);
 }
 
-void semihosting_exit(struct cpu *cpu, uint32_t status)
+void cpu_end_program(struct cpu *cpu, uint32_t status)
 {
     if (status == 0)
         journal_stop(cpu->journal, EMUPROF_STOP_EXIT, "%s", "");
@@ -190,7 +190,7 @@ void semihosting_exit(struct cpu *cpu, uint32_t status)
 static uint32_t exit_for(struct cpu *cpu, uint32_t reason, uint32_t status)
 {
     if (reason == APPLICATION_EXIT)
-        semihosting_exit(cpu, status);
+        cpu_end_program(cpu, status);
     else
         journal_stop(cpu->journal, EMUPROF_STOP_FAILED, "semihosting reason 0x%x",
                      (unsigned)reason);
@@ -247,7 +247,7 @@ static uint32_t serve(struct cpu *cpu, uint32_t operation, uint32_t argument)
     }
 }
 
-void semihosting_call(struct cpu *cpu, uint32_t trap_size)
+void cpu_semihost(struct cpu *cpu, uint32_t trap_size)
 {
     int first = cpu->kind->argument_register;
     cpu_set(cpu, first, serve(cpu, cpu_get(cpu, first), cpu_get(cpu, first + 1)));
