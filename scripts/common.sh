@@ -62,6 +62,8 @@ build() {
 # run_tests FOLDER [CTEST OPTION]...
 run_tests() {
     ctest --parallel "$cores" --output-on-failure --no-tests=error --test-dir "$@"
+    # CTest names a whole program that is skipped, but not a case inside one.
+    grep -hE '^\[  SKIPPED \] [a-z]' "$1/Testing/Temporary/LastTest.log" | sort -u || true
 }
 
 # configure_variant FOLDER [OPTION]...: another build of the tests, with the firmware from build/.

@@ -21,6 +21,12 @@ function(emuprof_test name)
   set_tests_properties(${name} PROPERTIES LABELS ${suite} TIMEOUT 900)
 endfunction()
 
+# In place of a test that this machine cannot run, so that CTest lists it as skipped.
+function(emuprof_skipped_test name reason)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "Skipped: ${reason}")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped")
+endfunction()
+
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite ${suites})
   get_filename_component(folder ${suite} DIRECTORY)

@@ -1,4 +1,11 @@
-/* Straight runs of code, each decoded once. */
+/*
+ * The cache of blocks: straight runs of code, each decoded once.
+ *
+ * A block is known by its key, which is its address, its size and its IT state. One address can
+ * come with several sizes, and the part of a block that ran before a stop is a block of its own.
+ * Each block remembers its usual successors and how often it ran. The counts by address come from
+ * that.
+ */
 #ifndef EMUPROF_CAPTURE_BLOCKS_H
 #define EMUPROF_CAPTURE_BLOCKS_H
 
@@ -33,8 +40,8 @@ struct block {
     uint64_t key;
     uint64_t runs;
     struct block *quiet[2];  /* successors in the same chain and at the same SP */
-    block_exit *exit;        /* for any other */
-    struct block *target;    /* where that expects to go */
+    block_exit *exit;        /* follows any other edge */
+    struct block *target;    /* where `exit` expects to go */
     struct block *following; /* at its end: where its call returns, or where it may fall */
     int16_t stack_delta;
     int16_t stack_lowest;
@@ -47,11 +54,14 @@ struct block {
     uint8_t guards;
 
     /* All above fills one cache line, and is all that most edges need. */
-    struct block *halt; /* the part that had run when a run last ended in it; that has another */
-    struct loop *loop;  /* that its exit closes when it goes back, or NULL */
+
+    /* The part of it that had run when a run last ended in it. That part's own `halt` is the one
+     * from the time before, so two ends are remembered. */
+    struct block *halt;
+    struct loop *loop; /* that its exit closes when it goes back, or NULL */
     uint32_t end;
-    struct recent_call made;  /* by its direct branch */
-    struct recent_call taken; /* to it, by an indirect one */
+    struct recent_call made;  /* the call that its direct branch makes */
+    struct recent_call taken; /* the call that an indirect branch made to it */
     struct place place;
     struct shape shape;
     uint32_t discount; /* in hundredths of a tick */
@@ -70,7 +80,7 @@ struct blocks {
     const struct isa *isa;
     struct recorder *recorder;
     struct loops *loops;
-    uint32_t fence; /* blocks that run to a branch end before this address */
+    uint32_t fence; /* the stop address: the code capture's blocks end before it */
 
     struct block **chunks;
     size_t chunk_capacity;

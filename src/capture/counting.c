@@ -1,4 +1,8 @@
-/* Counting a block, or the part of it that ran, and following its exit. */
+/*
+ * Counts a block, or the part of it that ran, and follows its exit. This is the reference that the
+ * quick paths must match. A block that runs on into another function, or over the window's edge, is
+ * counted in pieces.
+ */
 #include "capture/follower.h"
 
 static void note_depth(struct recorder *recorder, uint32_t sp, int32_t lowest)

@@ -1,4 +1,7 @@
-/* Which edges the hooks may follow by themselves, learnt from those that the general path has. */
+/*
+ * Chooses the quick way for an edge that the general path has just followed. Only a plain block
+ * gets one, and a call only if entering its function needs no more than a push.
+ */
 #include "capture/follower.h"
 
 static bool is_plain(const struct block *block)

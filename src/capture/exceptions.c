@@ -1,4 +1,13 @@
-/* What the core's state shows of exceptions. Nothing here changes the profile. */
+/*
+ * Tells from the core's state whether a handler has begun or ended. Nothing here changes the
+ * profile.
+ *
+ * Unicorn has no interrupt controller, so the host stacks frames and sets registers, and need not
+ * say so. Most hosts set IPSR, and then a change of that number shows the event. Otherwise an entry
+ * shows by EXC_RETURN in LR over a frame that ends at the SP which the code had, and a return by
+ * the core being back where a preempted context was left. Two events may come with no instruction
+ * between them, as in a tail chain, and then the frames on the stack are read from the top down.
+ */
 #include "capture/exceptions.h"
 
 static bool is_active(const struct context *context, uint32_t number)

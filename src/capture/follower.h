@@ -1,9 +1,17 @@
 /*
- * Follows one core from block to block and tells its recorder. A block is counted only once the
- * next one, or the end of the run, shows how much of it ran.
+ * Follows one core from block to block, and tells its recorder what ran.
  *
- * The block hook is given Unicorn's blocks. The code hook makes its own, each up to a branch, and
- * keeps a cursor in them; from there on the two are handled alike.
+ * Unicorn reports a block *before* it runs, and it may then run whole, in part or not at all. So a
+ * block stays "in progress" until the next one, or the end of the run, shows how far it got. Only
+ * then is it counted. Between blocks the core "rests" at the address of its next instruction.
+ *
+ * The step from one block to the next is an edge. The first time, an edge takes the general path
+ * (follower_step), which asks the core whatever it must. That then teaches the block a quick way to
+ * follow the same edge (edge_learning.c, quick_edges.c). To bring the general path back, as for a
+ * budget or a word from the host, lower `limit`.
+ *
+ * The block capture is given Unicorn's blocks. The code capture sees single instructions: it makes
+ * blocks of its own, each up to a branch, and keeps a cursor in them. From there on they are alike.
  */
 #ifndef EMUPROF_CAPTURE_FOLLOWER_H
 #define EMUPROF_CAPTURE_FOLLOWER_H
@@ -21,32 +29,36 @@
 
 /* Where the core is in the code, and what the host has said about it. */
 struct position {
-    struct block *block; /* begun and not yet counted; `none` while the core rests */
-    uint32_t sp;         /* at the block's start, or at the rest */
-    uint32_t cursor;     /* the code hook's last instruction; a byte before the block if none */
-    uint32_t open_from;  /* the code hook may move the cursor so far by itself */
+    struct block *block; /* the one in progress, or the cache's `none` while the core rests */
+    uint32_t sp;         /* at the block's start, or where the core rests */
+
+    /* The code capture. Inside the open range its hook only moves the cursor. */
+    uint32_t cursor; /* the last instruction seen; one below the block's start if none has been */
+    uint32_t open_from;
     uint32_t open_size;
-    const void *caller; /* of the block hook */
 
-    uint32_t link; /* at the start of a block that no call leads to */
+    const void *caller; /* the code that called the block hook */
+    uint32_t link;      /* LR at the block's start, if no known call leads to it */
 
-    uint32_t rest;     /* the next instruction, between blocks */
-    bool rest_counted; /* it is a breakpoint that has been counted */
-    bool completes_sp;
-    uint8_t guards;
-    uint8_t flow; /* of the last instruction counted */
+    uint32_t rest;     /* the next instruction, while the core rests */
+    bool rest_counted; /* that is a breakpoint, and it has been counted already */
+    bool completes_sp; /* SP has been given the upper half of an address, and awaits the rest */
+    uint8_t guards;    /* how many of the next instructions an IT block makes conditional */
+    uint8_t flow;      /* of the last instruction counted */
 
-    struct block *resumption; /* after a quick halt: the block that will likely begin */
-    struct block *part;       /* and what had run of the one before, or NULL */
+    /* After a run that ended on the quick path. */
+    struct block *resumption; /* the block that the next run will probably begin with */
+    struct block *part;       /* the part of a block that ran last, or NULL; it remembers that */
 
-    bool redirected; /* a hook has written PC, which was at `cut` */
-    uint32_t cut;
+    /* What the host has said since the last block began. */
+    bool redirected; /* a hook has written PC */
+    uint32_t cut;    /* where PC was before the first such write */
     uint32_t redirected_to;
-    bool returned; /* on the way there, it held an exception return */
-    bool laps;     /* the first write left it as it was */
+    bool returned; /* one of the writes was an exception return */
+    bool laps;     /* the first wrote the value that PC had, as after a whole pass of an LE loop */
     bool resets;
-    bool has_announcement;
-    uint32_t announced; /* of those announcements, the one for this arrival */
+    bool has_announcement; /* it has called emuprof_exception */
+    uint32_t announced;    /* the number that it gave for the exception now being explained */
 };
 
 #define MOST_STACKED_AT_ONCE 8
@@ -57,7 +69,7 @@ struct announcements {
     size_t count;
 };
 
-/* A faulting access that Unicorn did not place. The core's `cut` is the first that it can be. */
+/* A load or store faulted, and Unicorn did not say which. `cut` is the first that it can be. */
 struct fault {
     bool pending;
     uint32_t reported_pc;

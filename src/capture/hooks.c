@@ -1,4 +1,11 @@
-/* The hooks, which decide the cost of profiling. */
+/*
+ * The hooks, which decide the cost of profiling.
+ *
+ * The block hook follows a quiet edge itself: one to a known successor that changes neither the
+ * chain nor SP. It leaves the rest to the block's exit function. The code capture has two hooks.
+ * Its block hook begins each block, and its code hook then only moves the cursor while that stays
+ * in the block.
+ */
 #include "capture/quick_edges.h"
 
 enum {

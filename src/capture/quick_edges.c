@@ -1,6 +1,11 @@
 /*
- * The exits that follower_step has found to be plain. Each kind has a small function of its own,
- * reached by a jump, so that none pays for another's registers. Each falls back on a slower one.
+ * The quick ways from one block to the next, for edges that the general path has found to be plain.
+ *
+ * Each block points at the function for its kind of exit. That checks what could have changed since
+ * the edge was learnt: the next block, the room under the limit and the stack's floor, and the
+ * chain. If all holds, it counts the block and pushes or pops the shadow stack. If not, it falls
+ * back on a slower function, and in the end on the general path, which must give the same profile.
+ * Each is small and is reached by a jump, so that none pays for another's registers.
  */
 #include "capture/quick_edges.h"
 #include "record/quick_calls.h"

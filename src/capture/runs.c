@@ -1,4 +1,12 @@
-/* Where runs begin and end, and what Unicorn's PC means there. */
+/*
+ * Where runs begin and end, and what Unicorn's PC means there.
+ *
+ * When uc_emu_start returns, the last block is still in progress, and PC should say how much of it
+ * ran. That is not always so: after a fault, in a block hook, or after a stop in an IT block, some
+ * versions report another address (base/unicorn_quirks.h). This file puts those right. A run that
+ * ends plainly takes a quick path, since some hosts make millions of runs of two instructions. A
+ * run that a hook starts puts the outer run's position aside, and shows as a call from there.
+ */
 #include "capture/quick_edges.h"
 
 enum {

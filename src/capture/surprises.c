@@ -1,6 +1,12 @@
 /*
- * What has happened since the last block began, given where the core is now. Usually that block
- * just ran. If the place is a surprise, the core's registers tell of exceptions and the host.
+ * Works out what has happened since the last block began, given where the core is now.
+ *
+ * Usually that block ran to its end and went where its last instruction can go. Any other place is
+ * a surprise. Then the core's registers are read, and exceptions.c says whether a handler began or
+ * ended, and where the interrupted code had got to: the "goal". What is left is to count the block
+ * up to there. The block capture has only the goal to go by, and the code capture also has its
+ * cursor. If the code cannot have reached the goal by itself, the host moved it (host_moves.c), and
+ * if that was unannounced it is a doubt.
  */
 #include "base/hints.h"
 #include "capture/exceptions.h"

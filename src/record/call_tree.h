@@ -20,7 +20,7 @@ struct call_node {
     uint64_t calls; /* that have ended */
     uint64_t total; /* of those; self follows from the children's */
 
-    /* So many costs from that on are neither a new least nor a new most for its function. */
+    /* A cost in [usual_least, usual_least + usual_count) is no new extreme for its function. */
     uint32_t usual_least;
     uint32_t usual_count;
 

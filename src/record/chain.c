@@ -1,4 +1,11 @@
-/* What a branch means for the chain. Where it lands decides, more than how it was written. */
+/*
+ * What a branch means for the chain of calls. Where it lands decides, more than how it was written.
+ *
+ * A branch to the top call's return address ends that call. A branch that leaves SP above some
+ * calls' frames ends those too, as longjmp and a throw do. A jump into another function is a tail
+ * call: a child of the function that jumped, which ends together with it. A change of stack comes
+ * first, since it may be a change of thread (threads.c).
+ */
 #include "record/internal.h"
 
 static void push(struct recorder *recorder, const struct branch *branch, uint32_t return_address,

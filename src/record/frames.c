@@ -1,3 +1,9 @@
+/*
+ * Any frame may turn out to be the worst, so every change of chain goes into a log, as a "turn".
+ * When a frame ends, its length is tallied. Only if it is among the slowest or the busiest, or
+ * nearer the median than the one that is kept, is its log digested into a tree and a timeline
+ * (recorded_frame.h).
+ */
 #include "record/frames.h"
 
 #include <stdlib.h>

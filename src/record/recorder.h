@@ -1,8 +1,12 @@
 /*
  * Turns what one core does into call trees, contexts, a timeline and frames.
  *
+ * A context is a thread or an exception. Each has a shadow stack of activations, one for each open
+ * call, and a clock that counts only its own instructions. An activation notes that clock when it
+ * begins, and adds the difference to its node of the call tree when it ends. So running code costs
+ * nothing here, and a call's cost leaves out whatever preempted it.
+ *
  * The capture adds each instruction that has run to `now`, and then reports where control went.
- * A call's instructions are credited to its node when it ends, so running costs nothing here.
  * Once memory has run out, `failed` is set and the figures mean nothing.
  */
 #ifndef EMUPROF_RECORD_RECORDER_H
@@ -43,7 +47,7 @@ struct activation {
     uint32_t flags;
     uint32_t fold;
     uint64_t idle_before; /* its context's idle count at its entry, if it is folded */
-    void *site;           /* the capture's note of what made a call that has no flags, or NULL */
+    void *site;           /* the capture's block that made this call, if it is plain; or NULL */
 };
 
 /* SP was set outright. The next call or jump shows whether that changed the thread. */
@@ -63,7 +67,7 @@ struct context {
     uint64_t starts;
     uint64_t entries;
     bool live;
-    bool open_ended; /* it began in callers that returns will reveal */
+    bool open_ended; /* the profiler came late, so returns will reveal its callers */
 
     struct activation *activations; /* [0] is the base */
     size_t capacity;
@@ -79,7 +83,7 @@ struct context {
     struct context *starter;  /* the thread that began this one with a call, or NULL */
 
     uint32_t idle_depth;   /* of the ACTIVATION_IDLE, or 0 */
-    uint64_t idle;         /* without what that activation has run */
+    uint64_t idle;         /* its idle instructions, but for those of that open activation */
     uint64_t waited_until; /* on its clock: where the last wait ended */
 
     uint32_t first_sp;
@@ -90,7 +94,7 @@ struct context {
     uint32_t stack_node;
 
     uint32_t exception; /* its number */
-    bool shows_number;  /* the core's state tells when it ends */
+    bool shows_number;  /* IPSR held that, so IPSR tells when it ends */
     uint32_t handler;   /* the address where this run began */
     struct context *preempted;
     uint64_t busy_before;

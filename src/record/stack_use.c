@@ -1,4 +1,10 @@
-/* The deepest use of each context's stack. */
+/*
+ * The deepest use of each context's stack.
+ *
+ * The capture reports an SP only when it goes below `stack_floor`, the deepest so far. While a move
+ * of SP is pending it may be to another thread's stack, so the lowest SP is held back until the
+ * move is known to have stayed in this context.
+ */
 #include "record/internal.h"
 
 enum {

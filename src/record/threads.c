@@ -1,4 +1,12 @@
-/* Finding threads from their stacks, whatever kernel switches them. */
+/*
+ * Finds threads from their stacks, whatever kernel switches them.
+ *
+ * A thread that is not running was left at some address and SP. When a handler returns, or code
+ * sets SP outright and then branches, the new place is compared with those. If a thread was left
+ * there, or can go on there from one of its open calls, it resumes. Otherwise a new thread starts,
+ * and ends any that had the same stack. Setting SP is not enough, since alloca and a frame pointer
+ * do that too: the move stays pending until a branch leaves the function.
+ */
 #include <stdlib.h>
 #include <string.h>
 

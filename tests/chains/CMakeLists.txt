@@ -49,6 +49,7 @@ emuprof_test(stripped test_stripped.c LIBRARIES chains_support
   FIRMWARE duktape_m4_O0 duktape_m4_Os duktape_m4_O2)
 
 if(NOT EMUPROF_HAVE_LIBDW IN_LIST emuprof_features)
+  emuprof_skipped_test(unwinder "it needs libdw")
   return()
 endif()
 

@@ -10,20 +10,10 @@
 #include "support/support.h"
 
 #define LOWEST_EXC_RETURN 0xffffff00U
-#define FNC_RETURN 0xfefffffeU
 #define NOWHERE 0xffffffffU
 #define RV32_STACK 0x80800000U
 
 enum {
-    INTERRUPT_SVC = 2,
-    RETURN_PROCESS_STACK = 1 << 2,
-    RETURN_THREAD = 1 << 3,
-    RETURN_NO_FP_STATE = 1 << 4,
-    RETURN_NO_CALLEE_STATE = 1 << 5,
-    CONTROL_PROCESS_STACK = 1 << 1,
-    XPSR_NUMBER = 0x1ff,
-    XPSR_PADDED = 1 << 9,
-    XPSR_THUMB = 1 << 24,
     CAUSE_ECALL = 11,
     MSTATUS_ENABLED = 1 << 3,
     MSTATUS_WAS_ENABLED = 1 << 7,
@@ -31,10 +21,6 @@ enum {
     MOST_NESTED = 8,
     MOST_STEPS = 1000000
 };
-
-static const int frame_registers[] = {UC_ARM_REG_R0, UC_ARM_REG_R1,  UC_ARM_REG_R2,
-                                      UC_ARM_REG_R3, UC_ARM_REG_R12, UC_ARM_REG_LR,
-                                      UC_ARM_REG_PC, UC_ARM_REG_XPSR};
 
 struct board {
     struct host host;
@@ -46,32 +32,15 @@ struct board {
     size_t active_count;
 };
 
-static uint32_t callee_bytes(uint32_t exc_return)
+/* Gives the handler's address. */
+static uint32_t begin_handler(struct board *board, uint32_t number, uint32_t exc_return)
 {
-    return exc_return & RETURN_NO_CALLEE_STATE ? 0 : 40;
-}
-
-static uint32_t frame_bytes(uint32_t exc_return)
-{
-    return callee_bytes(exc_return) + 32 + (exc_return & RETURN_NO_FP_STATE ? 0 : 72);
-}
-
-static void begin_handler(struct board *board, uint32_t number, uint32_t exc_return)
-{
-    struct host *host = &board->host;
     require(board->active_count < MOST_NESTED, "exceptions nest too deeply");
     board->active[board->active_count++] = number;
     if (board->plan->manner == MANNER_ANNOUNCES)
-        emuprof_exception(host->prof, number);
-    host_set_register(host, UC_ARM_REG_XPSR, XPSR_THUMB);
-    if (board->plan->manner == MANNER_SETS_IPSR)
-        host_set_register(host, UC_ARM_REG_IPSR, number);
-    host_set_register(host, UC_ARM_REG_LR, exc_return);
-}
-
-static uint32_t vector(const struct board *board, uint32_t number)
-{
-    return host_word(&board->host, 4 * number) & ~1U;
+        emuprof_exception(board->host.prof, number);
+    return exceptions_begin(&board->host, number, exc_return,
+                            board->plan->manner == MANNER_SETS_IPSR);
 }
 
 /* As enter, on RV32, where `cause` is the value of mcause. */
@@ -91,39 +60,9 @@ static uint32_t enter(struct board *board, uint32_t number)
     struct host *host = &board->host;
     if (host->file.is_riscv)
         return trap(host, 1U << 31 | number);
-    uint32_t control = host_register(host, UC_ARM_REG_CONTROL);
-    uint32_t exc_return = (board->plan->exc_return ? board->plan->exc_return : 0xfffffff1) |
-                          (board->active_count ? 0 : RETURN_THREAD) |
-                          (control & CONTROL_PROCESS_STACK ? RETURN_PROCESS_STACK : 0);
-    uint32_t sp = host_register(host, UC_ARM_REG_SP);
-    uint32_t frame = (sp - frame_bytes(exc_return)) & ~7U;
-    for (size_t i = 0; i < ARRAY_LENGTH(frame_registers); i++) {
-        bool pads = frame_registers[i] == UC_ARM_REG_XPSR && sp % 8;
-        host_set_word(host, frame + callee_bytes(exc_return) + 4 * i,
-                      host_register(host, frame_registers[i]) | (pads ? XPSR_PADDED : 0));
-    }
-    host_set_register(host, UC_ARM_REG_SP, frame);
-    host_set_register(host, UC_ARM_REG_CONTROL, control & ~CONTROL_PROCESS_STACK);
-    begin_handler(board, number, exc_return);
-    return vector(board, number);
-}
-
-static uint32_t unstack(struct host *host, uint32_t exc_return)
-{
-    host_set_register(host, UC_ARM_REG_IPSR, 0);
-    host_set_register(host, UC_ARM_REG_CONTROL,
-                      exc_return & RETURN_PROCESS_STACK ? CONTROL_PROCESS_STACK : 0);
-    uint32_t frame = host_register(host, UC_ARM_REG_SP);
-    uint32_t words = frame + callee_bytes(exc_return);
-    for (size_t i = 0; frame_registers[i] != UC_ARM_REG_PC; i++)
-        host_set_register(host, frame_registers[i], host_word(host, words + 4 * i));
-
-    uint32_t xpsr = host_word(host, words + 28);
-    host_set_register(host, UC_ARM_REG_SP,
-                      frame + frame_bytes(exc_return) + (xpsr & XPSR_PADDED ? 4 : 0));
-    host_set_register(host, UC_ARM_REG_XPSR, xpsr & ~XPSR_PADDED);
-    host_set_register(host, UC_ARM_REG_IPSR, xpsr & XPSR_NUMBER);
-    return host_word(host, words + 24) & ~1U;
+    uint32_t kind = (board->plan->exc_return ? board->plan->exc_return : RETURN_BASIC) |
+                    (board->active_count ? 0 : RETURN_THREAD);
+    return begin_handler(board, number, exceptions_stack(host, kind));
 }
 
 static const struct cue *next_cue(const struct board *board)
@@ -147,10 +86,9 @@ static uint32_t leave(struct board *board)
     uint32_t exc_return = host_pc(&board->host) | 1;
     require(board->active_count > 0, "a return from no exception");
     if (board->active[--board->active_count] == board->plan->periodic || !chains_next(board))
-        return unstack(&board->host, exc_return);
+        return exceptions_unstack(&board->host, exc_return);
     uint32_t number = number_in(&board->plan->cues[board->cues_done++]);
-    begin_handler(board, number, exc_return);
-    return vector(board, number);
+    return begin_handler(board, number, exc_return);
 }
 
 /* Unicorn leaves this to the host: the return from non-secure code that BLXNS called. */
@@ -194,7 +132,7 @@ static void reset(struct board *board)
     host_set_register(host, UC_ARM_REG_CONTROL, 0);
     host_set_register(host, UC_ARM_REG_SP, host_word(host, 0));
     host_set_register(host, UC_ARM_REG_LR, NOWHERE);
-    go_to(board, vector(board, 1));
+    go_to(board, host_word(host, 4) & ~1U);
 }
 
 static uint32_t cue_address(const struct board *board)

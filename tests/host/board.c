@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "support/exceptions.h"
 #include "support/files.h"
 #include "support/random.h"
 #include "support/require.h"
@@ -15,20 +16,14 @@ enum {
     IRQ_0 = 16
 };
 
-enum {
-    INTERRUPT_SVC = 2
-};
-
 #define ICSR 0xe000ed04U
 #define GUARDED 0xe000ed08U
 #define AIRCR 0xe000ed0cU
 #define NONSECURE_CODE 0x200000U
 #define NONSECURE_STACKS 0x100000U /* each is this far above its secure one */
 #define MAIN_STACK 0x20400000U
-#define FNC_RETURN 0xfeffffffU
 #define UDF 0xf7f0a000U
 #define UDIV 0xfbb0f0f1U
-#define XPSR_THUMB (1U << 24)
 
 /* The most urgent first. */
 static const struct exception {
@@ -39,9 +34,6 @@ static const struct exception {
                   {SYS_TICK, "SysTick"},
                   {SV_CALL, "SVCall"},
                   {PEND_SV, "PendSV"}};
-
-static const int stacked[] = {UC_ARM_REG_R0,  UC_ARM_REG_R1, UC_ARM_REG_R2, UC_ARM_REG_R3,
-                              UC_ARM_REG_R12, UC_ARM_REG_LR, UC_ARM_REG_PC, UC_ARM_REG_XPSR};
 
 static bool one_in(struct board *board, uint32_t odds)
 {
@@ -60,7 +52,7 @@ static void set(struct board *board, int id, uint32_t value)
 
 static bool is_special_return(uint32_t address)
 {
-    return address >= FNC_RETURN - 1;
+    return address >= FNC_RETURN;
 }
 
 static struct log_context *running(struct board *board)
@@ -93,38 +85,23 @@ bool board_rests_on_udf(const struct board *board)
     return board->patched && host_pc(&board->host) == board->divide;
 }
 
-static void choose_stack(struct board *board, bool process)
-{
-    set(board, UC_ARM_REG_CONTROL, process ? 2 : 0);
-}
-
 static void begin_handler(struct board *board, const struct exception *exception,
                           uint32_t exc_return)
 {
     board->pending &= ~(1U << exception->number);
     board->handlers[board->nested] = (struct log_context){.name = exception->name};
     board->active[board->nested++] = exception->number;
-    set(board, UC_ARM_REG_XPSR, XPSR_THUMB);
-    set(board, UC_ARM_REG_IPSR, board->style.sets_ipsr ? exception->number : 0);
-    set(board, UC_ARM_REG_LR, exc_return);
-    go_to(board, host_word(&board->host, 4 * exception->number));
+    go_to(board,
+          exceptions_begin(&board->host, exception->number, exc_return, board->style.sets_ipsr));
 }
 
 static void enter(struct board *board, const struct exception *exception)
 {
     note_arrival(board, host_pc(&board->host));
     board->resting_on_udf += host_pc(&board->host) == board->divide;
-    uint32_t sp = get(board, UC_ARM_REG_SP);
-    uint32_t frame = (sp - 32) & ~7U;
-    for (uint32_t i = 0; i < ARRAY_LENGTH(stacked); i++)
-        host_set_word(&board->host, frame + 4 * i, get(board, stacked[i]));
-    host_set_word(&board->host, frame + 28, get(board, UC_ARM_REG_XPSR) | (sp & 4) << 7);
-    set(board, UC_ARM_REG_SP, frame);
-
-    bool process = get(board, UC_ARM_REG_CONTROL) & 2;
-    if (process)
-        choose_stack(board, false);
-    begin_handler(board, exception, board->nested ? 0xfffffff1 : process ? 0xfffffffd : 0xfffffff9);
+    begin_handler(
+        board, exception,
+        exceptions_stack(&board->host, RETURN_BASIC | (board->nested ? 0 : RETURN_THREAD)));
 }
 
 static const struct exception *due(const struct board *board)
@@ -140,18 +117,10 @@ static const struct exception *due(const struct board *board)
 
 static void unstack(struct board *board, uint32_t exc_return)
 {
-    set(board, UC_ARM_REG_IPSR, 0);
-    choose_stack(board, exc_return & 4);
-    uint32_t frame = get(board, UC_ARM_REG_SP);
-    uint32_t xpsr = host_word(&board->host, frame + 28);
-    for (uint32_t i = 0; i < 6; i++)
-        set(board, stacked[i], host_word(&board->host, frame + 4 * i));
-    set(board, UC_ARM_REG_XPSR, xpsr & ~(1U << 9));
-    set(board, UC_ARM_REG_IPSR, xpsr & 0x1ff);
-    set(board, UC_ARM_REG_SP, frame + 32 + (xpsr >> 7 & 4));
-    if (exc_return & 4)
-        board->thread = &board->threads[frame >> 16 & 3];
-    go_to(board, host_word(&board->host, frame + 24));
+    uint32_t interrupted = exceptions_unstack(&board->host, exc_return);
+    if (exc_return & RETURN_PROCESS_STACK)
+        board->thread = &board->threads[get(board, UC_ARM_REG_SP) >> 16 & 3];
+    go_to(board, interrupted);
     board->resting_on_udf -= host_pc(&board->host) == board->divide;
 }
 
@@ -165,7 +134,7 @@ static void finish_return(struct board *board)
 {
     struct host *host = &board->host;
     uint32_t exc_return = host_pc(host) | 1;
-    if (exc_return == FNC_RETURN) {
+    if (exc_return == (FNC_RETURN | 1)) {
         uint32_t sp = get(board, UC_ARM_REG_SP) - NONSECURE_STACKS;
         set(board, UC_ARM_REG_SP, sp + 8);
         go_to(board, host_word(host, sp));
@@ -211,7 +180,7 @@ static void reset(struct board *board)
 
     set(board, UC_ARM_REG_IPSR, 0);
     set(board, UC_ARM_REG_PRIMASK, 0);
-    choose_stack(board, false);
+    set(board, UC_ARM_REG_CONTROL, 0);
     set(board, UC_ARM_REG_SP, MAIN_STACK);
     set(board, UC_ARM_REG_LR, UINT32_MAX);
     go_to(board, host_word(host, 4));
@@ -301,7 +270,7 @@ static void call_nonsecure(uc_engine *uc, uint64_t address, uint32_t size, struc
     uint32_t sp = get(board, UC_ARM_REG_SP) - 8;
     host_set_word(host, sp, (uint32_t)address + size);
     set(board, UC_ARM_REG_SP, sp + NONSECURE_STACKS);
-    set(board, UC_ARM_REG_LR, FNC_RETURN);
+    set(board, UC_ARM_REG_LR, FNC_RETURN | 1);
     go_to(board, get(board, UC_ARM_REG_R0));
 }
 

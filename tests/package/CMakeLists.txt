@@ -1,4 +1,5 @@
 if(NOT EMUPROF_INSTALL)
+  emuprof_skipped_test(package "it needs EMUPROF_INSTALL")
   return()
 endif()
 
