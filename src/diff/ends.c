@@ -111,9 +111,12 @@ static bool refuse_places(const struct ending *ending)
         chain[side] = chain_text(&diff->run.united[NEW], diff->run.labels, ending->rest[side]);
     if (chain[BASE] && chain[NEW])
         error_set(&diff->reason,
-                  "the runs came to rest in different places: %s in %.300s, and %s in %.300s. If "
-                  "neither has hung, end both at one place with %s",
+                  "the runs %s in different places: %s in %.300s, and %s in %.300s. %s end both at "
+                  "one place with %s",
+                  has_no_reason(diff) ? "were ended, with no reason given," : "came to rest",
                   diff->path[BASE], chain[BASE], diff->path[NEW], chain[NEW],
+                  has_no_reason(diff) ? "Have the host call emuprof_set_stop, or"
+                                      : "If neither has hung,",
                   diff_setting(diff, SETTING_STOP));
     else
         error_no_memory(&diff->reason);

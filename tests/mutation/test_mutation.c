@@ -27,7 +27,6 @@
 #define SURELY_OVER 0.02
 
 enum {
-    SAMPLE_PAIRS = 64,
     REFUSED_PERCENT = 5,
     FEWEST_FOR_A_RATE = 500
 };
