@@ -7,7 +7,7 @@
 #include "base/numbers.h"
 #include "base/text.h"
 
-struct view {
+struct instruction_view {
     struct listing *listing;
     const char *isa;
     struct disassembler *disassembler; /* may be NULL */
@@ -32,7 +32,8 @@ static void print_location(struct listing *listing, uint32_t index)
 }
 
 /* As objdump has it: Thumb in halfwords, and RV32 as one number. */
-static void format_encoding(const struct view *view, const struct profile_site *site, char text[10])
+static void format_encoding(const struct instruction_view *view, const struct profile_site *site,
+                            char text[10])
 {
     unsigned encoding = site->encoding;
     if (site->size == 2)
@@ -43,7 +44,7 @@ static void format_encoding(const struct view *view, const struct profile_site *
         snprintf(text, 10, "%08x", encoding);
 }
 
-static void print_instruction(struct view *view, const struct profile_site *site)
+static void print_instruction(struct instruction_view *view, const struct profile_site *site)
 {
     struct listing *listing = view->listing;
     if (site->size == 0) {
@@ -79,7 +80,7 @@ static const char *isa_of(const struct profile *profile, uint32_t function)
     return image < profile->image_count ? profile->images[image].isa : "";
 }
 
-static void begin_function(struct view *view, uint32_t function)
+static void begin_function(struct instruction_view *view, uint32_t function)
 {
     struct listing *listing = view->listing;
     view->isa = isa_of(listing->profile, function);
@@ -95,7 +96,7 @@ static void begin_function(struct view *view, uint32_t function)
     fputc('\n', listing->out);
 }
 
-static void print_site(struct view *view, const struct profile_site *site,
+static void print_site(struct instruction_view *view, const struct profile_site *site,
                        const struct profile_site *before)
 {
     struct listing *listing = view->listing;
@@ -115,7 +116,7 @@ static void print_site(struct view *view, const struct profile_site *site,
 void annotate_instructions(struct listing *listing)
 {
     const struct profile *profile = listing->profile;
-    struct view view = {.listing = listing};
+    struct instruction_view view = {.listing = listing};
     for (uint32_t i = 0; i < profile->function_count; i++) {
         if (profile->functions[i].kind < PROFILE_FUNCTION_ADDRESS)
             listing->out_of_memory |= !map_put(&view.functions, profile->functions[i].address, i);

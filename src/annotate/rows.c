@@ -5,7 +5,7 @@
 
 #include "base/array.h"
 
-struct counter {
+struct row_counter {
     struct annotate_rows *rows;
     const struct listing *listing;
     uint64_t *counts;  /* by location, and one more for instructions that have none */
@@ -14,23 +14,15 @@ struct counter {
     struct map by_part_and_place;
 };
 
-/* A key's number, which is the next one if the key is new; or MAP_ABSENT without memory. */
-static uint32_t number_of(struct map *map, uint64_t key)
-{
-    uint32_t next = (uint32_t)map->count;
-    uint32_t known = map_get(map, key);
-    return known == MAP_ABSENT && map_put(map, key, next) ? next : known;
-}
-
-static struct annotate_row *find_row(struct counter *counter, const char *name, uint32_t file,
+static struct annotate_row *find_row(struct row_counter *counter, const char *name, uint32_t file,
                                      uint32_t line)
 {
     struct annotate_rows *rows = counter->rows;
     uint32_t part = string_set_take(&rows->parts, strdup(name));
-    uint32_t place = number_of(&counter->places, map_pair(file, line));
+    uint32_t place = map_number(&counter->places, map_pair(file, line));
     uint32_t row = part == MAP_ABSENT || place == MAP_ABSENT
                        ? MAP_ABSENT
-                       : number_of(&counter->by_part_and_place, map_pair(part, place));
+                       : map_number(&counter->by_part_and_place, map_pair(part, place));
     if (row == MAP_ABSENT)
         return NULL;
     if (row == rows->count)
@@ -40,7 +32,7 @@ static struct annotate_row *find_row(struct counter *counter, const char *name, 
 }
 
 /* Copies that a function holds of itself are listed with its own lines. */
-static struct annotate_row *row_at(struct counter *counter, uint32_t index)
+static struct annotate_row *row_at(struct row_counter *counter, uint32_t index)
 {
     const struct profile_location *location = &counter->listing->profile->locations[index];
     if (counter->row_of[index] == 0) {
@@ -55,7 +47,7 @@ static struct annotate_row *row_at(struct counter *counter, uint32_t index)
     return &counter->rows->items[counter->row_of[index] - 1];
 }
 
-static void tally_add(struct tally *tally, uint32_t source, uint64_t count)
+static void tally_add(struct line_tally *tally, uint32_t source, uint64_t count)
 {
     if (tally->last_source != source + 1)
         tally->count += count;
@@ -63,7 +55,7 @@ static void tally_add(struct tally *tally, uint32_t source, uint64_t count)
 }
 
 /* Adds a location's instructions to its own line, and to each inlined call that leads there. */
-static bool charge(struct counter *counter, uint32_t source)
+static bool charge(struct row_counter *counter, uint32_t source)
 {
     const struct listing *listing = counter->listing;
     bool in_hosts_too = listing->annotation->function != PROFILE_NONE;
@@ -80,7 +72,7 @@ static bool charge(struct counter *counter, uint32_t source)
     return true;
 }
 
-static bool count_rows(struct counter *counter)
+static bool count_rows(struct row_counter *counter)
 {
     const struct profile *profile = counter->listing->profile;
     size_t nowhere = profile->location_count;
@@ -122,10 +114,10 @@ bool annotate_rows_compute(struct annotate_rows *rows, const struct listing *lis
     size_t most = listing->profile->location_count + 1;
     *rows = (struct annotate_rows){.part_totals = array_new(most, sizeof *rows->part_totals),
                                    .items = array_new(most, sizeof *rows->items)};
-    struct counter counter = {.rows = rows,
-                              .listing = listing,
-                              .counts = array_new(most, sizeof *counter.counts),
-                              .row_of = array_new(most, sizeof *counter.row_of)};
+    struct row_counter counter = {.rows = rows,
+                                  .listing = listing,
+                                  .counts = array_new(most, sizeof *counter.counts),
+                                  .row_of = array_new(most, sizeof *counter.row_of)};
     bool done = rows->part_totals && rows->items && counter.counts && counter.row_of &&
                 string_set_take(&rows->parts, strdup("")) == 0 && count_rows(&counter);
     free(counter.counts);

@@ -6,7 +6,7 @@
 #include "base/string_set.h"
 
 /* A sum to which one instruction adds once, however often recursive inlining repeats a line. */
-struct tally {
+struct line_tally {
     uint64_t count;
     uint32_t last_source; /* 1 + the location that last added to it */
 };
@@ -15,15 +15,15 @@ struct annotate_row {
     uint32_t part;
     uint32_t file; /* PROFILE_NONE for instructions with no line information */
     uint32_t line;
-    uint64_t own;       /* the instructions of the line itself */
-    struct tally all;   /* with the code inlined at it */
-    uint64_t part_rank; /* parts are sorted by this, the largest first */
+    uint64_t own;          /* the instructions of the line itself */
+    struct line_tally all; /* with the code inlined at it */
+    uint64_t part_rank;    /* parts are sorted by this, the largest first */
 };
 
 struct annotate_rows {
-    struct string_set parts;    /* the functions' names; the first, "", is the one annotated */
-    struct tally *part_totals;  /* parallels parts */
-    struct annotate_row *items; /* by part, the busiest first; then by file and line */
+    struct string_set parts;        /* the functions' names; the first, "", is the one annotated */
+    struct line_tally *part_totals; /* parallels parts */
+    struct annotate_row *items;     /* by part, the busiest first; then by file and line */
     size_t count;
 };
 

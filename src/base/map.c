@@ -75,3 +75,10 @@ void map_free(struct map *map)
     free(map->slots);
     *map = (struct map){0};
 }
+
+uint32_t map_number(struct map *map, uint64_t key)
+{
+    uint32_t next = (uint32_t)map->count;
+    uint32_t known = map_get(map, key);
+    return known == MAP_ABSENT && map_put(map, key, next) ? next : known;
+}

@@ -32,6 +32,9 @@ uint32_t map_get(const struct map *map, uint64_t key);
 
 /* Gives false without memory. `value` is not MAP_ABSENT. */
 bool map_put(struct map *map, uint64_t key, uint32_t value);
+
+/* Numbers keys from 0 in the order in which they first come. Gives MAP_ABSENT without memory. */
+uint32_t map_number(struct map *map, uint64_t key);
 void map_remove(struct map *map, uint64_t key);
 void map_free(struct map *map);
 

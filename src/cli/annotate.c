@@ -26,60 +26,44 @@ enum {
     DEFAULT_CONTEXT = 3
 };
 
-struct request {
+struct annotate_request {
     struct annotation annotation;
     const char **remaps;
     const char *labels;
 };
 
-static bool set_context(struct annotation *annotation, const char *text, struct error *error)
+static bool take_option(void *context, int option, struct error *error)
 {
+    struct annotate_request *request = context;
     uint64_t lines;
-    if (!cli_number("--context", text, &lines, error))
-        return false;
-    annotation->context = lines < UINT32_MAX ? (uint32_t)lines : UINT32_MAX;
+    switch (option) {
+    case 'd':
+        request->annotation.disassemble = true;
+        break;
+    case 'C':
+        if (!cli_number("--context", optarg, &lines, error))
+            return false;
+        request->annotation.context = lines < UINT32_MAX ? (uint32_t)lines : UINT32_MAX;
+        break;
+    case 'm':
+        request->remaps[request->annotation.remap_count++] = optarg;
+        break;
+    default:
+        request->labels = optarg;
+    }
     return true;
 }
 
-/* Gives an exit status, or STATUS_GO_ON. */
-static int parse_options(struct request *request, int argc, char **argv)
-{
-    static const struct option options[] = {
-        {"disassemble", no_argument, NULL, 'd'},
-        {"context", required_argument, NULL, 'C'},
-        {"source-map", required_argument, NULL, 'm'},
-        {"labels", required_argument, NULL, 'l'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
-    };
-    struct error error;
-    for (int option; (option = getopt_long(argc, argv, ":dC:h", options, NULL)) != -1;) {
-        switch (option) {
-        case 'd':
-            request->annotation.disassemble = true;
-            break;
-        case 'C':
-            if (!set_context(&request->annotation, optarg, &error))
-                return cli_fail(&error);
-            break;
-        case 'm':
-            request->remaps[request->annotation.remap_count++] = optarg;
-            break;
-        case 'l':
-            request->labels = optarg;
-            break;
-        case 'h':
-            fputs(help, stdout);
-            return STATUS_FINE;
-        default:
-            return cli_bad_option(option, argv, options);
-        }
-    }
-    return argc - optind == 2 ? STATUS_GO_ON
-                              : cli_usage_error(argv[0], "give a profile and a function");
-}
+static const struct option options[] = {
+    {"disassemble", no_argument, NULL, 'd'},
+    {"context", required_argument, NULL, 'C'},
+    {"source-map", required_argument, NULL, 'm'},
+    {"labels", required_argument, NULL, 'l'},
+    {"help", no_argument, NULL, 'h'},
+    {0},
+};
 
-static int annotate(const struct request *request, const char *path, const char *function)
+static int annotate(const struct annotate_request *request, const char *path, const char *function)
 {
     struct error error;
     struct profile profile = {0};
@@ -97,11 +81,14 @@ static int annotate(const struct request *request, const char *path, const char 
 
 int command_annotate(int argc, char **argv)
 {
-    struct request request = {.annotation.context = DEFAULT_CONTEXT,
-                              .remaps = array_new((size_t)argc, sizeof *request.remaps)};
+    struct annotate_request request = {.annotation.context = DEFAULT_CONTEXT,
+                                       .remaps = array_new((size_t)argc, sizeof *request.remaps)};
     if (!request.remaps)
         return cli_no_memory();
-    int status = parse_options(&request, argc, argv);
+    const struct cli_syntax syntax = {":dC:h", options, {help}, take_option};
+    int status = cli_read_options(&syntax, &request, argc, argv);
+    if (status == STATUS_GO_ON && argc - optind != 2)
+        status = cli_usage_error(argv[0], "give a profile and a function");
     if (status == STATUS_GO_ON)
         status = annotate(&request, argv[optind], argv[optind + 1]);
     free(request.remaps);

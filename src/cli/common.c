@@ -81,6 +81,23 @@ int cli_bad_option(int result, char **argv, const struct option *options)
     return cli_usage_error(argv[0], "there is no option -%c", optopt);
 }
 
+int cli_read_options(const struct cli_syntax *syntax, void *request, int argc, char **argv)
+{
+    for (int option; (option = getopt_long(argc, argv, syntax->short_options, syntax->long_options,
+                                           NULL)) != -1;) {
+        struct error error;
+        if (option == 'h') {
+            printf("%s%s", syntax->help[0], syntax->help[1] ? syntax->help[1] : "");
+            return STATUS_FINE;
+        }
+        if (option == '?' || option == ':')
+            return cli_bad_option(option, argv, syntax->long_options);
+        if (!syntax->take(request, option, &error))
+            return cli_fail(&error);
+    }
+    return STATUS_GO_ON;
+}
+
 bool cli_choose(const char *option, const char *text, const char *const *choices, int *choice,
                 struct error *error)
 {

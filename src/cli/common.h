@@ -24,6 +24,17 @@ int cli_usage_error(const char *command, const char *format, ...)
 /* For a '?' or ':' from getopt_long, whose string of short options must begin with ':'. */
 int cli_bad_option(int result, char **argv, const struct option *options);
 
+struct cli_syntax {
+    const char *short_options; /* for getopt_long: it begins with ':' and has 'h' */
+    const struct option *long_options;
+    const char *help[2]; /* printed one after the other; the second may be NULL */
+    bool (*take)(void *request, int option, struct error *error); /* any value is in optarg */
+};
+
+/* Hands each option to `take`, and sees to --help and mistakes. Gives STATUS_GO_ON if all is well.
+ */
+int cli_read_options(const struct cli_syntax *syntax, void *request, int argc, char **argv);
+
 /* Finds `text` in a list that ends with NULL, in any letter case. The error lists the choices. */
 bool cli_choose(const char *option, const char *text, const char *const *choices, int *choice,
                 struct error *error);

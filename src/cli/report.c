@@ -64,7 +64,7 @@ enum {
     MOST_REMAPS = 64
 };
 
-struct request {
+struct report_request {
     const char *path;
     const char *output;
     const char *labels;
@@ -77,8 +77,9 @@ struct request {
     struct profile profile;
 };
 
-static bool take_option(struct request *request, int option, struct error *error)
+static bool take_option(void *context, int option, struct error *error)
 {
+    struct report_request *request = context;
     int subject = BY_SUMMARY;
     uint64_t limit = 0;
     bool fine = true;
@@ -117,7 +118,7 @@ static bool take_option(struct request *request, int option, struct error *error
 }
 
 /* An option that would do nothing is refused, so that nobody thinks that it was obeyed. */
-static bool check_options(const struct request *request, struct error *error)
+static bool check_options(const struct report_request *request, struct error *error)
 {
     const struct table_options *tables = &request->tables;
     if (request->format > FORMAT_CSV &&
@@ -135,7 +136,7 @@ static bool check_options(const struct request *request, struct error *error)
 }
 
 /* Refuses a table for which the profile holds nothing. */
-static bool check_contents(const struct request *request, struct error *error)
+static bool check_contents(const struct report_request *request, struct error *error)
 {
     const struct profile *profile = &request->profile;
     enum table_subject by = request->tables.by;
@@ -168,7 +169,7 @@ static bool write_report(const void *subject, FILE *out, struct error *error)
         [FORMAT_JSON] = profile_write,
         [FORMAT_BASELINE] = profile_write_baseline,
     };
-    const struct request *request = subject;
+    const struct report_request *request = subject;
     if (request->format == FORMAT_TEXT)
         return report_text(&request->profile, &request->tables, out, error);
     if (request->format == FORMAT_CSV)
@@ -177,13 +178,13 @@ static bool write_report(const void *subject, FILE *out, struct error *error)
 }
 
 /* Other tools show none of an export's caveats, so they are said here too. */
-static bool print_caveats(const struct request *request, struct error *error)
+static bool print_caveats(const struct report_request *request, struct error *error)
 {
     return request->format == FORMAT_TEXT || request->format == FORMAT_HTML ||
            outputs_print_caveats(&request->profile, stderr, error);
 }
 
-static bool check_output(const struct request *request, struct error *error)
+static bool check_output(const struct report_request *request, struct error *error)
 {
     const char *output = request->output;
     return cli_is_stdout(output) ||
@@ -191,7 +192,7 @@ static bool check_output(const struct request *request, struct error *error)
             (!request->labels || output_file_spares(output, request->labels, error)));
 }
 
-static bool prepare(struct request *request, struct error *error)
+static bool prepare(struct report_request *request, struct error *error)
 {
     struct profile *profile = &request->profile;
     struct filters *filters = &request->filters;
@@ -218,18 +219,12 @@ int command_report(int argc, char **argv)
         FILTERS_OPTIONS,
         {0},
     };
-    struct request request = {.format = -1, .tables.by = BY_SUMMARY};
+    struct report_request request = {.format = -1, .tables.by = BY_SUMMARY};
+    const struct cli_syntax syntax = {":f:o:n:h", options, {help}, take_option};
+    int status = cli_read_options(&syntax, &request, argc, argv);
+    if (status != STATUS_GO_ON)
+        return status;
     struct error error;
-    for (int option; (option = getopt_long(argc, argv, ":f:o:n:h", options, NULL)) != -1;) {
-        if (option == 'h') {
-            fputs(help, stdout);
-            return STATUS_FINE;
-        }
-        if (option == '?' || option == ':')
-            return cli_bad_option(option, argv, options);
-        if (!take_option(&request, option, &error))
-            return cli_fail(&error);
-    }
     if (argc - optind != 1)
         return cli_usage_error("report", "give one profile");
     request.path = argv[optind];

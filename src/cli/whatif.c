@@ -23,7 +23,7 @@ enum {
 static const char *const formats[] = {"text", "csv", "html", NULL};
 static output_writer *const writers[] = {whatif_write_text, whatif_write_csv, whatif_write_html};
 
-struct request {
+struct whatif_request {
     struct boot_options boot;
     struct whatif_options options;
     struct whatif_pattern *patterns;
@@ -32,26 +32,21 @@ struct request {
     struct progress progress;
 };
 
-static void print_help(void)
-{
-    fputs(
-        "Usage: emuprof whatif FIRMWARE.elf [--frame SYMBOL [--frame-end SYMBOL]] [OPTION]...\n"
-        "Finds which code is worth speeding up. Runs the firmware again with one function's own\n"
-        "instructions costing 10, 25, 50 and 100% fewer ticks, while timers keep their pace, and\n"
-        "reports the change in mean frame latency and in frames per tick. With --frame it runs at\n"
-        "most 50,000,000 instructions by default; without, it times the run to its stop.\n\n"
-        "What to try:\n"
-        "  --by function|file|line   what one candidate is (default function)\n"
-        "  --include REGEX           only code whose function, file or FILE:LINE matches\n"
-        "  --exclude REGEX           none that matches; both may be repeated\n"
-        "  --top N                   the N busiest candidates (default 10)\n"
-        "  -j, --jobs N              runs side by side (default: one for each core)\n"
-        "Output:\n"
-        "  -f, --format FORMAT       text (default), csv or html\n"
-        "  -o, --output FILE         in place of standard output\n",
-        stdout);
-    fputs(boot_options_help, stdout);
-}
+static const char help[] =
+    "Usage: emuprof whatif FIRMWARE.elf [--frame SYMBOL [--frame-end SYMBOL]] [OPTION]...\n"
+    "Finds which code is worth speeding up. Runs the firmware again with one function's own\n"
+    "instructions costing 10, 25, 50 and 100% fewer ticks, while timers keep their pace, and\n"
+    "reports the change in mean frame latency and in frames per tick. With --frame it runs at\n"
+    "most 50,000,000 instructions by default; without, it times the run to its stop.\n\n"
+    "What to try:\n"
+    "  --by function|file|line   what one candidate is (default function)\n"
+    "  --include REGEX           only code whose function, file or FILE:LINE matches\n"
+    "  --exclude REGEX           none that matches; both may be repeated\n"
+    "  --top N                   the N busiest candidates (default 10)\n"
+    "  -j, --jobs N              runs side by side (default: one for each core)\n"
+    "Output:\n"
+    "  -f, --format FORMAT       text (default), csv or html\n"
+    "  -o, --output FILE         in place of standard output\n";
 
 static bool take_count(const char *option, const char *text, size_t *count, struct error *error)
 {
@@ -62,8 +57,10 @@ static bool take_count(const char *option, const char *text, size_t *count, stru
     return number > 0 || error_set(error, "%s must be at least 1", option);
 }
 
-static bool take_option(struct request *request, int option, const char *text, struct error *error)
+static bool take_option(void *context, int option, struct error *error)
 {
+    struct whatif_request *request = context;
+    const char *text = optarg;
     struct whatif_options *options = &request->options;
     int grain;
     switch (option) {
@@ -91,7 +88,7 @@ static bool take_option(struct request *request, int option, const char *text, s
     }
 }
 
-static int read_options(struct request *request, int argc, char **argv)
+static int read_options(struct whatif_request *request, int argc, char **argv)
 {
     static const struct option options[] = {BOOT_LONG_OPTIONS,
                                             {"format", required_argument, NULL, 'f'},
@@ -110,20 +107,13 @@ static int read_options(struct request *request, int argc, char **argv)
         return cli_no_memory();
 
     request->format = -1;
-    bool is_good = boot_options_init(&request->boot, argc, &error);
-    for (int option;
-         is_good && (option = getopt_long(argc, argv, ":f:o:j:h", options, NULL)) != -1;) {
-        if (option == 'h') {
-            print_help();
-            return STATUS_FINE;
-        }
-        if (option == '?' || option == ':')
-            return cli_bad_option(option, argv, options);
-        is_good = take_option(request, option, optarg, &error);
-    }
+    if (!boot_options_init(&request->boot, argc, &error))
+        return cli_fail(&error);
+    const struct cli_syntax syntax = {":f:o:j:h", options, {help, boot_options_help}, take_option};
+    int status = cli_read_options(&syntax, request, argc, argv);
     if (request->format < 0)
         request->format = cli_format_of(request->output, formats);
-    return is_good ? boot_options_finish(&request->boot, argc, argv) : cli_fail(&error);
+    return status == STATUS_GO_ON ? boot_options_finish(&request->boot, argc, argv) : status;
 }
 
 static void show_baseline(void *user, uint64_t instructions)
@@ -136,7 +126,7 @@ static void show_runs(void *user, size_t done, size_t runs)
     progress_show(user, "%zu of %zu runs", done, runs);
 }
 
-static int experiment(struct request *request)
+static int experiment(struct whatif_request *request)
 {
     struct error error;
     if (!cli_is_stdout(request->output) &&
@@ -174,7 +164,8 @@ static int experiment(struct request *request)
 int command_whatif(int argc, char **argv)
 {
     long cores = sysconf(_SC_NPROCESSORS_ONLN);
-    struct request request = {.options = {.top = DEFAULT_TOP, .jobs = cores > 0 ? cores : 1}};
+    struct whatif_request request = {
+        .options = {.top = DEFAULT_TOP, .jobs = cores > 0 ? cores : 1}};
     int status = read_options(&request, argc, argv);
     if (status == STATUS_GO_ON)
         status = experiment(&request);

@@ -1,7 +1,7 @@
 /* Which Arm core an image is for, from its build attributes ("Addenda to the Arm ABI"). */
 #include <string.h>
 
-#include "image/parts.h"
+#include "image/internal.h"
 
 enum {
     SECTION_ARM_ATTRIBUTES = 0x70000003,

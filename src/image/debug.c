@@ -1,4 +1,4 @@
-#include "image/parts.h"
+#include "image/internal.h"
 
 #ifdef EMUPROF_HAVE_LIBDW
 

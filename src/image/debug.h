@@ -6,9 +6,10 @@
 #include <elfutils/libdw.h>
 
 #include "image/cursor.h"
-#include "image/parts.h"
+#include "image/internal.h"
 
-/* It may be left by a jump from any libdw call, so what it allocates hangs from `context`. */
+/* If memory runs out inside libdw, the job is left by longjmp. So it keeps all that it allocates in
+ * `context`, for its caller to free. */
 typedef bool debug_job(Dwarf *dwarf, void *context);
 
 /*

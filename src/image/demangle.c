@@ -10,7 +10,7 @@
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
 
-struct output {
+struct demangled {
     char text[16384];
     size_t length;
     jmp_buf too_long;
@@ -20,7 +20,7 @@ typedef int demangler(const char *, int, demangle_callbackref, void *);
 
 static void append(const char *piece, size_t length, void *context)
 {
-    struct output *output = context;
+    struct demangled *output = context;
     /* Back references can make a short symbol expand for ever, and nothing else stops it. */
     if (length >= sizeof output->text - output->length)
         longjmp(output->too_long, 1);
@@ -31,7 +31,7 @@ static void append(const char *piece, size_t length, void *context)
 }
 
 /* The forms with a callback are the ones that never exit for want of memory. */
-static bool demangle_with(demangler *language, const char *symbol, struct output *output)
+static bool demangle_with(demangler *language, const char *symbol, struct demangled *output)
 {
     output->length = 0;
     if (setjmp(output->too_long))
@@ -41,7 +41,7 @@ static bool demangle_with(demangler *language, const char *symbol, struct output
 
 char *demangle(const char *symbol)
 {
-    struct output output;
+    struct demangled output;
     /* Rust goes first, as its older names are valid C++ ones too. */
     bool demangled =
         symbol[0] == '_' && (demangle_with(rust_demangle_callback, symbol, &output) ||

@@ -1,9 +1,15 @@
-/* Turns symbols into functions, and gives each address of code to one of them. */
+/*
+ * Turns symbols into functions, and gives each address of code to one of them. The symbols are
+ * sorted by address, and those that share one are aliases of one function. A function with a size
+ * owns that many bytes. One without is *open*: it goes on until the next function or data object.
+ * Functions may overlap, so a last pass cuts the code into disjoint ranges, each owned by the
+ * function that began last.
+ */
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
-#include "image/parts.h"
+#include "image/internal.h"
 #include "image/symbol_names.h"
 
 /* By address; then the alias that names the function comes first. docs/source.md has the rule. */

@@ -4,7 +4,7 @@
 
 #include "base/array.h"
 #include "base/text.h"
-#include "image/parts.h"
+#include "image/internal.h"
 
 #ifndef EM_RISCV
 #define EM_RISCV 243

@@ -5,7 +5,7 @@
 
 #include "base/array.h"
 #include "base/input_file.h"
-#include "image/parts.h"
+#include "image/internal.h"
 
 enum {
     LARGEST_FILE_MB = 4095

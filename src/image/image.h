@@ -22,7 +22,7 @@ struct image_function {
     uint32_t address;
     uint32_t size;
     bool is_label;   /* it has no function type */
-    bool is_unsized; /* `size` is only the way to the next symbol */
+    bool is_unsized; /* the ELF gives no size, so `size` reaches to the next symbol */
     bool is_local;
 };
 

@@ -94,16 +94,16 @@ static enum label_kind nm_kind(char type, const char *name, uint64_t address)
     }
 }
 
-struct fields {
+struct label_fields {
     const char *digits;
     char *name;
     char type; /* nm's letter, or 0 */
 };
 
 /* "ADDRESS NAME", or nm's "ADDRESS [SIZE] TYPE NAME", whose numbers have at least 8 digits. */
-static struct fields split_address_first(char *line)
+static struct label_fields split_address_first(char *line)
 {
-    struct fields fields = {hex_digits(line), next_field(line), 0};
+    struct label_fields fields = {hex_digits(line), next_field(line), 0};
     char *type = strspn(fields.name, HEX_DIGITS) >= 8 ? next_field(fields.name) : fields.name;
     bool is_padded = strspn(line, HEX_DIGITS) >= 8;
     if (is_nm_type(type) && type[1] && (is_padded || is_one_of(type[0], "TtW"))) {
@@ -114,12 +114,12 @@ static struct fields split_address_first(char *line)
 }
 
 /* "NAME 0xADDRESS", or nm -P's "NAME TYPE ADDRESS". Without 0x, the order would be unclear. */
-static struct fields split_name_first(char *line)
+static struct label_fields split_name_first(char *line)
 {
     char *end = line[0] == '"' ? line + 1 + strcspn(line + 1, "\"") : line;
     end += strcspn(end, BLANKS ",;=|");
     char *second = end + strspn(end, SEPARATORS);
-    struct fields fields = {.name = line};
+    struct label_fields fields = {.name = line};
     if (is_nm_type(second) && (hex_digits(next_field(second)) || is_one_of(second[0], "Uwv"))) {
         fields.type = second[0];
         fields.digits = is_one_of(fields.type, "Uwv") ? "0" : next_field(second);
@@ -174,9 +174,9 @@ static bool read_header(char *line, struct label_layout *layout)
     return layout->has_header;
 }
 
-static struct fields split_columns(char *line, const struct label_layout *layout)
+static struct label_fields split_columns(char *line, const struct label_layout *layout)
 {
-    struct fields fields = {.name = line + strlen(line)};
+    struct label_fields fields = {.name = line + strlen(line)};
     for (int column = 0; line; column++) {
         char *next = next_column(line, layout->separator);
         if (column == layout->address_column)
@@ -191,7 +191,7 @@ static struct fields split_columns(char *line, const struct label_layout *layout
     return fields;
 }
 
-static struct fields split(char *line, const struct label_layout *layout)
+static struct label_fields split(char *line, const struct label_layout *layout)
 {
     if (layout->has_header)
         return split_columns(line, layout);
@@ -221,7 +221,7 @@ const char *label_line_parse(struct label_line *label, char *line, struct label_
     if (is_header)
         return NULL;
 
-    struct fields fields = split(line, layout);
+    struct label_fields fields = split(line, layout);
     if (!fields.digits)
         return "expected a hex address and a name";
     uint64_t address = strtoull(fields.digits, NULL, 16);

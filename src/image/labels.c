@@ -51,7 +51,8 @@ static bool parse_lines(struct parser *parser, char *text)
     return true;
 }
 
-/* Of a user's own names for one address the first is kept, and names lie in the order of lines. */
+/* Of two names that a user gave one address, the first is kept. Names point into the file's text,
+ * so the lower pointer is the earlier line. */
 static int compare_entries(const void *left, const void *right)
 {
     const struct label_line *a = left;

@@ -22,48 +22,48 @@ enum content {
 #define NO_ENTRY UINT64_MAX
 
 /* A row of either table, or one value in it. */
-struct entry {
+struct file_table_entry {
     const char *text;
     uint64_t number;
 };
 
-struct reader {
+struct file_table_reader {
     struct cursor at;
     const struct line_strings *strings;
     uint8_t offset_size;
 };
 
-static struct entry string_in(struct reader *reader, struct cursor section)
+static struct file_table_entry string_in(struct file_table_reader *reader, struct cursor section)
 {
     cursor_skip(&section, cursor_fixed(&reader->at, reader->offset_size));
-    return (struct entry){.text = cursor_string(&section)};
+    return (struct file_table_entry){.text = cursor_string(&section)};
 }
 
-static struct entry take_value(struct reader *reader, uint64_t form)
+static struct file_table_entry take_value(struct file_table_reader *reader, uint64_t form)
 {
     static const uint8_t sizes[] = {
         [FORM_DATA1] = 1, [FORM_DATA2] = 2, [FORM_DATA4] = 4, [FORM_DATA8] = 8, [FORM_DATA16] = 16};
     switch (form) {
     case FORM_STRING:
-        return (struct entry){.text = cursor_string(&reader->at)};
+        return (struct file_table_entry){.text = cursor_string(&reader->at)};
     case FORM_LINE_STRP:
         return string_in(reader, reader->strings->line_strings);
     case FORM_STRP:
         return string_in(reader, reader->strings->strings);
     case FORM_UDATA:
-        return (struct entry){.number = cursor_leb128(&reader->at, false)};
+        return (struct file_table_entry){.number = cursor_leb128(&reader->at, false)};
     case FORM_BLOCK:
         cursor_skip(&reader->at, cursor_leb128(&reader->at, false));
-        return (struct entry){0};
+        return (struct file_table_entry){0};
     default: /* nothing after a form of unknown size can be read */
-        return (struct entry){.number = cursor_fixed(&reader->at, form < sizeof sizes && sizes[form]
-                                                                      ? sizes[form]
-                                                                      : UINT64_MAX)};
+        return (struct file_table_entry){
+            .number = cursor_fixed(&reader->at,
+                                   form < sizeof sizes && sizes[form] ? sizes[form] : UINT64_MAX)};
     }
 }
 
 /* DWARF 5: a list of columns, a count and the rows, from 0. It stops after the one wanted. */
-static struct entry take_described(struct reader *reader, uint64_t wanted)
+static struct file_table_entry take_described(struct file_table_reader *reader, uint64_t wanted)
 {
     unsigned column_count = cursor_byte(&reader->at);
     struct cursor columns = reader->at;
@@ -72,11 +72,11 @@ static struct entry take_described(struct reader *reader, uint64_t wanted)
     uint64_t count = cursor_leb128(&reader->at, false);
 
     for (uint64_t row = 0; row < count && column_count > 0 && cursor_left(&reader->at) > 0; row++) {
-        struct entry entry = {0};
+        struct file_table_entry entry = {0};
         struct cursor column = columns;
         for (unsigned i = 0; i < column_count; i++) {
             uint64_t content = cursor_leb128(&column, false);
-            struct entry value = take_value(reader, cursor_leb128(&column, false));
+            struct file_table_entry value = take_value(reader, cursor_leb128(&column, false));
             if (content == CONTENT_PATH)
                 entry.text = value.text;
             if (content == CONTENT_FOLDER)
@@ -85,16 +85,17 @@ static struct entry take_described(struct reader *reader, uint64_t wanted)
         if (row == wanted)
             return entry;
     }
-    return (struct entry){0};
+    return (struct file_table_entry){0};
 }
 
 /* Earlier versions: rows from 1, up to an empty name. A file has three numbers after its name. */
-static struct entry take_listed(struct reader *reader, uint64_t wanted, bool is_file)
+static struct file_table_entry take_listed(struct file_table_reader *reader, uint64_t wanted,
+                                           bool is_file)
 {
     for (uint64_t row = 1;; row++) {
-        struct entry entry = {.text = cursor_string(&reader->at)};
+        struct file_table_entry entry = {.text = cursor_string(&reader->at)};
         if (!entry.text[0])
-            return (struct entry){0};
+            return (struct file_table_entry){0};
         if (is_file) {
             entry.number = cursor_leb128(&reader->at, false);
             cursor_leb128(&reader->at, false);
@@ -105,8 +106,8 @@ static struct entry take_listed(struct reader *reader, uint64_t wanted, bool is_
     }
 }
 
-static struct entry take_table(struct reader *reader, unsigned version, uint64_t wanted,
-                               bool is_file)
+static struct file_table_entry take_table(struct file_table_reader *reader, unsigned version,
+                                          uint64_t wanted, bool is_file)
 {
     return version >= 5 ? take_described(reader, wanted) : take_listed(reader, wanted, is_file);
 }
@@ -114,10 +115,10 @@ static struct entry take_table(struct reader *reader, unsigned version, uint64_t
 bool line_files_find(const struct line_program *program, const struct line_strings *strings,
                      uint32_t number, struct line_file *file)
 {
-    struct reader folders = {program->tables, strings, program->offset_size};
-    struct reader files = folders;
+    struct file_table_reader folders = {program->tables, strings, program->offset_size};
+    struct file_table_reader files = folders;
     take_table(&files, program->version, NO_ENTRY, false);
-    struct entry entry = take_table(&files, program->version, number, true);
+    struct file_table_entry entry = take_table(&files, program->version, number, true);
     file->name = entry.text;
     file->folder = take_table(&folders, program->version, entry.number, false).text;
     return file->name && file->name[0];

@@ -1,6 +1,6 @@
 #include "image/lines.h"
 
-#include "image/parts.h"
+#include "image/internal.h"
 
 #ifdef EMUPROF_HAVE_LIBDW
 
@@ -95,7 +95,7 @@ static void place_scope(struct lines *lines, uint32_t scope)
 }
 
 /* The file of a function's own line at a query, outside all that is inlined there. */
-static uint32_t outermost_file(struct lines *lines, const struct finding *finding)
+static uint32_t outermost_file(struct lines *lines, const struct partial_answer *finding)
 {
     struct scope *scope = &lines->scopes[finding->scope];
     while (scope->depth > 1)
@@ -105,11 +105,12 @@ static uint32_t outermost_file(struct lines *lines, const struct finding *findin
 }
 
 /*
- * The line that the code opens with serves where there is no declaration, as in assembly, and where
- * that is in another file: GCC gives a prototype in a system header as the definition.
+ * A function is defined where its entry says that it is declared. If it has no entry, as in
+ * assembly, or the entry names another file than its code does, the first line of its code is used:
+ * GCC may give a prototype in a system header as the declaration.
  */
 static void answer_definition(struct lines *lines, struct line_query *query,
-                              const struct finding *finding)
+                              const struct partial_answer *finding)
 {
     if (finding->scope != SOURCE_NONE) {
         Dwarf_Die *function = &lines->scopes[lines->scopes[finding->scope].function].entry;
@@ -128,7 +129,8 @@ static void answer_definition(struct lines *lines, struct line_query *query,
         query->line = 0;
 }
 
-static void answer(struct lines *lines, struct line_query *query, const struct finding *finding)
+static void answer(struct lines *lines, struct line_query *query,
+                   const struct partial_answer *finding)
 {
     if (query->wants_definition)
         answer_definition(lines, query, finding);

@@ -25,8 +25,8 @@ static size_t claim(struct lines *lines, size_t next, uint64_t end, const struct
     for (; next < lines->count && lines->queries[next].address < end; next++) {
         if (lines->findings[next].unit != 0)
             continue;
-        lines->findings[next] = (struct finding){lines->unit_number, row->file,     row->line,
-                                                 SOURCE_NONE,        opening->file, opening->line};
+        lines->findings[next] = (struct partial_answer){
+            lines->unit_number, row->file, row->line, SOURCE_NONE, opening->file, opening->line};
         lines->claimed[lines->claimed_count++] = (uint32_t)next;
     }
     return next;

@@ -13,8 +13,9 @@ struct scope_search {
     uint32_t around[DEBUG_DEEPEST]; /* the scope that holds the entries at each depth */
 };
 
-/* A function takes queries that none has, and an inlined call those that lie shallower in it. */
-static bool may_take(const struct lines *lines, const struct finding *finding,
+/* A function takes the queries that have no scope yet. An inlined call takes them from the scopes
+ * round it. */
+static bool may_take(const struct lines *lines, const struct partial_answer *finding,
                      const struct scope *scope)
 {
     if (finding->unit != lines->unit_number)

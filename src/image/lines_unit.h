@@ -1,4 +1,10 @@
-/* What the steps of lines_resolve share while they read one compilation unit. */
+/*
+ * How lines_resolve works. A query is an address whose source line is wanted. The compilation units
+ * are read one at a time. A unit's line program *claims* the queries that it covers and gives each
+ * a file and a line (lines_rows.c). The unit's tree of entries then gives each claimed query its
+ * *scope*: the function, or the innermost inlined call, that holds it (lines_scopes.c). From both,
+ * lines.c makes the answer: the line, and the chain of inlined calls that leads to it.
+ */
 #ifndef EMUPROF_IMAGE_LINES_UNIT_H
 #define EMUPROF_IMAGE_LINES_UNIT_H
 
@@ -7,7 +13,7 @@
 #include "image/lines.h"
 
 /* What is known so far of one query. */
-struct finding {
+struct partial_answer {
     uint32_t unit; /* the number of the unit whose line program holds it, or 0 */
     uint32_t file; /* as that unit numbers them */
     uint32_t line;
@@ -33,7 +39,7 @@ struct lines {
     struct line_strings strings;
     struct source_map *map;
     struct line_query *queries;
-    struct finding *findings; /* parallels queries */
+    struct partial_answer *findings; /* parallels queries */
     size_t count;
     struct map files; /* from a unit and its number for the file */
     struct map names; /* from the address of a string in the debug information */

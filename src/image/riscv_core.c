@@ -1,7 +1,7 @@
 /* Which RISC-V extensions an image is for, from its header and its build attributes. */
 #include <string.h>
 
-#include "image/parts.h"
+#include "image/internal.h"
 
 enum {
     SECTION_RISCV_ATTRIBUTES = 0x70000003,

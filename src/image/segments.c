@@ -1,6 +1,6 @@
 /* The bytes that an image puts in memory. */
 #include "base/array.h"
-#include "image/parts.h"
+#include "image/internal.h"
 
 enum {
     MOST_SEGMENTS = 1024

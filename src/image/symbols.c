@@ -4,16 +4,16 @@
 
 #include "base/array.h"
 #include "base/sorted.h"
-#include "image/parts.h"
+#include "image/internal.h"
 #include "image/symbol_names.h"
 
 /* A mapping symbol: from here on, a section holds code or data. */
 struct mapping {
-    uint64_t place; /* see place_of */
+    uint64_t place; /* its section and address as one key: see place_of */
     bool is_code;
 };
 
-struct table {
+struct symbol_table {
     struct image *image;
     Elf_Data *entries;
     size_t count;
@@ -35,7 +35,7 @@ static uint64_t place_of(const GElf_Sym *entry)
 }
 
 /* Gives the name, or NULL if the entry cannot be read. */
-static const char *entry_at(const struct table *table, size_t index, GElf_Sym *entry)
+static const char *entry_at(const struct symbol_table *table, size_t index, GElf_Sym *entry)
 {
     return gelf_getsym(table->entries, (int)index, entry)
                ? elf_strptr(table->image->elf, table->names, entry->st_name)
@@ -50,7 +50,7 @@ static int compare_mappings(const void *left, const void *right)
     return a->place != b->place ? ARRAY_ORDER(a->place, b->place) : a->is_code - b->is_code;
 }
 
-static bool read_mappings(struct table *table)
+static bool read_mappings(struct symbol_table *table)
 {
     for (size_t i = 0; i < table->count; i++) {
         GElf_Sym entry;
@@ -67,7 +67,7 @@ static bool read_mappings(struct table *table)
     return true;
 }
 
-static bool stands_on_code(const struct table *table, const GElf_Sym *entry,
+static bool stands_on_code(const struct symbol_table *table, const GElf_Sym *entry,
                            const GElf_Shdr *section)
 {
     size_t before =
@@ -79,7 +79,7 @@ static bool stands_on_code(const struct table *table, const GElf_Sym *entry,
 }
 
 /* Gives false for a symbol that has no address in the running firmware. */
-static bool classify(const struct table *table, const GElf_Sym *entry, struct symbol *symbol)
+static bool classify(const struct symbol_table *table, const GElf_Sym *entry, struct symbol *symbol)
 {
     int type = GELF_ST_TYPE(entry->st_info);
     symbol->kind = type == STT_FUNC ? SYMBOL_FUNCTION : SYMBOL_DATA;
@@ -110,7 +110,7 @@ static bool classify(const struct table *table, const GElf_Sym *entry, struct sy
     return true;
 }
 
-static void read_symbols(const struct table *table)
+static void read_symbols(const struct symbol_table *table)
 {
     struct image *image = table->image;
     const char *unit = NULL;
@@ -148,7 +148,7 @@ bool symbols_read(struct image *image, struct error *error)
     if (!section)
         return true;
 
-    struct table table = {
+    struct symbol_table table = {
         .image = image, .entries = elf_getdata(section, NULL), .names = header.sh_link};
     if (!table.entries || !elf_strptr(image->elf, table.names, 0))
         return error_set(error, "%s: its symbol table cannot be read: %s", image->path,

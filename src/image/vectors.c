@@ -3,7 +3,7 @@
 
 #include "base/array.h"
 #include "base/bytes.h"
-#include "image/parts.h"
+#include "image/internal.h"
 
 enum {
     WORD = 4,
@@ -20,7 +20,7 @@ enum evidence {
     EVIDENCE_FIRST /* it opens flash, where the core itself looks */
 };
 
-struct search {
+struct vector_search {
     const struct image *image;
     enum evidence evidence;
     uint32_t address;
@@ -60,7 +60,7 @@ static bool has_handlers(const struct image *image, const uint8_t *table, uint32
     return true;
 }
 
-static void consider(struct search *search, const struct image_segment *segment, uint32_t at,
+static void consider(struct vector_search *search, const struct image_segment *segment, uint32_t at,
                      enum evidence evidence)
 {
     const struct image *image = search->image;
@@ -79,10 +79,10 @@ static void consider(struct search *search, const struct image_segment *segment,
         evidence = EVIDENCE_HANDLERS;
     uint32_t address = segment->load_address + at;
     if (evidence > search->evidence || (evidence == search->evidence && address < search->address))
-        *search = (struct search){image, evidence, address, reset};
+        *search = (struct vector_search){image, evidence, address, reset};
 }
 
-static void consider_named(struct search *search, uint32_t run_address)
+static void consider_named(struct vector_search *search, uint32_t run_address)
 {
     for (size_t i = 0; i < search->image->contents.segment_count; i++) {
         const struct image_segment *segment = &search->image->segments[i];
@@ -90,7 +90,7 @@ static void consider_named(struct search *search, uint32_t run_address)
     }
 }
 
-static void search_names(struct search *search)
+static void search_names(struct vector_search *search)
 {
     static const char *const symbols[] = {"__Vectors",     "__VECTOR_TABLE",    "__vector_table",
                                           "_vector_table", "vector_table",      "g_pfnVectors",
@@ -116,7 +116,7 @@ static void search_names(struct search *search)
 }
 
 /* Behind a boot header, in a stripped file, the table can be at any address that VTOR can hold. */
-static void search_contents(struct search *search)
+static void search_contents(struct vector_search *search)
 {
     for (size_t i = 0; i < search->image->contents.segment_count; i++) {
         const struct image_segment *segment = &search->image->segments[i];
@@ -136,7 +136,7 @@ void vectors_find(struct image *image)
             first = segment;
     }
 
-    struct search search = {.image = image};
+    struct vector_search search = {.image = image};
     if (first)
         consider(&search, first, 0, EVIDENCE_FIRST);
     if (search.evidence == EVIDENCE_NONE)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "names/syntax.h"
 
 enum closeness {
     MATCH_NONE,
@@ -24,18 +25,6 @@ void name_search_begin(struct name_search *search, const char *text)
         }
     }
     search->suggestion.typed = search->name;
-}
-
-/* The length of "operator<<" or "operator new" here, whose brackets and spaces are part of it. */
-static size_t operator_length(const char *at)
-{
-    size_t length = strlen("operator");
-    if (strncmp(at, "operator", length) != 0)
-        return 0;
-    if (strncmp(at + length, "()", 2) == 0)
-        return length + 2;
-    return length +
-           (at[length] == ' ' ? strcspn(at + length, "(<") : strspn(at + length, "<>=[]-"));
 }
 
 /* A scope that was all brackets, as an anonymous namespace is, goes with its "::". */
@@ -74,7 +63,7 @@ static void make_bare(const char *name, char *bare, size_t room)
     size_t verbatim = 0;
     for (const char *at = name; *at && length + 1 < room; at++) {
         if (depth == 0 && verbatim == 0)
-            verbatim = operator_length(at);
+            verbatim = name_operator_length(name, at);
         if (verbatim > 0) {
             verbatim--;
             bare[length++] = *at;

@@ -1,4 +1,8 @@
-/* Cuts a demangled C++ or Rust name down to the part that people say aloud. */
+/*
+ * Cuts a demangled C++ or Rust name down to the part that people say aloud. It reads the name once
+ * from left to right, and each step copies, drops or abbreviates one piece. A return type is known
+ * only when the space after it is reached, and then all that was copied so far is dropped.
+ */
 #include "names/shorten.h"
 
 #include <stdlib.h>
@@ -6,6 +10,7 @@
 
 #include "base/array.h"
 #include "base/text.h"
+#include "names/syntax.h"
 
 enum {
     LONGEST_NAME = 16 * 1024 /* some steps look ahead to the end, so a longer one is left alone */
@@ -14,17 +19,13 @@ enum {
 static const char elided_arguments[] = "<…>";
 
 struct shortener {
+    const char *name;
     const char *from;
     char *start;
     char *to;
     bool is_thunk;       /* its first words are no return type */
     unsigned open_impls; /* Rust's "<Type as Trait>" brackets that are being copied */
 };
-
-static bool is_word_character(char c)
-{
-    return c == '_' || (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-}
 
 /* The character after the bracket that closes this one, or NULL if none does. */
 static const char *after_group(const char *text, char open, char close)
@@ -44,33 +45,6 @@ static void copy(struct shortener *s, size_t length)
     memcpy(s->to, s->from, length);
     s->to += length;
     s->from += length;
-}
-
-static bool at_word_start(const struct shortener *s)
-{
-    return s->to == s->start || !is_word_character(s->to[-1]);
-}
-
-/* An operator's name holds brackets and spaces that mean nothing else. */
-static size_t operator_length(const char *text)
-{
-    static const char *const longer_signs[] = {"()", "[]", "<=>", "<<", ">>", "->"};
-    size_t length = strlen("operator");
-    if (!text_starts_with(text, "operator") || is_word_character(text[length]))
-        return 0;
-    if (text[length] == ' ')
-        return length + strcspn(text + length, "(<");
-    for (size_t i = 0; i < ARRAY_LENGTH(longer_signs); i++) {
-        if (text_starts_with(text + length, longer_signs[i]))
-            return length + strlen(longer_signs[i]);
-    }
-    return length + (text[length] != '\0');
-}
-
-static bool is_rust_hash(const char *text)
-{
-    return text_starts_with(text, "::h") && strspn(text + 3, "0123456789abcdef") == 16 &&
-           !is_word_character(text[19]);
 }
 
 static bool skip_parameters(struct shortener *s)
@@ -107,14 +81,14 @@ static bool ends_return_type(const struct shortener *s)
 static bool step(struct shortener *s)
 {
     const char *from = s->from;
-    size_t operator= at_word_start(s) ? operator_length(from) : 0;
+    size_t operator= name_operator_length(s->name, from);
     bool after_operator = s->to > s->start && s->to[-1] == ' ' && !s->open_impls;
     if (operator) {
         copy(s, operator);
     } else if (text_starts_with(from, "(anonymous namespace)::")) {
         s->from += strlen("(anonymous namespace)::");
-    } else if (is_rust_hash(from)) {
-        s->from += strlen("::h0123456789abcdef");
+    } else if (name_rust_hash_length(from)) {
+        s->from += name_rust_hash_length(from);
     } else if (text_starts_with(from, "[abi:") && strchr(from, ']')) {
         s->from = strchr(from, ']') + 1;
     } else if (*from == '(' && s->to > s->start && !s->open_impls && !after_operator) {
@@ -140,8 +114,11 @@ char *names_shorten(const char *name)
     char *text = strdup(name);
     if (!text || !strpbrk(name, "(<:") || strlen(name) > LONGEST_NAME)
         return text;
-    struct shortener s = {
-        .from = name, .start = text, .to = text, .is_thunk = strstr(name, " thunk to ") != NULL};
+    struct shortener s = {.name = name,
+                          .from = name,
+                          .start = text,
+                          .to = text,
+                          .is_thunk = strstr(name, " thunk to ") != NULL};
     bool balanced = true;
     while (balanced && *s.from)
         balanced = step(&s);

@@ -1,6 +1,6 @@
 /* The inside of an image, and the steps that fill it in. Only src/image includes this. */
-#ifndef EMUPROF_IMAGE_PARTS_H
-#define EMUPROF_IMAGE_PARTS_H
+#ifndef EMUPROF_IMAGE_INTERNAL_H
+#define EMUPROF_IMAGE_INTERNAL_H
 
 #include <gelf.h>
 

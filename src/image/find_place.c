@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "image/demangle.h"
-#include "image/parts.h"
+#include "image/internal.h"
 #include "names/search.h"
 
 static bool offer(struct name_search *search, const char *symbol, const char *file,

@@ -1,5 +1,5 @@
 /* The layout of global variables and of what they point at, such as an RTOS's current task. */
-#include "image/parts.h"
+#include "image/internal.h"
 
 #ifdef EMUPROF_HAVE_LIBDW
 

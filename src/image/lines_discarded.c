@@ -1,4 +1,9 @@
-/* Tells the debug information of code at address 0 from that of code which was discarded. */
+/*
+ * With --gc-sections a linker drops unused code but keeps its debug information, with the addresses
+ * set to 0. Much firmware also has real code at 0, so several functions and line sequences then
+ * claim it. The symbol table says which function is really there. That function's entry is the
+ * *witness*, and the live sequence is the one that best fits its size and its first line.
+ */
 #include "image/lines.h"
 
 #ifdef EMUPROF_HAVE_LIBDW
