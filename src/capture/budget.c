@@ -14,7 +14,7 @@ static uint64_t until(uint64_t now, uint64_t then)
 uint64_t budget_left(const struct follower *follower)
 {
     const struct recorder *recorder = &follower->recorder;
-    const struct budget *budget = &follower->budget;
+    const struct run_budget *budget = &follower->budget;
     if (budget->deadline == NO_DEADLINE)
         return UINT64_MAX;
     if (recorder->ended || recorder->failed)
@@ -47,7 +47,7 @@ void budget_set(struct follower *follower, uint64_t ticks)
 
 bool budget_is_spent(const struct follower *follower)
 {
-    const struct budget *budget = &follower->budget;
+    const struct run_budget *budget = &follower->budget;
     enum flow flow = follower->at.flow;
     /* Code may never come to a branch: blank memory, or a jump that no manual defines. */
     bool awaits_branch =
@@ -62,6 +62,6 @@ void budget_end_run(struct follower *follower)
 {
     follower->ran_out = true;
     follower->budget =
-        (struct budget){.deadline = NO_DEADLINE, .begun = recorder_ran(&follower->recorder)};
+        (struct run_budget){.deadline = NO_DEADLINE, .begun = recorder_ran(&follower->recorder)};
     follower_stop_run(follower);
 }

@@ -9,7 +9,7 @@
 
 struct follower;
 
-struct budget {
+struct run_budget {
     uint64_t deadline; /* in ticks */
     uint64_t begun;    /* instructions run before this run */
     uint64_t set_at;   /* and before the deadline was set */

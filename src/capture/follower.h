@@ -102,7 +102,7 @@ struct run {
 /* What a run that was started from a hook has put aside. */
 struct outer_run {
     struct position at;
-    struct budget budget;
+    struct run_budget budget;
     struct chain_mark chain;
 };
 
@@ -129,7 +129,7 @@ struct follower {
     uint32_t replay; /* a branch that has been counted, and that Unicorn will run again */
     struct unicorn_quirks quirks;
 
-    struct budget budget;
+    struct run_budget budget;
     struct straight_run straight;
     struct stop_address stop;
     struct wall_clock wall;

@@ -159,7 +159,7 @@ static void put_aside(struct follower *follower, const struct run *run, struct o
     uint32_t begin = (uint32_t)run->begin & ~follower->core->pc_flag;
     outer->chain = record_host_call(&follower->recorder, begin, view.sp, view.link & ~1U);
     *at = (struct position){.block = &follower->blocks.none, .sp = view.sp, .rest = begin};
-    follower->budget = (struct budget){.deadline = NO_DEADLINE};
+    follower->budget = (struct run_budget){.deadline = NO_DEADLINE};
     follower_set_limit(follower);
 }
 
@@ -373,7 +373,7 @@ ALWAYS_INLINE void close_run(struct follower *follower)
 {
     follower->stopping = false;
     follower->nested_end = NO_ADDRESS;
-    follower->budget = (struct budget){.deadline = NO_DEADLINE};
+    follower->budget = (struct run_budget){.deadline = NO_DEADLINE};
     follower->runs--;
 }
 

@@ -34,7 +34,7 @@ enum {
 
 #define RV32_INTERRUPT 0x80000000U
 
-struct inquiry {
+struct examination {
     struct verdict *verdict;
     emuprof_stop reason;
     struct failure_names names;
@@ -45,7 +45,7 @@ struct inquiry {
 };
 
 /* Takes the detail, from malloc. Gives true, for a rule to return. */
-static bool conclude(struct inquiry *inquiry, emuprof_stop reason, char *detail)
+static bool conclude(struct examination *inquiry, emuprof_stop reason, char *detail)
 {
     inquiry->verdict->reason = reason;
     inquiry->verdict->detail = detail;
@@ -82,7 +82,7 @@ static bool is_in_idle_function(const struct standing *standing)
     return false;
 }
 
-static bool is_at_breakpoint(const struct inquiry *inquiry)
+static bool is_at_breakpoint(const struct examination *inquiry)
 {
     return inquiry->reason == EMUPROF_STOP_BREAKPOINT && is_running(&inquiry->standing);
 }
@@ -90,14 +90,14 @@ static bool is_at_breakpoint(const struct inquiry *inquiry)
 /* ---- Handlers ---- */
 
 /* An RV32 kernel may leave a trap by no more than enabling interrupts. */
-static bool is_handler(const struct inquiry *inquiry)
+static bool is_handler(const struct examination *inquiry)
 {
     const struct standing *standing = &inquiry->standing;
     return standing->context->kind == PROFILE_CONTEXT_EXCEPTION &&
            (inquiry->is_arm || (inquiry->is_masked && is_running(standing)));
 }
 
-static bool is_fault(const struct inquiry *inquiry)
+static bool is_fault(const struct examination *inquiry)
 {
     uint32_t number = inquiry->standing.context->exception;
     if (inquiry->is_arm)
@@ -111,7 +111,7 @@ static bool has_outlasted_its_runs(const struct standing *standing)
     return standing->calls[standing->count - 1].age > standing->context->longest;
 }
 
-static bool waits_for_a_thread(const struct inquiry *inquiry)
+static bool waits_for_a_thread(const struct examination *inquiry)
 {
     const struct standing *standing = &inquiry->standing;
     uint32_t number = standing->context->exception;
@@ -128,7 +128,7 @@ static const char *handler_name(const struct standing *standing)
     return name ? name : standing->calls[standing->count - 1].name;
 }
 
-static bool judge_fault(struct inquiry *inquiry)
+static bool judge_fault(struct examination *inquiry)
 {
     const struct standing *standing = &inquiry->standing;
     return is_handler(inquiry) && is_fault(inquiry) &&
@@ -138,7 +138,7 @@ static bool judge_fault(struct inquiry *inquiry)
                     text_format("it ended in the handler of %s", handler_name(standing)));
 }
 
-static bool judge_handler(struct inquiry *inquiry)
+static bool judge_handler(struct examination *inquiry)
 {
     const struct standing *standing = &inquiry->standing;
     if (!is_handler(inquiry) || is_at_breakpoint(inquiry) || waits_for_a_thread(inquiry))
@@ -154,7 +154,7 @@ static bool judge_handler(struct inquiry *inquiry)
 /* ---- Names ---- */
 
 /* The outermost one that was inlined at this call and has a failure's name, or NULL. */
-static const char *inlined_failure(const struct inquiry *inquiry, const struct open_call *call)
+static const char *inlined_failure(const struct examination *inquiry, const struct open_call *call)
 {
     const char *found = NULL;
     uint32_t location = call->location;
@@ -166,7 +166,7 @@ static const char *inlined_failure(const struct inquiry *inquiry, const struct o
 }
 
 /* The outermost name says the most: an assertion calls abort, and not the other way round. */
-static bool judge_names(struct inquiry *inquiry)
+static bool judge_names(struct examination *inquiry)
 {
     const struct standing *standing = &inquiry->standing;
     for (size_t i = standing->count; i-- > 0;) {
@@ -203,7 +203,7 @@ static const struct open_call *program_of(const struct standing *standing)
     return &standing->calls[standing->count > depth ? standing->count - depth : 0];
 }
 
-static bool has_finished(struct inquiry *inquiry, const struct open_call *program)
+static bool has_finished(struct examination *inquiry, const struct open_call *program)
 {
     struct standing *standing = &inquiry->standing;
     if (program != standing->calls)
@@ -215,7 +215,7 @@ static bool has_finished(struct inquiry *inquiry, const struct open_call *progra
     return is_last;
 }
 
-static bool judge_masks(struct inquiry *inquiry)
+static bool judge_masks(struct examination *inquiry)
 {
     const struct standing *standing = &inquiry->standing;
     const struct recorder *recorder = standing->core->recorder;
@@ -266,7 +266,7 @@ static bool is_in_main_loop(const struct standing *standing)
     return has_halted(standing) || is_in_idle_function(standing);
 }
 
-static void judge_wait(struct inquiry *inquiry, const char *awaited)
+static void judge_wait(struct examination *inquiry, const char *awaited)
 {
     const struct standing *standing = &inquiry->standing;
     if (is_handler(inquiry) || (is_in_main_loop(standing) && !is_in_delay(standing)))
@@ -290,7 +290,7 @@ static bool is_in_progress(const struct recorder *recorder, const struct context
     return open == context;
 }
 
-static void judge_context(struct inquiry *inquiry, const char *awaited)
+static void judge_context(struct examination *inquiry, const char *awaited)
 {
     const struct standing *standing = &inquiry->standing;
     /* A thread that is switched out is as a rule blocked, whatever its functions are called. */
@@ -306,12 +306,12 @@ static void judge_context(struct inquiry *inquiry, const char *awaited)
         judge_wait(inquiry, awaited);
 }
 
-static bool is_open(const struct inquiry *inquiry)
+static bool is_open(const struct examination *inquiry)
 {
     return !inquiry->failed && !inquiry->verdict->reason;
 }
 
-static void ask(struct inquiry *inquiry, const struct stopped_core *core,
+static void ask(struct examination *inquiry, const struct stopped_core *core,
                 const struct context *context, const char *awaited)
 {
     inquiry->failed |= !standing_find(&inquiry->standing, core, context);
@@ -325,7 +325,7 @@ bool verdict_find(struct verdict *verdict, const struct stopped_core *core, emup
 {
     const struct recorder *recorder = core->recorder;
     const struct firmware *firmware = recorder->functions.firmware;
-    struct inquiry inquiry = {
+    struct examination inquiry = {
         .verdict = verdict,
         .reason = reason,
         .is_arm = core->isa == &isa_thumb,

@@ -14,7 +14,7 @@ struct step {
     bool has_masked;   /* in those */
 };
 
-struct walk {
+struct path_search {
     const struct code_reader *reader;
     uint32_t function;
     uint32_t start;
@@ -47,7 +47,7 @@ uint32_t call_before(const struct code_reader *reader, uint32_t return_address)
     return return_address - (wide.size == 4 && flow_is_call(wide.flow) ? 4 : 2);
 }
 
-static void add_step(struct walk *walk, struct step step)
+static void add_step(struct path_search *walk, struct step step)
 {
     if (map_get(&walk->seen, step.address) != MAP_ABSENT) {
         walk->way->comes_back |= step.address == walk->start;
@@ -60,7 +60,7 @@ static void add_step(struct walk *walk, struct step step)
 }
 
 /* Gives false for an address outside the function. */
-static bool go_to(struct walk *walk, struct step step)
+static bool go_to(struct path_search *walk, struct step step)
 {
     bool is_inside = functions_holds(walk->reader->functions, walk->function, step.address);
     if (is_inside)
@@ -79,7 +79,7 @@ static bool is_exit(const struct code_reader *reader, uint32_t address)
     return false;
 }
 
-static void take_step(struct walk *walk, struct step step)
+static void take_step(struct path_search *walk, struct step step)
 {
     struct way_on *way = walk->way;
     struct instruction instruction = instruction_at(walk->reader, step.address);
@@ -115,7 +115,8 @@ bool way_on_find(struct way_on *way, const struct code_reader *reader, uint32_t 
                  uint32_t address)
 {
     *way = (struct way_on){.first = address, .last = address};
-    struct walk walk = {.reader = reader, .function = function, .start = address, .way = way};
+    struct path_search walk = {
+        .reader = reader, .function = function, .start = address, .way = way};
     add_step(&walk, (struct step){.address = address});
     while (walk.count > 0 && !walk.failed)
         take_step(&walk, walk.pending[--walk.count]);

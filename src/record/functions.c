@@ -30,7 +30,7 @@ enum {
 };
 
 /* What the images, labels and targets say of an address. */
-struct finding {
+struct lookup {
     bool found;
     uint32_t image;
     const struct image_function *symbol;
@@ -40,13 +40,13 @@ struct finding {
     uint32_t last;
 };
 
-static void narrow(struct finding *finding, uint32_t first, uint32_t last)
+static void narrow(struct lookup *finding, uint32_t first, uint32_t last)
 {
     finding->first = first > finding->first ? first : finding->first;
     finding->last = last < finding->last ? last : finding->last;
 }
 
-static void find_symbol(const struct image *image, uint32_t address, struct finding *finding)
+static void find_symbol(const struct image *image, uint32_t address, struct lookup *finding)
 {
     const struct image_contents *contents = image_contents(image);
     const struct image_range *ranges = contents->ranges;
@@ -68,7 +68,7 @@ static void find_symbol(const struct image *image, uint32_t address, struct find
 
 /* Narrows the finding to between two targets. Gives whether it then begins at one. */
 static bool find_targets(const struct functions *functions, uint32_t address,
-                         struct finding *finding)
+                         struct lookup *finding)
 {
     const uint32_t *targets = functions->targets;
     size_t next = sorted_count_up_to(targets, functions->target_count, sizeof *targets, address);
@@ -82,7 +82,7 @@ static bool find_targets(const struct functions *functions, uint32_t address,
 }
 
 static void find_unnamed(const struct functions *functions, uint32_t address,
-                         struct finding *finding)
+                         struct lookup *finding)
 {
     const struct labels *labels = &functions->firmware->labels;
     size_t label = sorted_count_up_to(labels->items, labels->count, sizeof *labels->items, address);
@@ -100,10 +100,10 @@ static void find_unnamed(const struct functions *functions, uint32_t address,
     }
 }
 
-static struct finding find(const struct functions *functions, uint32_t address)
+static struct lookup find(const struct functions *functions, uint32_t address)
 {
     const struct firmware *firmware = functions->firmware;
-    struct finding finding = {.last = UINT32_MAX};
+    struct lookup finding = {.last = UINT32_MAX};
     for (size_t i = firmware->image_count; i-- > 0 && !finding.found;) {
         find_symbol(firmware->images[i], address, &finding);
         if (finding.found || image_bytes(firmware->images[i], address, 1))
@@ -117,7 +117,7 @@ static struct finding find(const struct functions *functions, uint32_t address)
     return finding;
 }
 
-static uint64_t origin_of(const struct finding *finding)
+static uint64_t origin_of(const struct lookup *finding)
 {
     return finding->symbol ? map_pair(finding->image, finding->symbol->address)
                            : map_pair(ORIGIN_UNNAMED, finding->first);
@@ -146,7 +146,7 @@ static uint8_t roles_of(const struct firmware *firmware, const struct function *
     return roles;
 }
 
-static uint32_t function_of(struct functions *functions, const struct finding *finding)
+static uint32_t function_of(struct functions *functions, const struct lookup *finding)
 {
     uint32_t known = map_get(&functions->by_origin, origin_of(finding));
     if (known != MAP_ABSENT)
@@ -188,7 +188,7 @@ void functions_make_handler(struct functions *functions, uint32_t index)
     function->roles |= ROLE_HANDLER;
 }
 
-static bool add_target(struct functions *functions, uint32_t address, const struct finding *split)
+static bool add_target(struct functions *functions, uint32_t address, const struct lookup *split)
 {
     size_t count = functions->target_count;
     if (!ARRAY_RESERVE(functions->targets, functions->target_capacity, count + 1))
@@ -206,7 +206,7 @@ static bool add_target(struct functions *functions, uint32_t address, const stru
 }
 
 /* No call reveals the reset handler, so the name before it would take it. */
-static bool is_hidden_reset(const struct functions *functions, const struct finding *finding,
+static bool is_hidden_reset(const struct functions *functions, const struct lookup *finding,
                             uint32_t address)
 {
     return (!finding->symbol || finding->symbol->is_unsized) &&
@@ -217,7 +217,7 @@ static NEVER_INLINE struct place search(struct functions *functions, uint32_t ad
                                         bool is_entry)
 {
     struct place place = {.address = address, .function = NO_FUNCTION, .last = UINT32_MAX};
-    struct finding finding = find(functions, address);
+    struct lookup finding = find(functions, address);
     bool splits = (is_entry && !finding.symbol) || is_hidden_reset(functions, &finding, address);
     if (!finding.found || (splits && finding.first != address)) {
         if (!add_target(functions, address, &finding))
@@ -261,7 +261,7 @@ static bool call_may_be_jump(const struct image *image, uint32_t to)
     return (architecture == ARMV6M || architecture == ARMV6SM) && !(code && code[1] >> 1 == 0x5A);
 }
 
-static bool begins_function(const struct functions *functions, const struct finding *finding,
+static bool begins_function(const struct functions *functions, const struct lookup *finding,
                             enum flow flow, uint32_t from, uint32_t to)
 {
     bool may_be_own = !finding->is_cut && from > finding->first && from - 1 <= finding->last;
@@ -277,7 +277,7 @@ static bool begins_function(const struct functions *functions, const struct find
 struct place functions_target(struct functions *functions, enum flow flow, uint32_t from,
                               uint32_t to)
 {
-    struct finding finding = find(functions, to);
+    struct lookup finding = find(functions, to);
     if (finding.first != to && begins_function(functions, &finding, flow, from, to) &&
         !add_target(functions, to, &finding))
         return (struct place){.address = to, .function = NO_FUNCTION, .last = UINT32_MAX};
@@ -286,7 +286,7 @@ struct place functions_target(struct functions *functions, enum flow flow, uint3
 
 bool functions_holds(const struct functions *functions, uint32_t function, uint32_t address)
 {
-    struct finding finding = find(functions, address);
+    struct lookup finding = find(functions, address);
     return finding.found && map_get(&functions->by_origin, origin_of(&finding)) == function;
 }
 

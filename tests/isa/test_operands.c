@@ -28,7 +28,7 @@ struct bench {
 };
 
 #define EACH_REGISTER(number, set)                                                                 \
-    for (unsigned number = 0; number < ISA_REGISTERS; number++)                                    \
+    for (unsigned(number) = 0; (number) < ISA_REGISTERS; (number)++)                               \
         if ((set)&isa_set_of(number))
 
 static void on_access(uc_engine *uc, uc_mem_type type, uint64_t address, int size, int64_t value,
