@@ -76,9 +76,10 @@ bool annotate_choose(struct annotation *annotation, const char *text, const char
     const struct profile *profile = annotation->profile;
     if (profile->site_count == 0)
         return error_set(error, "%s: it has no counts by instruction, %s", path,
-                         profile->unit == PROFILE_INSTRUCTIONS
-                             ? "so it is a baseline or nothing ran"
-                             : "as it measures wall time; use RA8_EMU_PROFILE=full");
+                         !profile->metric.paths_only ? "so it is a baseline or nothing ran"
+                         : profile->metric.sampled
+                             ? "as it measures wall time; use RA8_EMU_PROFILE=full"
+                             : "in this metric");
     uint32_t id = 0;
     uint64_t address;
     if (text_to_number(text, &address)) {

@@ -144,8 +144,9 @@ static bool check_contents(const struct report_request *request, struct error *e
     if ((by == BY_LINE || by == BY_ADDRESS || request->tables.inlines) && !profile->site_count &&
         !is_empty)
         return error_set(error, "%s: has no counts by address or line, being %s", request->path,
-                         profile->unit == PROFILE_INSTRUCTIONS ? "a baseline or a merge"
-                                                               : "a wall-time profile");
+                         !profile->metric.paths_only ? "a baseline or a merge"
+                         : profile->metric.sampled   ? "a wall-time profile"
+                                                     : "in a metric of call paths only");
     if (by == BY_FRAME && !profile->frames.tracked)
         return error_set(error,
                          "%s: has no frames; profile with --frame SYMBOL, or in a host with "

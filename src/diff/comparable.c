@@ -22,7 +22,7 @@ static bool check_run(struct diff *diff, int side)
 {
     const struct profile *profile = &diff->profile[side];
     const char *path = diff->path[side];
-    if (profile->unit != PROFILE_INSTRUCTIONS)
+    if (profile->metric.sampled)
         return error_set(&diff->reason,
                          "%s is a profile of the host's wall time; record one of instructions "
                          "with RA8_EMU_PROFILE=full",

@@ -134,8 +134,8 @@ static bool view_shape(struct profile *view, const struct profile *profile)
     }
     for (size_t i = 0; i < view->node_count; i++) {
         const struct profile_node *node = &profile->nodes[i];
-        view->nodes[i] =
-            (struct profile_node){node->parent, node->function, node->context, 0, 0, 0};
+        view->nodes[i] = (struct profile_node){
+            .parent = node->parent, .function = node->function, .context = node->context};
     }
     return true;
 }

@@ -146,10 +146,11 @@ static bool weigh(struct changes *changes, int side, const uint32_t *planted, co
     const struct profile *profile = changes->profile[side];
     const struct routines *routines = &changes->routines[side];
     struct profile *united = &changes->united[side];
+    united->metric = profile->metric;
     for (size_t i = 0; i < profile->node_count; i++) {
         const struct profile_node *node = &profile->nodes[i];
         struct profile_node *sum = &united->nodes[place[planted[i]]];
-        sum->self += node->self;
+        sum->self = metric_combine(&profile->metric, sum->self, node->self);
         sum->idle += node->idle;
         if (node->parent != PROFILE_NONE && !routines_continues(routines, node))
             sum->calls += node->calls;

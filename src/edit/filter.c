@@ -1,4 +1,8 @@
-/* Rebuilds the tree, then drops each figure that was measured over something the tree lost. */
+/*
+ * A filter gives each node a fate, and copies those that stay into a new tree. Many figures outside
+ * the tree were measured over the whole run: sites, the cost of a call, a handler's longest run,
+ * recorded frames. Each is dropped if the tree lost anything that it was measured over.
+ */
 #include "edit/filter.h"
 
 #include <stdlib.h>
@@ -9,7 +13,6 @@
 #include "edit/filter_match.h"
 #include "profile/tree.h"
 #include "query/totals.h"
-#include "words/words.h"
 
 enum fate {
     DROPPED,
@@ -26,13 +29,16 @@ struct context_state {
 struct filtering {
     struct profile *profile;
     struct matches matches;
-    uint8_t *fates;     /* by old node */
-    uint32_t *new_node; /* by old node; PROFILE_NONE unless it is kept */
-    bool *lost_self;    /* by function */
+    uint8_t *fates;                /* by old node */
+    uint32_t *new_node;            /* by old node; PROFILE_NONE unless it is kept */
+    bool *lost_self;               /* by function */
+    struct profile_site *unplaced; /* by function: what it has that none of its sites explains */
+    bool lost_any;
     struct totals before;
     struct totals after;
     struct context_state *contexts;
     bool matched_in_folds;
+    uint64_t folded;
 };
 
 static void decide_fates(struct filtering *filtering)
@@ -63,6 +69,20 @@ static void decide_fates(struct filtering *filtering)
     }
 }
 
+static bool has_weight(const struct profile *profile, const struct profile_node *node)
+{
+    return node->self || (node->others && profile->others.count);
+}
+
+static void add_unplaced(struct filtering *filtering, uint32_t function, uint64_t self,
+                         others_handle others)
+{
+    struct profile *profile = filtering->profile;
+    struct profile_site *site = &filtering->unplaced[function];
+    site->count = metric_combine(&profile->metric, site->count, self);
+    others_add(&profile->others, &site->others, others, FIGURES_SINGLE);
+}
+
 /* A context's outermost function has no caller to take its cost, so it is never hidden. */
 static uint32_t copy_node(struct filtering *filtering, struct tree *tree, uint32_t index)
 {
@@ -74,12 +94,15 @@ static uint32_t copy_node(struct filtering *filtering, struct tree *tree, uint32
                      filtering->before.nodes[index].depth > 1;
     uint32_t parent = filtering->new_node[node->parent];
     uint32_t copy = is_hidden ? parent : tree_child(tree, parent, node->function);
-    struct profile_node weights = {.self = is_kept ? node->self : 0,
-                                   .idle = is_kept ? node->idle : 0,
-                                   .calls = is_hidden ? 0 : node->calls};
-    if (copy != PROFILE_NONE)
-        tree_add(tree, copy, &weights);
-    filtering->lost_self[node->function] |= node->self && is_hidden;
+    if (copy == PROFILE_NONE)
+        return copy;
+    struct profile_node weights = is_kept ? *node : (struct profile_node){0};
+    weights.calls = is_hidden ? 0 : node->calls;
+    tree_add(tree, copy, &weights);
+    if (is_hidden && has_weight(filtering->profile, node)) {
+        filtering->lost_self[node->function] = true;
+        add_unplaced(filtering, tree->nodes[copy].function, weights.self, weights.others);
+    }
     return copy;
 }
 
@@ -87,10 +110,10 @@ static bool rebuild_tree(struct filtering *filtering)
 {
     struct profile *profile = filtering->profile;
     size_t old_count = profile->node_count;
-    struct tree tree = {0};
+    struct tree tree = {.metric = profile->metric, .others = &profile->others};
     for (uint32_t i = 0; i < old_count; i++) {
-        if (profile->nodes[i].self && filtering->fates[i] != KEPT)
-            filtering->lost_self[profile->nodes[i].function] = true;
+        if (has_weight(profile, &profile->nodes[i]) && filtering->fates[i] != KEPT)
+            filtering->lost_self[profile->nodes[i].function] = filtering->lost_any = true;
         if (filtering->fates[i] != DROPPED &&
             (filtering->new_node[i] = copy_node(filtering, &tree, i)) == PROFILE_NONE) {
             tree_free(&tree);
@@ -144,14 +167,36 @@ static void settle_folds(struct filtering *filtering)
     for (size_t i = 0; i < profile->fold_count; i++) {
         if (still_true && filtering->contexts[profile->folds[i].context].keeps_a_fold)
             profile->folds[kept++] = profile->folds[i];
-        else if (profile->folds[i].self)
+        else if (profile->folds[i].self || profile->folds[i].others)
             filtering->lost_self[profile->folds[i].function] = true;
     }
     profile->fold_count = kept;
     for (size_t i = 0; i < profile->function_count; i++) {
         struct profile_function *function = &profile->functions[i];
-        if (!still_true && function->kind == PROFILE_FUNCTION_FOLD)
+        if (!still_true && function->kind == PROFILE_FUNCTION_FOLD) {
             function->kind = PROFILE_FUNCTION_LABEL;
+            filtering->lost_self[i] = true;
+        }
+    }
+}
+
+/* A function that lost some of its self loses all its sites, so all that it has is unplaced. */
+static void unplace_partial_functions(struct filtering *filtering)
+{
+    const struct profile *profile = filtering->profile;
+    for (size_t i = 0; i < profile->function_count; i++) {
+        if (filtering->lost_self[i])
+            filtering->unplaced[i] = (struct profile_site){0};
+    }
+    for (size_t i = 0; i < profile->node_count; i++) {
+        const struct profile_node *node = &profile->nodes[i];
+        if (node->parent != PROFILE_NONE && filtering->lost_self[node->function])
+            add_unplaced(filtering, node->function, node->self, node->others);
+    }
+    for (size_t i = 0; i < profile->fold_count; i++) {
+        const struct profile_fold *fold = &profile->folds[i];
+        if (filtering->lost_self[fold->function])
+            add_unplaced(filtering, fold->function, fold->self, fold->others);
     }
 }
 
@@ -165,17 +210,18 @@ static bool settle_sites(struct filtering *filtering)
         array_new(profile->site_count + profile->function_count, sizeof *sites);
     if (!sites)
         return false;
+    unplace_partial_functions(filtering);
     size_t count = 0;
     size_t next = 0;
     for (uint32_t function = 0; function < profile->function_count; function++) {
-        bool keeps_sites = !filtering->lost_self[function];
-        uint64_t unplaced = filtering->after.functions[function].self -
-                            (keeps_sites ? filtering->before.functions[function].self : 0);
-        if (unplaced)
-            sites[count++] = (struct profile_site){
-                .function = function, .location = PROFILE_NONE, .count = unplaced};
+        struct profile_site unplaced = filtering->unplaced[function];
+        unplaced.function = function;
+        unplaced.location = PROFILE_NONE;
+        if ((unplaced.count || unplaced.others) &&
+            profile->functions[function].kind != PROFILE_FUNCTION_FOLD)
+            sites[count++] = unplaced;
         for (; next < profile->site_count && profile->sites[next].function == function; next++) {
-            if (keeps_sites)
+            if (!filtering->lost_self[function])
                 sites[count++] = profile->sites[next];
         }
     }
@@ -219,7 +265,6 @@ static void drop_flights(struct profile_frames *frames)
 static void settle_the_rest(struct filtering *filtering)
 {
     struct profile *profile = filtering->profile;
-    bool lost_any = filtering->after.all != filtering->before.all;
     for (size_t i = 0; i < profile->function_count; i++) {
         if (filtering->after.functions[i].total != filtering->before.functions[i].total)
             profile->functions[i].cost = (struct profile_call_cost){0};
@@ -229,15 +274,15 @@ static void settle_the_rest(struct filtering *filtering)
         uint64_t total = filtering->after.nodes[context->root].total;
         if (total == filtering->contexts[i].old_total)
             continue;
-        context->longest = 0;
+        context->longest = context->others = 0;
         context->entries = total ? context->entries : 0;
         context->stack_bytes = context->stack_node == PROFILE_NONE ? 0 : context->stack_bytes;
     }
-    for (uint32_t i = 0; lost_any && i < profile->core_count; i++) {
+    for (uint32_t i = 0; filtering->lost_any && i < profile->core_count; i++) {
         stretch(&profile->cores[i].timeline, totals_of_core(&filtering->after, profile, i).total);
         profile->cores[i].reports_sleep = false;
     }
-    if (lost_any)
+    if (filtering->lost_any)
         drop_flights(&profile->frames);
 }
 
@@ -249,7 +294,7 @@ static bool describe(struct filtering *filtering, const struct filter *filters, 
         return profile->filter != NULL;
     char *text =
         text_format("%s, which could not look into the %s %s in folded call paths", profile->filter,
-                    number_grouped(filtering->before.folded).text, words_units[profile->unit]);
+                    number_grouped(filtering->folded).text, profile->metric.unit);
     free(profile->filter);
     profile->filter = text;
     return text != NULL;
@@ -262,8 +307,10 @@ static bool run_filters(struct filtering *filtering)
     filtering->new_node = array_new(profile->node_count, sizeof *filtering->new_node);
     filtering->lost_self = array_new(profile->function_count, sizeof *filtering->lost_self);
     filtering->contexts = array_new(profile->context_count, sizeof *filtering->contexts);
-    if (!filtering->fates || !filtering->new_node || !filtering->lost_self ||
-        !filtering->contexts || !totals_compute(&filtering->before, profile))
+    filtering->unplaced = array_new(profile->function_count, sizeof *filtering->unplaced);
+    if (!filtering->fates || !filtering->unplaced || !filtering->new_node ||
+        !filtering->lost_self || !filtering->contexts ||
+        !totals_compute(&filtering->before, profile))
         return false;
     decide_fates(filtering);
     note_contexts(filtering);
@@ -272,7 +319,7 @@ static bool run_filters(struct filtering *filtering)
         !settle_sites(filtering))
         return false;
     settle_the_rest(filtering);
-    return tree_drop_unused_functions(profile);
+    return !profile->others.failed && tree_drop_unused_functions(profile);
 }
 
 bool filter_apply(struct profile *profile, struct filter *filters, size_t count,
@@ -280,7 +327,7 @@ bool filter_apply(struct profile *profile, struct filter *filters, size_t count,
 {
     if (!count)
         return true;
-    struct filtering filtering = {.profile = profile};
+    struct filtering filtering = {.profile = profile, .folded = totals_folded(profile)};
     bool fine = matches_find(&filtering.matches, profile, filters, count, error) &&
                 ((run_filters(&filtering) && describe(&filtering, filters, count)) ||
                  error_no_memory(error));
@@ -290,6 +337,7 @@ bool filter_apply(struct profile *profile, struct filter *filters, size_t count,
     free(filtering.fates);
     free(filtering.new_node);
     free(filtering.lost_self);
+    free(filtering.unplaced);
     free(filtering.contexts);
     return fine;
 }

@@ -3,11 +3,12 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "base/bounds.h"
 #include "base/hash.h"
 #include "base/text.h"
 #include "edit/merge_parts.h"
 #include "file/file.h"
-#include "words/words.h"
+#include "profile/view.h"
 
 struct merge *merge_new(void)
 {
@@ -102,13 +103,14 @@ static bool add_folds(struct merge *merge, const struct profile *part,
         if (at == PROFILE_NONE)
             return false;
         struct profile_fold *kept = &sum->folds[at];
-        *kept = (struct profile_fold){context,
-                                      function,
-                                      kept->self + fold->self,
-                                      kept->idle + fold->idle,
-                                      kept->total + fold->total,
-                                      kept->total_idle + fold->total_idle,
-                                      kept->calls + fold->calls};
+        kept->context = context;
+        kept->function = function;
+        kept->self = metric_combine(&sum->metric, kept->self, fold->self);
+        kept->idle += fold->idle;
+        kept->total = metric_combine(&sum->metric, kept->total, fold->total);
+        kept->total_idle += fold->total_idle;
+        kept->calls += fold->calls;
+        others_add(&sum->others, &kept->others, fold->others, FIGURES_FOLD);
     }
     return true;
 }
@@ -121,7 +123,8 @@ static bool add_extremes(struct merge *merge, const struct profile *part,
         const struct profile_context *context = &part->contexts[i];
         struct profile_context *kept = &sum->contexts[maps->contexts[i]];
         kept->entries += context->entries;
-        kept->longest = context->longest > kept->longest ? context->longest : kept->longest;
+        kept->longest = most_of(kept->longest, context->longest);
+        others_keep_greater(&sum->others, &kept->others, context->others);
         if (context->stack_bytes > kept->stack_bytes) {
             kept->stack_bytes = context->stack_bytes;
             kept->stack_node = context->stack_node;
@@ -178,6 +181,7 @@ static bool add_note(struct merge *merge, char *note)
 
 static bool add_part(struct merge *merge, struct profile *part, const struct merge_maps *maps)
 {
+    profile_move_others(part, &merge->sum.others);
     if (!merge_code(merge, part, maps) || !add_cores(merge, part, maps) ||
         !add_contexts(merge, part, maps) || !add_nodes(merge, part, maps) ||
         !add_folds(merge, part, maps) || !add_extremes(merge, part, maps) ||
@@ -194,9 +198,16 @@ static bool add_part(struct merge *merge, struct profile *part, const struct mer
 
 static bool check_alike(const struct profile *sum, const struct profile *part, struct error *error)
 {
-    if (part->unit != sum->unit)
+    if (!metric_has_unit(&part->metric, sum->metric.unit))
         return error_set(error, "it counts %s, and the profiles before it count %s",
-                         words_units[part->unit], words_units[sum->unit]);
+                         part->metric.unit, sum->metric.unit);
+    bool same =
+        metric_equals(&part->metric, &sum->metric) && part->others.count == sum->others.count;
+    for (size_t i = 0; same && i < sum->others.count; i++)
+        same = metric_equals(&part->others.metrics[i], &sum->others.metrics[i]);
+    if (!same)
+        return error_set(error, "its metrics are not those of the profiles before it; choose one "
+                                "that all have with --metric");
     if (hash_string(0, part->window) != hash_string(0, sum->window))
         return error_set(error, "it covers %s, and the profiles before it cover %s",
                          part->window ? part->window : "the whole run",
@@ -215,7 +226,12 @@ static uint32_t *carve(uint32_t **room, size_t count)
 bool merge_add(struct merge *merge, struct profile *part, struct error *error)
 {
     if (!merge->parts++) {
-        merge->sum.unit = part->unit;
+        merge->sum.metric = merge->tree.metric = part->metric;
+        merge->tree.others = &merge->sum.others;
+        for (size_t i = 0; i < part->others.count; i++) {
+            if (!others_list(&merge->sum.others, &part->others.metrics[i]))
+                return error_no_memory(error);
+        }
         merge->sum.idle_rule = part->idle_rule;
         merge->sum.from_run = part->from_run;
         merge->sum.window = take(&part->window);
@@ -261,6 +277,8 @@ bool merge_finish(struct merge *merge, struct profile *sum, struct error *error)
         return error_no_memory(error);
     tree_redirect(&merge->sum, place);
     free(place);
+    if (merge->sum.others.failed)
+        return error_no_memory(error);
 
     struct error cause;
     if (!profile_check(&merge->sum, &cause))

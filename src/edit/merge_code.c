@@ -74,8 +74,12 @@ static bool add_functions(struct merge *merge, struct profile *part, const struc
     for (size_t i = 0; i < part->function_count; i++) {
         struct profile_function *function = &part->functions[i];
         if (maps->functions[i] != PROFILE_NONE) {
-            profile_add_cost(&sum->functions[maps->functions[i]].cost, &function->cost);
-            sum->functions[maps->functions[i]].polled += function->polled;
+            struct profile_function *kept = &sum->functions[maps->functions[i]];
+            if (function->cost.calls)
+                others_add_cost(&sum->others, &kept->cost.others, function->cost.others,
+                                !kept->cost.calls);
+            profile_add_cost(&kept->cost, &function->cost);
+            kept->polled += function->polled;
             continue;
         }
         size_t index = sum->function_count;
@@ -167,7 +171,8 @@ static bool add_sites(struct merge *merge, const struct profile *part,
         uint32_t at = MERGE_PLACE(merge->sites, sum->sites, sum->site_count, key, &is_new);
         if (at == PROFILE_NONE)
             return false;
-        site.count += sum->sites[at].count;
+        site.count = metric_combine(&sum->metric, site.count, sum->sites[at].count);
+        others_add(&sum->others, &site.others, sum->sites[at].others, FIGURES_SINGLE);
         sum->sites[at] = site;
     }
     return true;

@@ -95,12 +95,10 @@ bool merge_finish_frames(struct merge *merge)
 {
     struct profile_frames *sum = &merge->sum.frames;
     if (merge->frames_lost) {
-        struct profile lost = {.frames = *sum};
-        profile_free(&lost);
-        *sum = (struct profile_frames){0};
+        profile_free_frames(sum);
         return true;
     }
-    if (!spread_listed_frames(sum))
+    if (!spread_listed_frames(sum) || !spread_other_metrics(&merge->sum))
         return false;
     if (sum->worst_count)
         qsort(sum->worst, sum->worst_count, sizeof *sum->worst, slowest_first);

@@ -8,16 +8,16 @@
 #include "image/labels.h"
 
 /* The labels over one function's instructions, besides the one at its start. */
-struct others {
+struct inner_labels {
     const struct label *first;
     size_t count;
 };
 
 /* Sites are sorted by function and address, so `site` only moves on. */
-static struct others other_labels(const struct profile *profile, const struct labels *labels,
-                                  uint32_t function, const struct label *own, size_t *site)
+static struct inner_labels other_labels(const struct profile *profile, const struct labels *labels,
+                                        uint32_t function, const struct label *own, size_t *site)
 {
-    struct others others = {0};
+    struct inner_labels others = {0};
     const struct label *last = NULL;
     for (; *site < profile->site_count && profile->sites[*site].function <= function; ++*site) {
         if (profile->sites[*site].function != function || profile->sites[*site].size == 0)
@@ -31,7 +31,7 @@ static struct others other_labels(const struct profile *profile, const struct la
     return others;
 }
 
-static char *joint_name(const char *start, const struct others *others)
+static char *joint_name(const char *start, const struct inner_labels *others)
 {
     if (others->count == 0)
         return strdup(start);
@@ -44,7 +44,7 @@ static char *joint_name(const char *start, const struct others *others)
 }
 
 static bool rename_function(struct profile_function *function, const struct label *own,
-                            const struct others *others)
+                            const struct inner_labels *others)
 {
     char *start = demangle(own ? own->name : function->name);
     char *name = start ? joint_name(start, others) : NULL;
@@ -72,7 +72,7 @@ bool relabel_profile(struct profile *profile, const char *labels_path, struct er
         const struct label *own = labels_before(&labels, function->address);
         if (own && own->address != function->address)
             own = NULL;
-        struct others others = other_labels(profile, &labels, i, own, &site);
+        struct inner_labels others = other_labels(profile, &labels, i, own, &site);
         if (own || others.count > 0)
             done = rename_function(function, own, &others);
     }

@@ -1,29 +1,22 @@
 #include "export/callgrind.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "base/map.h"
 #include "base/text.h"
+#include "query/calls.h"
 #include "query/names.h"
-#include "query/totals.h"
 #include "words/words.h"
 
 /* A context is written as a function that calls its roots, numbered after the real ones. */
-struct call {
-    uint32_t caller;
-    uint32_t callee;
-    uint64_t count;
-    uint64_t cost;
-};
-
-struct writer {
+struct callgrind {
     const struct profile *profile;
     FILE *out;
     struct totals totals;
     char **names;
-    struct call *calls; /* by caller, then callee */
+    struct call_edge *calls;
     size_t call_count;
     bool *function_named; /* a name is written once, and its number from then on */
     bool *file_named;
@@ -31,58 +24,7 @@ struct writer {
     size_t next_site;
 };
 
-static int by_caller(const void *first, const void *second)
-{
-    const struct call *a = first;
-    const struct call *b = second;
-    return ARRAY_ORDER(map_pair(a->caller, a->callee), map_pair(b->caller, b->callee));
-}
-
-static uint32_t fold_function(const struct profile *profile)
-{
-    uint32_t index = 0;
-    while (index < profile->function_count &&
-           profile->functions[index].kind != PROFILE_FUNCTION_FOLD)
-        index++;
-    return index;
-}
-
-/* Readers sum a function's incoming calls for its total, so a recursive call carries no cost. */
-static void find_calls(struct writer *writer)
-{
-    const struct profile *profile = writer->profile;
-    struct call *calls = writer->calls;
-    size_t count = 0;
-    for (size_t i = 0; i < profile->node_count; i++) {
-        const struct profile_node *node = &profile->nodes[i];
-        const struct node_total *sum = &writer->totals.nodes[i];
-        if (node->parent == PROFILE_NONE)
-            continue;
-        uint32_t caller = profile->nodes[node->parent].function;
-        if (caller == PROFILE_NONE)
-            caller = (uint32_t)profile->function_count + node->context;
-        calls[count++] =
-            (struct call){caller, node->function, node->calls, sum->outermost ? sum->total : 0};
-    }
-    uint32_t folded = fold_function(profile);
-    for (size_t i = 0; i < profile->fold_count; i++) {
-        const struct profile_fold *fold = &profile->folds[i];
-        calls[count++] = (struct call){folded, fold->function, fold->calls, fold->total};
-    }
-
-    qsort(calls, count, sizeof *calls, by_caller);
-    for (size_t i = 0; i < count; i++) {
-        struct call *last = writer->call_count ? &calls[writer->call_count - 1] : NULL;
-        if (last && by_caller(last, &calls[i]) == 0) {
-            last->count += calls[i].count;
-            last->cost += calls[i].cost;
-        } else {
-            calls[writer->call_count++] = calls[i];
-        }
-    }
-}
-
-static void put_file(const struct writer *writer, const char *key, uint32_t file)
+static void put_file(const struct callgrind *writer, const char *key, uint32_t file)
 {
     size_t number = file == PROFILE_NONE ? 0 : (size_t)file + 1;
     fprintf(writer->out, "%s=(%zu)", key, number + 1);
@@ -94,7 +36,7 @@ static void put_file(const struct writer *writer, const char *key, uint32_t file
     writer->file_named[number] = true;
 }
 
-static void put_function(const struct writer *writer, const char *key, uint32_t function)
+static void put_function(const struct callgrind *writer, const char *key, uint32_t function)
 {
     const struct profile *profile = writer->profile;
     fprintf(writer->out, "%s=(%" PRIu32 ")", key, function + 1);
@@ -110,12 +52,12 @@ static void put_function(const struct writer *writer, const char *key, uint32_t 
     writer->function_named[function] = true;
 }
 
-static void put_cost(const struct writer *writer, uint32_t address, uint32_t line, uint64_t cost)
+static void put_cost(const struct callgrind *writer, uint32_t address, uint32_t line, uint64_t cost)
 {
     fprintf(writer->out, "0x%" PRIx32 " %" PRIu32 " %" PRIu64 "\n", address, line, cost);
 }
 
-static void put_sites(struct writer *writer, uint32_t index)
+static void put_sites(struct callgrind *writer, uint32_t index)
 {
     const struct profile *profile = writer->profile;
     uint32_t own_file = profile->functions[index].file;
@@ -137,10 +79,11 @@ static void put_sites(struct writer *writer, uint32_t index)
 }
 
 /* The tree does not say which line made a call, so each stands at its caller's first. */
-static void put_calls(struct writer *writer, uint32_t index, const struct profile_function *caller)
+static void put_calls(struct callgrind *writer, uint32_t index,
+                      const struct profile_function *caller)
 {
     for (; writer->next_call < writer->call_count; writer->next_call++) {
-        const struct call *call = &writer->calls[writer->next_call];
+        const struct call_edge *call = &writer->calls[writer->next_call];
         if (call->caller != index)
             break;
         const struct profile_function *callee = &writer->profile->functions[call->callee];
@@ -157,7 +100,7 @@ static void put_calls(struct writer *writer, uint32_t index, const struct profil
     }
 }
 
-static void put_functions(struct writer *writer)
+static void put_functions(struct callgrind *writer)
 {
     const struct profile *profile = writer->profile;
     const struct profile_function context = {.file = PROFILE_NONE};
@@ -175,35 +118,34 @@ static void put_functions(struct writer *writer)
     }
 }
 
-static void put_header(const struct writer *writer, const struct sentences *caveats)
+static void put_header(const struct callgrind *writer, const struct sentences *caveats)
 {
     FILE *out = writer->out;
+    const char *unit = writer->profile->metric.unit;
     fputs("# callgrind format\nversion: 1\ncreator: emuprof " EMUPROF_VERSION "\ncmd: ", out);
     text_print_safely(words_firmware(writer->profile), out);
     for (size_t i = 0; i < caveats->count; i++) {
         fputs("\ndesc: Note: ", out);
         text_print_safely(caveats->items[i], out);
     }
-    fprintf(out, "\npositions: instr line\nevents: %s\nsummary: %" PRIu64 "\n",
-            writer->profile->unit == PROFILE_INSTRUCTIONS ? "Instructions" : "Microseconds",
-            writer->totals.all);
+    fprintf(out, "\npositions: instr line\nevents: %c%s\nsummary: %" PRIu64 "\n", toupper(unit[0]),
+            unit + 1, writer->totals.all);
 }
 
 bool report_callgrind(const struct profile *profile, FILE *out, struct error *error)
 {
-    struct writer writer = {
+    struct callgrind writer = {
         .profile = profile,
         .out = out,
         .names = names_new(profile, NAMES_FULL),
-        .calls = array_new(profile->node_count + profile->fold_count, sizeof(struct call)),
         .function_named = array_new(profile->function_count + profile->context_count, sizeof(bool)),
         .file_named = array_new(profile->file_count + 1, sizeof(bool)),
     };
     struct sentences caveats = {0};
-    bool ok = writer.names && writer.calls && writer.function_named && writer.file_named &&
+    bool ok = writer.names && writer.function_named && writer.file_named &&
               totals_compute(&writer.totals, profile) && words_caveats(&caveats, profile);
+    ok = ok && (writer.calls = calls_find(profile, &writer.totals, &writer.call_count));
     if (ok) {
-        find_calls(&writer);
         put_header(&writer, &caveats);
         put_functions(&writer);
     }

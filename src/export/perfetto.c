@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <jansson.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/array.h"
 #include "base/numbers.h"
@@ -52,7 +53,11 @@ static size_t track_of(const struct profile *profile, size_t context)
 static bool put_tracks(const struct tracer *tracer)
 {
     const struct profile *profile = tracer->profile;
-    const char *scale = profile->unit == PROFILE_INSTRUCTIONS ? " (1 us is 1 instruction)" : "";
+    char scale[sizeof " (1 us is 1 of the )" + METRIC_LONGEST_WORD] = "";
+    if (metric_is_instructions(&profile->metric))
+        stpcpy(scale, " (1 us is 1 instruction)");
+    else if (!metric_has_unit(&profile->metric, metric_wall.unit))
+        snprintf(scale, sizeof scale, " (1 us is 1 of the %s)", profile->metric.unit);
     bool ok = true;
     for (size_t i = 0; ok && i < profile->core_count; i++) {
         bool several = profile->core_count > 1;
@@ -174,7 +179,7 @@ static bool add_timeline_caveats(struct sentences *caveats, const struct profile
            sentences_add(caveats,
                          text_format("The timeline holds one sample for every %s %s, so "
                                      "the slices' lengths are estimates.",
-                                     number_grouped(resolution).text, words_units[profile->unit]));
+                                     number_grouped(resolution).text, profile->metric.unit));
 }
 
 static bool quote_names(char **names)

@@ -13,6 +13,7 @@
 #include "export/pprof_wire.h"
 #include "export/shallow.h"
 #include "query/names.h"
+#include "query/totals.h"
 
 /* The field numbers of profile.proto. */
 enum {
@@ -52,7 +53,7 @@ enum value {
 };
 
 /* Locations are numbered from 1: the functions, then the contexts, then the sites. */
-struct encoder {
+struct pprof {
     const struct profile *profile;
     char **names;
     struct string_set strings;
@@ -64,14 +65,14 @@ struct encoder {
     uint64_t location_count;
 };
 
-static uint32_t string_of(struct encoder *encoder, const char *text)
+static uint32_t string_of(struct pprof *encoder, const char *text)
 {
     uint32_t number = string_set_take(&encoder->strings, strdup(text ? text : ""));
     encoder->top.failed |= number == MAP_ABSENT;
     return number;
 }
 
-static uint32_t function_of(struct encoder *encoder, const char *name, const char *symbol,
+static uint32_t function_of(struct pprof *encoder, const char *name, const char *symbol,
                             uint32_t file)
 {
     uint32_t name_number = string_of(encoder, name);
@@ -90,20 +91,20 @@ static uint32_t function_of(struct encoder *encoder, const char *name, const cha
     return id;
 }
 
-static void add_line(struct encoder *encoder, uint32_t function, uint32_t line)
+static void add_line(struct pprof *encoder, uint32_t function, uint32_t line)
 {
     wire_number(&encoder->part, LINE_FUNCTION, function);
     wire_number(&encoder->part, LINE_NUMBER, line);
     wire_nest(&encoder->item, LOCATION_LINE, &encoder->part);
 }
 
-static void add_own_line(struct encoder *encoder, uint32_t function, uint32_t file, uint32_t line)
+static void add_own_line(struct pprof *encoder, uint32_t function, uint32_t file, uint32_t line)
 {
     const char *symbol = encoder->profile->functions[function].symbol;
     add_line(encoder, function_of(encoder, encoder->names[function], symbol, file), line);
 }
 
-static void end_location(struct encoder *encoder, uint32_t address)
+static void end_location(struct pprof *encoder, uint32_t address)
 {
     wire_number(&encoder->item, ANY_ID, ++encoder->location_count);
     wire_number(&encoder->item, LOCATION_MAPPING, 1);
@@ -112,7 +113,7 @@ static void end_location(struct encoder *encoder, uint32_t address)
 }
 
 /* The sample's locations, the innermost first, are in `part`. */
-static void end_sample(struct encoder *encoder, const uint64_t values[VALUES])
+static void end_sample(struct pprof *encoder, const uint64_t values[VALUES])
 {
     wire_nest(&encoder->item, SAMPLE_LOCATIONS, &encoder->part);
     for (size_t i = 0; i < VALUES; i++)
@@ -121,7 +122,7 @@ static void end_sample(struct encoder *encoder, const uint64_t values[VALUES])
     wire_nest(&encoder->top, TOP_SAMPLE, &encoder->item);
 }
 
-static void put_chains(struct encoder *encoder, const struct tree *tree)
+static void put_chains(struct pprof *encoder, const struct tree *tree)
 {
     const struct profile *profile = encoder->profile;
     for (uint32_t i = 0; i < profile->function_count; i++) {
@@ -147,7 +148,7 @@ static void put_chains(struct encoder *encoder, const struct tree *tree)
     }
 }
 
-static void put_site(struct encoder *encoder, const struct profile_site *site)
+static void put_site(struct pprof *encoder, const struct profile_site *site)
 {
     const struct profile *profile = encoder->profile;
     struct profile_location place = {.file = profile->functions[site->function].file};
@@ -163,16 +164,16 @@ static void put_site(struct encoder *encoder, const struct profile_site *site)
     end_sample(encoder, (uint64_t[VALUES]){[VALUE_BY_LINE] = site->count});
 }
 
-static void put_header(struct encoder *encoder, const struct sentences *caveats)
+static void put_header(struct pprof *encoder, const struct sentences *caveats)
 {
     const struct profile *profile = encoder->profile;
-    bool wall = profile->unit == PROFILE_MICROSECONDS;
-    const char *const names[VALUES] = {wall ? "wall" : "instructions", "busy", "calls", "lines"};
+    const char *unit = metric_known_unit(&profile->metric, "count");
+    const char *const names[VALUES] = {profile->metric.name, "busy", "calls", "lines"};
     string_of(encoder, "");
     for (size_t i = 0; i < VALUES; i++) {
         wire_number(&encoder->item, TYPE_NAME, string_of(encoder, names[i]));
         wire_number(&encoder->item, TYPE_UNIT,
-                    string_of(encoder, wall && i != VALUE_CALLS ? "microseconds" : "count"));
+                    string_of(encoder, i == VALUE_CALLS ? "count" : unit));
         wire_nest(&encoder->top, TOP_SAMPLE_TYPE, &encoder->item);
     }
     wire_number(&encoder->top, TOP_DEFAULT_SAMPLE_TYPE, string_of(encoder, names[VALUE_SELF]));
@@ -190,14 +191,14 @@ static void put_header(struct encoder *encoder, const struct sentences *caveats)
 
 static bool add_fold_caveat(struct sentences *caveats, const struct profile *profile)
 {
-    return !profile->fold_count ||
+    return !totals_folded(profile) ||
            sentences_add(caveats, strdup("Here folded call paths show as one function; "
                                          "-sample_index=lines gives each function's exact self."));
 }
 
 bool report_pprof(const struct profile *profile, FILE *out, struct error *error)
 {
-    struct encoder encoder = {.profile = profile, .names = names_new(profile, NAMES_FULL)};
+    struct pprof encoder = {.profile = profile, .names = names_new(profile, NAMES_FULL)};
     struct sentences caveats = {0};
     struct shallow shallow = {0};
     bool ready = encoder.names && words_caveats(&caveats, profile) &&

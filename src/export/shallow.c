@@ -29,7 +29,8 @@ static bool plant(struct shallow *shallow, const struct profile *profile,
 bool shallow_build(struct shallow *shallow, const struct profile *profile,
                    struct sentences *caveats)
 {
-    *shallow = (struct shallow){.of_node = array_new(profile->node_count, sizeof(uint32_t))};
+    *shallow = (struct shallow){.tree.metric = profile->metric,
+                                .of_node = array_new(profile->node_count, sizeof(uint32_t))};
     uint32_t *holder = array_new(profile->node_count, sizeof *holder);
     struct totals totals = {0};
     bool cut = false;

@@ -9,7 +9,7 @@
 #include "query/names.h"
 #include "words/words.h"
 
-struct writer {
+struct speedscope {
     const struct profile *profile;
     struct totals totals;
     size_t track_count;
@@ -67,7 +67,7 @@ static bool print_title(const struct profile *profile, struct spool *spool)
 }
 
 /* Takes the name. It is all of a profile that speedscope shows, so any doubt is added to it. */
-static bool print_track(struct writer *writer, struct track *track, char *name)
+static bool print_track(struct speedscope *writer, struct track *track, char *name)
 {
     uint64_t bound = totals_doubt_bound(writer->profile);
     char *full = name ? text_format("%s%s%s", name, bound ? ", inexact by up to " : "",
@@ -92,7 +92,8 @@ struct threading {
     struct profile_span *own; /* room for one context's, with gaps */
 };
 
-static bool print_context(struct writer *writer, const struct threading *threading, uint32_t index)
+static bool print_context(struct speedscope *writer, const struct threading *threading,
+                          uint32_t index)
 {
     const struct profile_timeline *timeline = threading->timeline;
     const struct profile_context *context = &writer->profile->contexts[index];
@@ -121,7 +122,7 @@ static bool print_context(struct writer *writer, const struct threading *threadi
                                    sampled ? number_grouped(timeline->resolution).text : ""));
 }
 
-static bool print_core(struct writer *writer, const struct profile_timeline *timeline)
+static bool print_core(struct speedscope *writer, const struct profile_timeline *timeline)
 {
     const struct profile *profile = writer->profile;
     size_t count = timeline->span_count;
@@ -151,7 +152,7 @@ static bool print_core(struct writer *writer, const struct profile_timeline *tim
     return fine;
 }
 
-static bool print_by_weight(struct writer *writer)
+static bool print_by_weight(struct speedscope *writer)
 {
     const struct profile *profile = writer->profile;
     struct profile_span *spans = array_new(profile->node_count, sizeof *spans);
@@ -163,16 +164,18 @@ static bool print_by_weight(struct writer *writer)
         if (profile->nodes[i].self)
             spans[track.span_count++] = (struct profile_span){profile->nodes[i].self, i, false};
     }
-    const char *name = profile->unit == PROFILE_INSTRUCTIONS ? "Exact instructions, by weight"
-                                                             : "Host time, by weight";
-    bool printed = print_track(writer, &track, strdup(name));
+    const struct metric *metric = &profile->metric;
+    const char *name = metric_is_instructions(metric) ? "Exact instructions"
+                       : metric->sampled              ? "Host time"
+                                                      : metric->name;
+    bool printed = print_track(writer, &track, text_format("%s, by weight", name));
     free(spans);
     return printed;
 }
 
 bool report_speedscope(const struct profile *profile, FILE *out, struct error *error)
 {
-    struct writer writer = {.profile = profile, .spool.out = out};
+    struct speedscope writer = {.profile = profile, .spool.out = out};
     struct spool *spool = &writer.spool;
     spool_text(spool, "{\"$schema\":\"https://www.speedscope.app/file-format-schema.json\","
                       "\"exporter\":\"emuprof\",\"activeProfileIndex\":0");

@@ -223,7 +223,7 @@ static void put_heading(const struct track *track, struct spool *spool)
     spool_text(spool, "{\"name\":");
     spool_string(spool, track->name);
     spool_text(spool, ",\"unit\":");
-    spool_string(spool, track->profile->unit == PROFILE_MICROSECONDS ? "microseconds" : "none");
+    spool_string(spool, metric_known_unit(&track->profile->metric, "none"));
     spool_text(spool, ",\"startValue\":0,\"endValue\":");
     spool_number(spool, length);
     spool_text(spool, ",");

@@ -7,6 +7,7 @@
 #include "file/encode.h"
 #include "file/file.h"
 #include "profile/tree.h"
+#include "profile/view.h"
 #include "query/names.h"
 #include "query/polls.h"
 #include "words/words.h"
@@ -16,7 +17,7 @@ enum {
 };
 
 /* A file or a function, on its way to its place. */
-struct entry {
+struct id_entry {
     char *id;
     const char *name; /* these two order those with one id */
     const char *path;
@@ -28,19 +29,16 @@ struct ordering {
     uint32_t *new_index; /* by old index */
 };
 
-/* Its strings are the original's, and so are the arrays that baseline_free leaves. */
 struct baseline {
     struct profile view;
     struct ordering files;
     struct ordering functions;
-    struct profile_flight worst;
-    struct profile_flight typical;
 };
 
 static int by_id(const void *first, const void *second)
 {
-    const struct entry *a = first;
-    const struct entry *b = second;
+    const struct id_entry *a = first;
+    const struct id_entry *b = second;
     int order = strcmp(a->id, b->id);
     order = order ? order : strcmp(a->name, b->name);
     order = order ? order : strcmp(a->path, b->path);
@@ -62,7 +60,7 @@ static char *tidy_id(char *id)
 }
 
 /* Frees the entries, of which an id is NULL if memory ran out. */
-static bool put_in_order(struct ordering *ordering, struct entry *entries, size_t count)
+static bool put_in_order(struct ordering *ordering, struct id_entry *entries, size_t count)
 {
     ordering->ids = array_new(count + 1, sizeof *ordering->ids);
     ordering->new_index = array_new(count, sizeof *ordering->new_index);
@@ -87,36 +85,31 @@ static bool put_in_order(struct ordering *ordering, struct entry *entries, size_
 static bool order_files(struct baseline *baseline, const struct profile *profile)
 {
     size_t count = profile->file_count;
-    struct entry *entries = array_new(count, sizeof *entries);
-    baseline->view.files = array_new(count, sizeof *profile->files);
-    if (!entries || !baseline->view.files) {
-        free(entries);
+    struct id_entry *entries = array_new(count, sizeof *entries);
+    if (!entries)
         return false;
-    }
     for (uint32_t i = 0; i < count; i++) {
         const char *path = profile->files[i].path;
-        entries[i] = (struct entry){tidy_id(strdup(text_base_name(path))), path, "", i};
+        entries[i] = (struct id_entry){tidy_id(strdup(text_base_name(path))), path, "", i};
     }
     if (!put_in_order(&baseline->files, entries, count))
         return false;
     for (size_t i = 0; i < count; i++)
-        baseline->view.files[baseline->files.new_index[i]].path = profile->files[i].path;
+        baseline->view.files[baseline->files.new_index[i]] =
+            (struct profile_file){.path = profile->files[i].path};
     return true;
 }
 
 static bool order_functions(struct baseline *baseline, const struct profile *profile)
 {
     size_t count = profile->function_count;
-    struct entry *entries = array_new(count, sizeof *entries);
-    baseline->view.functions = array_new(count, sizeof *profile->functions);
-    if (!entries || !baseline->view.functions) {
-        free(entries);
+    struct id_entry *entries = array_new(count, sizeof *entries);
+    if (!entries)
         return false;
-    }
     for (uint32_t i = 0; i < count; i++) {
         const struct profile_function *function = &profile->functions[i];
-        entries[i] = (struct entry){tidy_id(names_shorten(function->name)), function->name,
-                                    profile_path(profile, function->file, ""), i};
+        entries[i] = (struct id_entry){tidy_id(names_shorten(function->name)), function->name,
+                                       profile_path(profile, function->file, ""), i};
     }
     struct polled *polled =
         put_in_order(&baseline->functions, entries, count) ? polls_find(profile) : NULL;
@@ -145,44 +138,38 @@ static int folds_in_order(const void *first, const void *second)
     return ARRAY_ORDER(map_pair(a->context, a->function), map_pair(b->context, b->function));
 }
 
-static bool copy_the_rest(struct baseline *baseline, const struct profile *profile)
+static void drop_flights_timeline(struct profile_flight *flight)
 {
-    struct profile *view = &baseline->view;
-    view->cores = array_copy(profile->cores, view->core_count, sizeof *view->cores);
-    view->contexts = array_copy(profile->contexts, view->context_count, sizeof *view->contexts);
-    view->folds = array_copy(profile->folds, view->fold_count, sizeof *view->folds);
-    view->masked = array_copy(profile->masked, view->masked_count, sizeof *view->masked);
-    if (!view->cores || !view->contexts || !view->folds || !view->masked)
-        return false;
+    flight->frame.start = flight->lead_in = 0;
+    flight->timeline = (struct profile_timeline){.resolution = 1};
+}
+
+static void drop_what_moves(struct profile *view)
+{
+    view->location_count = view->site_count = 0;
+    view->stop.address = words_stop_is_bad(view->stop.reason) ? view->stop.address : 0;
     for (size_t i = 0; i < view->core_count; i++)
         view->cores[i].timeline = (struct profile_timeline){.resolution = 1};
+    for (size_t i = 0; i < view->masked_count; i++)
+        view->masked[i].start = 0;
+
+    /* A diff explains slower frames from the worst and the typical one. */
+    struct profile_frames *frames = &view->frames;
+    frames->listed_count = 0;
+    while (frames->worst_count > 1)
+        free(frames->worst[--frames->worst_count].shares);
+    if (frames->worst_count)
+        drop_flights_timeline(frames->worst);
+    if (frames->typical)
+        drop_flights_timeline(frames->typical);
+}
+
+static void order_folds(struct baseline *baseline)
+{
+    struct profile *view = &baseline->view;
     for (size_t i = 0; i < view->fold_count; i++)
         view->folds[i].function = baseline->functions.new_index[view->folds[i].function];
     qsort(view->folds, view->fold_count, sizeof *view->folds, folds_in_order);
-    for (size_t i = 0; i < view->masked_count; i++)
-        view->masked[i].start = 0;
-    return true;
-}
-
-/* A diff explains slower frames from these two. */
-static bool copy_flight(struct profile_flight *copy, const struct profile_flight *flight)
-{
-    *copy = *flight;
-    copy->frame.start = copy->lead_in = 0;
-    copy->timeline = (struct profile_timeline){.resolution = 1};
-    copy->shares = array_copy(flight->shares, flight->share_count, sizeof *flight->shares);
-    return copy->shares != NULL;
-}
-
-static bool copy_flights(struct baseline *baseline, const struct profile_frames *frames)
-{
-    struct profile_frames *kept = &baseline->view.frames;
-    kept->listed_count = 0;
-    kept->worst = &baseline->worst;
-    kept->worst_count = frames->worst_count ? 1 : 0;
-    kept->typical = frames->typical ? &baseline->typical : NULL;
-    return (!frames->worst_count || copy_flight(kept->worst, frames->worst)) &&
-           (!frames->typical || copy_flight(kept->typical, frames->typical));
 }
 
 /* Siblings differ, so no two nodes merge, and each has the same index in the tree as before. */
@@ -200,51 +187,35 @@ static bool order_nodes(struct baseline *baseline, const struct profile *profile
             return false;
         }
         tree_add(&tree, i, node);
+        tree.nodes[i].others = node->others;
     }
     uint32_t *new_index = tree_finish(&tree, &baseline->view);
     if (!new_index)
         return false;
     tree_redirect(&baseline->view, new_index);
     free(new_index);
+    order_folds(baseline);
     return true;
 }
 
-static void baseline_free(struct baseline *baseline)
+static void ordering_free(struct ordering *ordering)
 {
-    free(baseline->view.files);
-    free(baseline->view.functions);
-    free(baseline->view.cores);
-    free(baseline->view.contexts);
-    free(baseline->view.folds);
-    free(baseline->view.masked);
-    free(baseline->view.nodes);
-    free(baseline->worst.shares);
-    free(baseline->typical.shares);
-    names_free(baseline->files.ids);
-    names_free(baseline->functions.ids);
-    free(baseline->files.new_index);
-    free(baseline->functions.new_index);
+    names_free(ordering->ids);
+    free(ordering->new_index);
 }
 
 bool profile_write_baseline(const struct profile *profile, FILE *out, struct error *error)
 {
-    struct baseline baseline = {.view = *profile};
-    struct profile *view = &baseline.view;
-    view->files = NULL;
-    view->functions = NULL;
-    view->cores = NULL;
-    view->contexts = NULL;
-    view->folds = NULL;
-    view->masked = NULL;
-    view->nodes = NULL;
-    view->location_count = view->site_count = 0;
-    view->stop.address = words_stop_is_bad(view->stop.reason) ? view->stop.address : 0;
-
-    bool fine = order_files(&baseline, profile) && order_functions(&baseline, profile) &&
-                copy_the_rest(&baseline, profile) && copy_flights(&baseline, &profile->frames) &&
-                order_nodes(&baseline, profile);
+    struct baseline baseline = {0};
+    bool fine = profile_view(&baseline.view, profile, NULL, error);
+    if (fine)
+        drop_what_moves(&baseline.view);
+    fine = fine && order_files(&baseline, profile) && order_functions(&baseline, profile) &&
+           order_nodes(&baseline, profile);
     struct profile_ids ids = {baseline.functions.ids, baseline.files.ids};
-    fine = fine ? profile_encode(view, &ids, out, error) : error_no_memory(error);
-    baseline_free(&baseline);
+    fine = fine ? profile_encode(&baseline.view, &ids, out, error) : error_no_memory(error);
+    profile_view_free(&baseline.view);
+    ordering_free(&baseline.files);
+    ordering_free(&baseline.functions);
     return fine;
 }

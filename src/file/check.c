@@ -4,8 +4,10 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/bounds.h"
 #include "base/text.h"
 #include "file/file.h"
+#include "profile/view.h"
 #include "query/totals.h"
 
 /* Leaves room to add and subtract figures of several profiles. */
@@ -14,7 +16,7 @@
 struct checker {
     const struct profile *profile;
     struct totals totals;
-    uint64_t *scratch; /* with room for each function, context or core */
+    uint64_t *scratch; /* with room for each function, each core, or each context twice */
     size_t scratch_count;
     struct error *error;
 };
@@ -35,6 +37,20 @@ static bool add(uint64_t *sum, uint64_t value)
     bool fits = value <= MOST_IN_A_SUM && *sum + value <= MOST_IN_A_SUM;
     *sum = fits ? *sum + value : MOST_IN_A_SUM + 1;
     return fits;
+}
+
+/* The same for a figure, by the metric's rule. */
+static bool combine(const struct checker *checker, uint64_t *sum, uint64_t value)
+{
+    if (checker->profile->metric.combine == METRIC_SUM)
+        return add(sum, value);
+    *sum = most_of(*sum, value);
+    return value <= MOST_IN_A_SUM;
+}
+
+static bool may_be_idle(const struct checker *checker, uint64_t idle, uint64_t whole)
+{
+    return idle <= (checker->profile->metric.combine == METRIC_SUM ? whole : 0);
 }
 
 static uint64_t *zeroed_scratch(const struct checker *checker)
@@ -88,9 +104,9 @@ static bool check_nodes(const struct checker *checker)
         } else if (node->function >= profile->function_count) {
             return broken(checker, "node", i, "names a function that is not there");
         }
-        if (node->idle > node->self)
+        if (!may_be_idle(checker, node->idle, node->self))
             return broken(checker, "node", i, "has more idle than self");
-        if (!add(&self, node->self) || !add(&calls, node->calls))
+        if (!combine(checker, &self, node->self) || !add(&calls, node->calls))
             return broken(checker, "node", i, "takes the run past the limit of 2^60");
     }
     return roots == profile->context_count || broken(checker, "context", roots, "has no root");
@@ -99,24 +115,26 @@ static bool check_nodes(const struct checker *checker)
 static bool check_folds(const struct checker *checker)
 {
     const struct profile *profile = checker->profile;
-    uint64_t *unexplained = zeroed_scratch(checker);
+    uint64_t *in_nodes = zeroed_scratch(checker);
+    uint64_t *in_folds = in_nodes + profile->context_count;
     for (size_t i = 0; i < profile->node_count; i++) {
         const struct profile_node *node = &profile->nodes[i];
         if (node->self && profile->functions[node->function].kind == PROFILE_FUNCTION_FOLD)
-            unexplained[node->context] += node->self;
+            combine(checker, &in_nodes[node->context], node->self);
     }
     uint64_t calls = 0;
     for (size_t i = 0; i < profile->fold_count; i++) {
         const struct profile_fold *fold = &profile->folds[i];
         if (fold->context >= profile->context_count || fold->function >= profile->function_count)
             return broken(checker, "fold", i, "names a context or a function that is not there");
-        if (fold->self > unexplained[fold->context] || fold->idle > fold->self ||
-            fold->total_idle > fold->total || !add(&calls, fold->calls))
+        combine(checker, &in_folds[fold->context], fold->self);
+        if (in_folds[fold->context] > in_nodes[fold->context] ||
+            !may_be_idle(checker, fold->idle, fold->self) ||
+            !may_be_idle(checker, fold->total_idle, fold->total) || !add(&calls, fold->calls))
             return broken(checker, "fold", i, "has figures that cannot be");
-        unexplained[fold->context] -= fold->self;
     }
     for (size_t i = 0; i < profile->context_count; i++) {
-        if (unexplained[i])
+        if (in_folds[i] != in_nodes[i])
             return broken(checker, "context", i, "has folds that do not sum to its folded paths");
     }
     return true;
@@ -151,7 +169,7 @@ static bool check_function_sums(const struct checker *checker)
             return broken(checker, "site", i, "is out of order");
         if (site->size > sizeof site->encoding)
             return broken(checker, "site", i, "is longer than any instruction");
-        add(&in_sites[site->function], site->count);
+        combine(checker, &in_sites[site->function], site->count);
     }
     for (size_t i = 0; i < profile->function_count; i++) {
         const struct function_total *sum = &checker->totals.functions[i];
@@ -177,6 +195,8 @@ static const char *timeline_fault(const struct profile *profile,
             return "has a timeline with a node that is not its core's";
         add(&sum, timeline->spans[i].weight);
     }
+    if (timeline->span_count && profile->metric.combine != METRIC_SUM)
+        return "has a timeline in a metric that does not add up";
     if (timeline->span_count && (sum != length || sum > MOST_IN_A_SUM))
         return "has a timeline that does not sum to its length";
     return timeline->span_count && !timeline->resolution ? "has a timeline with no resolution"
@@ -234,9 +254,9 @@ static bool check_flight(const struct checker *checker, const struct profile_fli
     uint64_t sum = 0;
     for (size_t i = 0; i < flight->share_count; i++) {
         const struct profile_share *share = &flight->shares[i];
-        if (share->node >= profile->node_count || share->idle > share->self ||
+        if (share->node >= profile->node_count || !may_be_idle(checker, share->idle, share->self) ||
             (share->self && profile->nodes[share->node].parent == PROFILE_NONE) ||
-            !add(&sum, share->self))
+            !combine(checker, &sum, share->self))
             fault = "has a share that cannot be";
     }
     if (!none_or_below(flight->context, profile->context_count))
@@ -255,7 +275,7 @@ static bool check_frames(const struct checker *checker)
         frames->listed_count > frames->count || frames->late > frames->count)
         return error_set(checker->error, "the frames have a core or a count that cannot be");
     for (size_t i = 0; i < frames->listed_count; i++) {
-        if (frames->listed[i].idle > frames->listed[i].instructions)
+        if (!may_be_idle(checker, frames->listed[i].idle, frames->listed[i].instructions))
             return broken(checker, "listed frame", i, "has more idle than instructions");
     }
     for (size_t i = 0; i < frames->worst_count; i++) {
@@ -273,10 +293,11 @@ static bool check_sums(struct checker *checker)
            check_context_names(checker) && check_frames(checker);
 }
 
-bool profile_check(const struct profile *profile, struct error *error)
+static bool check_first_metric(const struct profile *profile, struct error *error)
 {
     struct checker checker = {.profile = profile, .error = error};
-    checker.scratch_count = profile->function_count + profile->context_count + profile->core_count;
+    checker.scratch_count =
+        profile->function_count + 2 * profile->context_count + profile->core_count;
     checker.scratch = array_new(checker.scratch_count, sizeof *checker.scratch);
     if (!checker.scratch)
         return error_no_memory(error);
@@ -284,5 +305,37 @@ bool profile_check(const struct profile *profile, struct error *error)
                 check_sums(&checker);
     totals_free(&checker.totals);
     free(checker.scratch);
+    return fine;
+}
+
+bool profile_check_metrics(const struct profile *profile, struct error *error)
+{
+    const struct others *others = &profile->others;
+    if (others->count > METRIC_MOST_OTHERS)
+        return error_set(error, "there are more than %d metrics", METRIC_MOST_OTHERS + 1);
+    for (size_t i = 0; i < others->count; i++) {
+        for (size_t k = 0; k <= i; k++) {
+            const struct metric *earlier = k ? &others->metrics[k - 1] : &profile->metric;
+            if (strcmp(earlier->name, others->metrics[i].name) == 0)
+                return error_set(error, "two metrics are named \"%s\"", earlier->name);
+        }
+    }
+    return true;
+}
+
+static bool check_other_metric(const struct profile *profile, const char *name, struct error *error)
+{
+    struct profile view;
+    struct error cause;
+    bool fine = profile_view(&view, profile, name, &cause) && check_first_metric(&view, &cause);
+    profile_view_free(&view);
+    return fine || error_set(error, "in the metric %s, %s", name, cause.message);
+}
+
+bool profile_check(const struct profile *profile, struct error *error)
+{
+    bool fine = profile_check_metrics(profile, error) && check_first_metric(profile, error);
+    for (size_t i = 0; fine && i < profile->others.count; i++)
+        fine = check_other_metric(profile, profile->others.metrics[i].name, error);
     return fine;
 }

@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "base/map.h"
+#include "file/file.h"
 #include "file/rows.h"
 #include "file/schema.h"
 
@@ -82,8 +83,8 @@ static bool add_rows(struct decoder *decoder, struct profile_context *context,
         for (; depth >= row->depth; depth--)
             parent = profile->nodes[parent].parent;
         struct profile_node *node = &profile->nodes[profile->node_count++];
-        *node =
-            (struct profile_node){parent, row->function, index, row->self, row->idle, row->calls};
+        *node = (struct profile_node){parent,    row->function, index,     row->others,
+                                      row->self, row->idle,     row->calls};
         if (by_id && !find_id(decoder, &decoder->functions, row->id, &node->function))
             return false;
     }
@@ -93,11 +94,12 @@ static bool add_rows(struct decoder *decoder, struct profile_context *context,
 static bool decode_tree(struct decoder *decoder, const json_t *value,
                         struct profile_context *context)
 {
-    bool by_id = rows_fit(value, &schema_baseline_tree);
+    struct others *others = &decoder->profile->others;
+    bool by_id = rows_fit(value, &schema_baseline_tree, others);
     void *rows = NULL;
     size_t count = 0;
-    bool fine = !value || rows_read(value, by_id ? &schema_baseline_tree : &schema_tree, &rows,
-                                    &count, decoder->error);
+    bool fine = !value || rows_read(value, by_id ? &schema_baseline_tree : &schema_tree, others,
+                                    &rows, &count, decoder->error);
     fine = fine && add_rows(decoder, context, rows, count, by_id);
     for (size_t i = 0; i < count; i++)
         free(((struct schema_row *)rows)[i].id);
@@ -181,12 +183,45 @@ static bool decode_text(struct decoder *decoder, const struct field *field, cons
     return *text || error_no_memory(decoder->error);
 }
 
+static bool decode_word(struct decoder *decoder, const struct field *field, const json_t *value,
+                        char *member)
+{
+    const char *word = json_string_value(value);
+    size_t length = word ? strspn(word, "abcdefghijklmnopqrstuvwxyz0123456789_") : 0;
+    if (!length || word[length] || length >= field->size)
+        return error_set(decoder->error,
+                         "\"%s\" is not a word of up to %zu small letters, digits and '_'",
+                         field->key, field->size - 1);
+    memcpy(member, word, length + 1);
+    return true;
+}
+
+static bool decode_others(struct decoder *decoder, const struct field *field, const json_t *object,
+                          void *member)
+{
+    struct others *others = &decoder->profile->others;
+    for (size_t metric = 0; metric < others->count; metric++) {
+        for (enum other_figure figure = 0; figure < (enum other_figure)field->width; figure++) {
+            struct schema_key key =
+                schema_other_key(&others->metrics[metric], field->choices[figure]);
+            const json_t *value = json_object_get(object, key.text);
+            uint64_t number = 0;
+            if (value &&
+                !decode_number(decoder, &(struct field){.key = key.text, .size = sizeof number},
+                               value, &number))
+                return false;
+            others_set(others, member, field->width, figure, metric, number);
+        }
+    }
+    return true;
+}
+
 static bool decode_table(struct decoder *decoder, const struct field *field, const json_t *value,
                          void *record)
 {
     void *rows;
     size_t count;
-    bool fine = rows_read(value, field, &rows, &count, decoder->error);
+    bool fine = rows_read(value, field, &decoder->profile->others, &rows, &count, decoder->error);
     schema_set_pointer(field, record, rows);
     schema_set_count(field, record, count);
     return fine;
@@ -257,6 +292,10 @@ static bool decode_field(struct decoder *decoder, const struct field *field, con
         return !value || decode_choice(decoder, field, value, record);
     case FIELD_TEXT:
         return !value || decode_text(decoder, field, value, member);
+    case FIELD_WORD:
+        return decode_word(decoder, field, value, member);
+    case FIELD_OTHERS:
+        return decode_others(decoder, field, value, member);
     case FIELD_RECORD:
         return !value || decode_object(decoder, field, value, member);
     case FIELD_POINTER:
@@ -279,7 +318,8 @@ static bool decode_record(struct decoder *decoder, const struct field *fields, c
                           void *record)
 {
     for (const struct field *field = fields; field->key; field++) {
-        const json_t *value = json_object_get(object, field->key);
+        const json_t *value =
+            field->type == FIELD_OTHERS ? object : json_object_get(object, field->key);
         value = json_is_null(value) ? NULL : value;
         if (!value && field->required)
             return error_set(decoder->error, "\"%s\" is missing", field->key);
@@ -298,7 +338,10 @@ bool profile_decode(struct profile *profile, const json_t *root, struct error *e
         .files = {json_object_get(root, "files"), "path", NULL},
         .functions = {json_object_get(root, "functions"), "name", NULL},
     };
-    bool fine = decode_record(&decoder, schema_profile, root, profile);
+    bool fine = decode_record(&decoder, schema_metrics, root, profile) &&
+                profile_check_metrics(profile, error) &&
+                decode_record(&decoder, schema_profile, root, profile) &&
+                (!profile->others.failed || error_no_memory(error));
     json_decref(decoder.files.by_id);
     json_decref(decoder.functions.by_id);
     map_free(&decoder.children);

@@ -69,13 +69,28 @@ static void end_group(struct encoder *encoder, const struct group *group)
     spool_text(&encoder->spool, group->closing);
 }
 
+/* The figures of an OTHERS field are numbered through one metric, then the next. */
+static uint64_t figure_at(const struct others *others, const struct field *field,
+                          const void *record, size_t number)
+{
+    return others_get(others, (others_handle)schema_get(field, record), number % field->width,
+                      number / field->width);
+}
+
 /* `previous` is NULL for the first row. */
-static void put_row(struct spool *spool, const struct field *columns, const void *record,
-                    const void *previous)
+static void put_row(struct spool *spool, const struct others *others, const struct field *columns,
+                    const void *record, const void *previous)
 {
     for (const struct field *column = columns; column->key; column++) {
         if (column->type == FIELD_TEXT && !schema_get_pointer(column, record))
             return;
+        if (column->type == FIELD_OTHERS) {
+            for (size_t i = 0; i < others->count * column->width; i++) {
+                spool_text(spool, " ");
+                spool_number(spool, figure_at(others, column, record, i));
+            }
+            continue;
+        }
         if (column != columns)
             spool_text(spool, " ");
         if (column->type == FIELD_TEXT) {
@@ -99,7 +114,7 @@ static void put_table(struct encoder *encoder, const struct field *table, const 
     encoder->most_rows = most_of(encoder->most_rows, count);
     struct group object = begin_group(encoder, false, true);
     begin_member(encoder, &object, "columns");
-    spool_string(spool, schema_columns(table).text);
+    spool_string(spool, schema_columns(table, &encoder->profile->others).text);
     begin_member(encoder, &object, "rows");
 
     size_t rows_in_a_string = encoder->ids || schema_text_column(table) ? 1 : ROWS_IN_A_STRING;
@@ -111,7 +126,8 @@ static void put_table(struct encoder *encoder, const struct field *table, const 
             const char *record = records + i * table->size;
             if (i > first)
                 spool_text(spool, ",");
-            put_row(spool, table->fields, record, i ? record - table->size : NULL);
+            put_row(spool, &encoder->profile->others, table->fields, record,
+                    i ? record - table->size : NULL);
         }
         spool_text(spool, "\"");
     }
@@ -141,6 +157,7 @@ static void put_tree(struct encoder *encoder, const struct profile_context *cont
         const struct profile_node *node = &profile->nodes[first + i];
         rows[i] = (struct schema_row){
             .depth = node->parent < first ? 1 : rows[node->parent - first].depth + 1,
+            .others = node->others,
             .self = node->self,
             .idle = node->idle,
             .calls = node->calls,
@@ -237,6 +254,10 @@ static enum extent extent_of_field(const struct encoder *encoder, const struct f
     case FIELD_FLAG:
     case FIELD_CHOICE:
         return field->required || schema_get(field, record) ? ONE_LINE : LEFT_OUT;
+    case FIELD_WORD:
+        return ONE_LINE;
+    case FIELD_OTHERS:
+        return encoder->profile->others.count && schema_get(field, record) ? ONE_LINE : LEFT_OUT;
     case FIELD_TEXT:
         return schema_get_pointer(field, record) ? ONE_LINE : LEFT_OUT;
     case FIELD_RECORD:
@@ -266,11 +287,29 @@ static enum extent extent_of_field(const struct encoder *encoder, const struct f
 
 static void put_field(struct encoder *encoder, const struct field *field, const void *record);
 
+static void put_others(struct encoder *encoder, struct group *object, const struct field *field,
+                       const void *record)
+{
+    const struct others *others = &encoder->profile->others;
+    for (size_t i = 0; i < others->count * field->width; i++) {
+        uint64_t value = figure_at(others, field, record, i);
+        if (!value)
+            continue;
+        begin_member(
+            encoder, object,
+            schema_other_key(&others->metrics[i / field->width], field->choices[i % field->width])
+                .text);
+        spool_number(&encoder->spool, least_of(value, INT64_MAX));
+    }
+}
+
 static void put_members(struct encoder *encoder, struct group *object, const struct field *fields,
                         const void *record)
 {
     for (const struct field *field = fields; field->key; field++) {
-        if (extent_of_field(encoder, field, record) != LEFT_OUT) {
+        if (field->type == FIELD_OTHERS) {
+            put_others(encoder, object, field, record);
+        } else if (extent_of_field(encoder, field, record) != LEFT_OUT) {
             begin_member(encoder, object, field->key);
             put_field(encoder, field, record);
         }
@@ -336,6 +375,9 @@ static void put_field(struct encoder *encoder, const struct field *field, const 
     case FIELD_TEXT:
         spool_string(spool, schema_get_pointer(field, record));
         break;
+    case FIELD_WORD:
+        spool_string(spool, (const char *)record + field->offset);
+        break;
     case FIELD_RECORD:
         put_record(encoder, field->fields, (const char *)record + field->offset, NULL);
         break;
@@ -379,6 +421,7 @@ bool profile_encode(const struct profile *profile, const struct profile_ids *ids
     spool_string(&encoder.spool, SCHEMA_FORMAT);
     begin_member(&encoder, &root, "version");
     spool_number(&encoder.spool, SCHEMA_VERSION);
+    put_members(&encoder, &root, schema_metrics, profile);
     put_members(&encoder, &root, schema_profile, profile);
     end_group(&encoder, &root);
     spool_text(&encoder.spool, "\n");

@@ -88,6 +88,22 @@ static bool check_heading(const json_t *root, struct error *cause)
                      version, SCHEMA_VERSION);
 }
 
+/* Version 1 had one metric, which "unit" named. Nothing else differs. */
+static bool upgrade_version_1(json_t *root, struct error *cause)
+{
+    if (json_integer_value(json_object_get(root, "version")) != 1)
+        return true;
+    const char *unit = json_string_value(json_object_get(root, "unit"));
+    const struct metric *metric =
+        unit && strcmp(unit, metric_wall.unit) == 0 ? &metric_wall : &metric_instructions;
+    if (!unit || strcmp(unit, metric->unit) != 0)
+        return error_set(cause, "\"unit\" is neither \"instructions\" nor \"microseconds\"");
+    json_t *described =
+        json_pack("{s:s,s:s,s:s,s:b,s:b}", "name", metric->name, "unit", unit, "combine", "sum",
+                  "paths_only", metric->paths_only, "sampled", metric->sampled);
+    return json_object_set_new(root, "metric", described) == 0 || error_no_memory(cause);
+}
+
 bool profile_parse(struct profile *profile, const char *data, size_t size, const char *path,
                    struct error *error)
 {
@@ -98,7 +114,7 @@ bool profile_parse(struct profile *profile, const char *data, size_t size, const
         json_decref(root);
         return error_set(error, "%s: %s", path, cause.message);
     }
-    bool decoded = profile_decode(profile, root, &cause);
+    bool decoded = upgrade_version_1(root, &cause) && profile_decode(profile, root, &cause);
     json_decref(root);
     if (decoded && profile_check(profile, &cause))
         return true;

@@ -18,6 +18,9 @@ bool profile_parse(struct profile *profile, const char *data, size_t size, const
 /* Checks the rules of profile.h. The error names the first that is broken. */
 bool profile_check(const struct profile *profile, struct error *error);
 
+/* The part of that which concerns the list of metrics. */
+bool profile_check_metrics(const struct profile *profile, struct error *error);
+
 /* Fails for a profile that profile_read would refuse, perhaps after writing it to `out`. */
 bool profile_write(const struct profile *profile, FILE *out, struct error *error);
 

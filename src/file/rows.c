@@ -5,10 +5,10 @@
 #include "base/array.h"
 #include "file/limits.h"
 
-bool rows_fit(const json_t *value, const struct field *table)
+bool rows_fit(const json_t *value, const struct field *table, const struct others *others)
 {
     const char *columns = json_string_value(json_object_get(value, "columns"));
-    return columns && strcmp(columns, schema_columns(table).text) == 0;
+    return columns && strcmp(columns, schema_columns(table, others).text) == 0;
 }
 
 static size_t count_rows(const json_t *strings, const struct field *table)
@@ -23,10 +23,8 @@ static size_t count_rows(const json_t *strings, const struct field *table)
 }
 
 /* Gives the end of the number, or NULL. strtoull would take signs and spaces, and is slower. */
-static const char *read_number(const char *at, const struct field *column, void *record)
+static const char *read_digits(const char *at, uint64_t *number)
 {
-    if (*at == '-' && column->type == FIELD_INDEX)
-        return schema_set(column, record, PROFILE_NONE) ? at + 1 : NULL;
     const char *start = at;
     uint64_t value = 0;
     for (; *at >= '0' && *at <= '9'; at++) {
@@ -34,28 +32,53 @@ static const char *read_number(const char *at, const struct field *column, void 
             return NULL;
         value = value * 10 + (uint64_t)(*at - '0');
     }
-    return at > start && schema_set(column, record, value) ? at : NULL;
+    *number = value;
+    return at > start ? at : NULL;
 }
 
-/* Gives the end of the row's numbers, or NULL. */
-static const char *read_numbers(const char *at, const struct field *columns, void *record)
+static const char *read_number(const char *at, const struct field *column, void *record)
 {
-    for (const struct field *column = columns; at && column->key && column->type != FIELD_TEXT;
-         column++) {
-        if (column != columns && *at++ != ' ')
-            return NULL;
-        at = read_number(at, column, record);
+    uint64_t value = PROFILE_NONE;
+    at = *at == '-' && column->type == FIELD_INDEX ? at + 1 : read_digits(at, &value);
+    return at && schema_set(column, record, value) ? at : NULL;
+}
+
+static const char *read_others(const char *at, const struct field *column, struct others *others,
+                               char *record)
+{
+    for (size_t metric = 0; metric < others->count; metric++) {
+        for (enum other_figure figure = 0; figure < (enum other_figure)column->width; figure++) {
+            uint64_t value;
+            if (*at != ' ' || !(at = read_digits(at + 1, &value)))
+                return NULL;
+            others_set(others, (others_handle *)(record + column->offset), column->width, figure,
+                       metric, value);
+        }
     }
     return at;
 }
 
-static bool read_string(const char *at, const struct field *table, char *records, size_t *count,
-                        struct error *error)
+/* Gives the end of the row's numbers, or NULL. */
+static const char *read_numbers(const char *at, const struct field *columns, struct others *others,
+                                void *record)
+{
+    for (const struct field *column = columns; at && column->key && column->type != FIELD_TEXT;
+         column++) {
+        if (column->type == FIELD_OTHERS)
+            at = read_others(at, column, others, record);
+        else
+            at = column == columns || *at++ == ' ' ? read_number(at, column, record) : NULL;
+    }
+    return at;
+}
+
+static bool read_string(const char *at, const struct field *table, struct others *others,
+                        char *records, size_t *count, struct error *error)
 {
     const struct field *text = schema_text_column(table);
     while (at) {
         char *record = records + *count * table->size;
-        at = read_numbers(at, table->fields, record);
+        at = read_numbers(at, table->fields, others, record);
         if (!at || (*at && *at != (text ? ' ' : ',')))
             break;
         ++*count;
@@ -67,7 +90,7 @@ static bool read_string(const char *at, const struct field *table, char *records
         }
     }
     return error_set(error, "row %zu of \"%s\" is not \"%s\"", *count, table->key,
-                     schema_columns(table).text);
+                     schema_columns(table, others).text);
 }
 
 static void sum_steps(const struct field *table, char *records, size_t count)
@@ -81,15 +104,15 @@ static void sum_steps(const struct field *table, char *records, size_t count)
     }
 }
 
-bool rows_read(const json_t *value, const struct field *table, void **records, size_t *count,
-               struct error *error)
+bool rows_read(const json_t *value, const struct field *table, struct others *others,
+               void **records, size_t *count, struct error *error)
 {
     *records = NULL;
     *count = 0;
     const json_t *strings = json_object_get(value, "rows");
-    if (!rows_fit(value, table) || !json_is_array(strings))
+    if (!rows_fit(value, table, others) || !json_is_array(strings))
         return error_set(error, "\"%s\" is not a table with the columns \"%s\"", table->key,
-                         schema_columns(table).text);
+                         schema_columns(table, others).text);
     size_t expected = count_rows(strings, table);
     if (expected > MOST_ROWS)
         return error_set(error, "\"%s\" is past the limit of %d rows", table->key, MOST_ROWS);
@@ -98,7 +121,7 @@ bool rows_read(const json_t *value, const struct field *table, void **records, s
         return error_no_memory(error);
     for (size_t i = 0; i < json_array_size(strings); i++) {
         const char *text = json_string_value(json_array_get(strings, i));
-        if (!read_string(text, table, *records, count, error))
+        if (!read_string(text, table, others, *records, count, error))
             return false;
     }
     sum_steps(table, *records, *count);

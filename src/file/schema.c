@@ -15,6 +15,36 @@
     .size = sizeof *MEMBER(owner, member), .fields = (layout)
 #define ARRAY(owner, member, count, kind, layout)                                                  \
     POINTER(owner, member, kind, layout), .count_offset = offsetof(struct owner, count)
+#define OTHERS(owner, names, count)                                                                \
+    PLAIN(owner, others, OTHERS), .choices = (names), .width = FIGURES_##count
+
+/* In the order of enum other_figure. */
+static const char *const of_paths[] = {"self", "idle", "total", "total_idle"};
+static const char *const of_stretches[] = {"length", "idle"};
+static const char *const of_sites[] = {"count"};
+static const char *const of_contexts[] = {"longest"};
+static const char *const of_spreads[] = {"sum",    "least",         "most",
+                                         "median", "percentile_99", "slowest_mean"};
+
+static const struct field metric[] = {
+    {PLAIN(metric, name, WORD), .required = true},
+    {PLAIN(metric, unit, WORD), .required = true},
+    {CHOICE(metric, combine, words_metric_rules), .required = true},
+    {PLAIN(metric, paths_only, FLAG)},
+    {PLAIN(metric, sampled, FLAG)},
+    {0},
+};
+
+const struct field schema_metrics[] = {
+    {RECORD(profile, metric, metric), .required = true},
+    {.key = "other_metrics",
+     .type = FIELD_LIST,
+     .offset = offsetof(struct profile, others.metrics),
+     .size = sizeof(struct metric),
+     .count_offset = offsetof(struct profile, others.count),
+     .fields = metric},
+    {0},
+};
 
 static const struct field stop[] = {
     {CHOICE(profile_stop, reason, words_stop_reasons), .required = true},
@@ -38,9 +68,13 @@ static const struct field file[] = {
 };
 
 static const struct field cost[] = {
-    {PLAIN(profile_call_cost, calls, NUMBER)},   {PLAIN(profile_call_cost, sum, NUMBER)},
-    {PLAIN(profile_call_cost, least, NUMBER)},   {PLAIN(profile_call_cost, most, NUMBER)},
-    {PLAIN(profile_call_cost, most_at, NUMBER)}, {0},
+    {PLAIN(profile_call_cost, calls, NUMBER)},
+    {PLAIN(profile_call_cost, sum, NUMBER)},
+    {PLAIN(profile_call_cost, least, NUMBER)},
+    {PLAIN(profile_call_cost, most, NUMBER)},
+    {PLAIN(profile_call_cost, most_at, NUMBER)},
+    {OTHERS(profile_call_cost, of_spreads, COST)},
+    {0},
 };
 
 static const struct field function[] = {
@@ -80,15 +114,23 @@ static const struct field core[] = {
 };
 
 static const struct field row[] = {
-    {PLAIN(schema_row, depth, NUMBER)},   {PLAIN(schema_row, self, NUMBER)},
-    {PLAIN(schema_row, idle, NUMBER)},    {PLAIN(schema_row, calls, NUMBER)},
-    {PLAIN(schema_row, function, INDEX)}, {0},
+    {PLAIN(schema_row, depth, NUMBER)},
+    {PLAIN(schema_row, self, NUMBER)},
+    {PLAIN(schema_row, idle, NUMBER)},
+    {PLAIN(schema_row, calls, NUMBER)},
+    {PLAIN(schema_row, function, INDEX)},
+    {OTHERS(schema_row, of_paths, PATH)},
+    {0},
 };
 
 static const struct field baseline_row[] = {
-    {PLAIN(schema_row, depth, NUMBER)}, {PLAIN(schema_row, self, NUMBER)},
-    {PLAIN(schema_row, idle, NUMBER)},  {PLAIN(schema_row, calls, NUMBER)},
-    {PLAIN(schema_row, id, TEXT)},      {0},
+    {PLAIN(schema_row, depth, NUMBER)},
+    {PLAIN(schema_row, self, NUMBER)},
+    {PLAIN(schema_row, idle, NUMBER)},
+    {PLAIN(schema_row, calls, NUMBER)},
+    {OTHERS(schema_row, of_paths, PATH)},
+    {PLAIN(schema_row, id, TEXT)},
+    {0},
 };
 
 const struct field schema_tree = {.key = "tree", .size = sizeof(struct schema_row), .fields = row};
@@ -101,6 +143,7 @@ static const struct field context[] = {
     {PLAIN(profile_context, core, NUMBER)},
     {PLAIN(profile_context, entries, NUMBER)},
     {PLAIN(profile_context, longest, NUMBER)},
+    {OTHERS(profile_context, of_contexts, SINGLE)},
     {.key = "tree", .type = FIELD_TREE},
     {PLAIN(profile_context, stack_bytes, NUMBER)},
     {PLAIN(profile_context, stack_node, NODE)},
@@ -108,18 +151,21 @@ static const struct field context[] = {
 };
 
 static const struct field fold[] = {
-    {PLAIN(profile_fold, context, INDEX)}, {PLAIN(profile_fold, function, FUNCTION)},
-    {PLAIN(profile_fold, self, NUMBER)},   {PLAIN(profile_fold, idle, NUMBER)},
-    {PLAIN(profile_fold, total, NUMBER)},  {PLAIN(profile_fold, total_idle, NUMBER)},
-    {PLAIN(profile_fold, calls, NUMBER)},  {0},
+    {PLAIN(profile_fold, context, INDEX)},
+    {PLAIN(profile_fold, function, FUNCTION)},
+    {PLAIN(profile_fold, self, NUMBER)},
+    {PLAIN(profile_fold, idle, NUMBER)},
+    {PLAIN(profile_fold, total, NUMBER)},
+    {PLAIN(profile_fold, total_idle, NUMBER)},
+    {PLAIN(profile_fold, calls, NUMBER)},
+    {OTHERS(profile_fold, of_paths, FOLD)},
+    {0},
 };
 
 static const struct field masked[] = {
-    {PLAIN(profile_masked, instructions, NUMBER)},
-    {PLAIN(profile_masked, times, NUMBER)},
-    {PLAIN(profile_masked, start, NUMBER)},
-    {PLAIN(profile_masked, node, NODE)},
-    {0},
+    {PLAIN(profile_masked, instructions, NUMBER)}, {OTHERS(profile_masked, of_stretches, SINGLE)},
+    {PLAIN(profile_masked, times, NUMBER)},        {PLAIN(profile_masked, start, NUMBER)},
+    {PLAIN(profile_masked, node, NODE)},           {0},
 };
 
 static const struct field doubt[] = {
@@ -138,39 +184,29 @@ static const struct field location[] = {
 };
 
 static const struct field site[] = {
-    {PLAIN(profile_site, function, INDEX)},
-    {PLAIN(profile_site, address, NUMBER)},
-    {PLAIN(profile_site, size, NUMBER)},
-    {PLAIN(profile_site, encoding, NUMBER)},
-    {PLAIN(profile_site, location, INDEX)},
-    {PLAIN(profile_site, count, NUMBER)},
-    {0},
+    {PLAIN(profile_site, function, INDEX)},   {PLAIN(profile_site, address, NUMBER)},
+    {PLAIN(profile_site, size, NUMBER)},      {PLAIN(profile_site, encoding, NUMBER)},
+    {PLAIN(profile_site, location, INDEX)},   {PLAIN(profile_site, count, NUMBER)},
+    {OTHERS(profile_site, of_sites, SINGLE)}, {0},
 };
 
 static const struct field frame[] = {
-    {PLAIN(profile_frame, start, NUMBER)},
-    {PLAIN(profile_frame, instructions, NUMBER)},
-    {PLAIN(profile_frame, idle, NUMBER)},
-    {PLAIN(profile_frame, ticks, NUMBER)},
-    {0},
+    {PLAIN(profile_frame, start, NUMBER)},       {PLAIN(profile_frame, instructions, NUMBER)},
+    {PLAIN(profile_frame, idle, NUMBER)},        {PLAIN(profile_frame, ticks, NUMBER)},
+    {OTHERS(profile_frame, of_stretches, PATH)}, {0},
 };
 
 static const struct field spread[] = {
-    {PLAIN(profile_spread, sum, NUMBER)},
-    {PLAIN(profile_spread, least, NUMBER)},
-    {PLAIN(profile_spread, median, NUMBER)},
-    {PLAIN(profile_spread, percentile_99, NUMBER)},
-    {PLAIN(profile_spread, slowest_mean, NUMBER)},
-    {PLAIN(profile_spread, most, NUMBER)},
-    {0},
+    {PLAIN(profile_spread, sum, NUMBER)},          {PLAIN(profile_spread, least, NUMBER)},
+    {PLAIN(profile_spread, median, NUMBER)},       {PLAIN(profile_spread, percentile_99, NUMBER)},
+    {PLAIN(profile_spread, slowest_mean, NUMBER)}, {PLAIN(profile_spread, most, NUMBER)},
+    {OTHERS(profile_spread, of_spreads, SPREAD)},  {0},
 };
 
 static const struct field share[] = {
-    {PLAIN(profile_share, node, STEP)},
-    {PLAIN(profile_share, self, NUMBER)},
-    {PLAIN(profile_share, idle, NUMBER)},
-    {PLAIN(profile_share, calls, NUMBER)},
-    {0},
+    {PLAIN(profile_share, node, STEP)},      {PLAIN(profile_share, self, NUMBER)},
+    {PLAIN(profile_share, idle, NUMBER)},    {PLAIN(profile_share, calls, NUMBER)},
+    {OTHERS(profile_share, of_paths, PATH)}, {0},
 };
 
 static const struct field flight[] = {
@@ -205,7 +241,6 @@ static const struct field frames[] = {
 
 /* A chain can be followed only once the trees are read, so those with one come after contexts. */
 const struct field schema_profile[] = {
-    {CHOICE(profile, unit, words_units), .required = true},
     {PLAIN(profile, window, TEXT)},
     {PLAIN(profile, window_closed, FLAG)},
     {PLAIN(profile, filter, TEXT)},
@@ -228,13 +263,25 @@ const struct field schema_profile[] = {
     {0},
 };
 
-struct schema_columns schema_columns(const struct field *table)
+struct schema_key schema_other_key(const struct metric *other, const char *figure)
+{
+    struct schema_key key;
+    stpcpy(stpcpy(stpcpy(key.text, other->name), "."), figure);
+    return key;
+}
+
+struct schema_columns schema_columns(const struct field *table, const struct others *others)
 {
     struct schema_columns columns = {0};
     char *end = columns.text;
     for (const struct field *column = table->fields; column->key; column++) {
-        end = stpcpy(stpcpy(end, column == table->fields ? "" : " "), column->key);
+        if (column->type != FIELD_OTHERS)
+            end = stpcpy(stpcpy(end, column == table->fields ? "" : " "), column->key);
         end = stpcpy(end, column->type == FIELD_STEP ? "_step" : "");
+        for (size_t i = 0; i < others->count * column->width; i++)
+            end = stpcpy(stpcpy(end, " "), schema_other_key(&others->metrics[i / column->width],
+                                                            column->choices[i % column->width])
+                                               .text);
     }
     return columns;
 }

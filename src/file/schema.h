@@ -7,7 +7,8 @@
 #define SCHEMA_FORMAT "emuprof"
 
 enum {
-    SCHEMA_VERSION = 1
+    SCHEMA_VERSION = 2,
+    SCHEMA_LONGEST_KEY = METRIC_LONGEST_WORD + sizeof ".percentile_99"
 };
 
 enum field_type {
@@ -17,6 +18,8 @@ enum field_type {
     FIELD_CHOICE,
     FIELD_TEXT,
     FIELD_TEXTS,
+    FIELD_WORD,     /* a metric's name or unit */
+    FIELD_OTHERS,   /* a number "METRIC.FIGURE" for each other metric and each of `choices` */
     FIELD_INDEX,    /* PROFILE_NONE if absent, as are the next three */
     FIELD_FILE,     /* an index, or in a baseline an id */
     FIELD_FUNCTION, /* an index, or in a baseline an id */
@@ -38,12 +41,14 @@ struct field {
     size_t count_offset;
     const struct field *fields;
     const char *const *choices;
-    bool required; /* the rest are left out when zero or empty */
+    enum other_figure_count width; /* how many of `choices` OTHERS has */
+    bool required;                 /* the rest are left out when zero or empty */
 };
 
 /* A node. Its parent is the last row before it that is one less deep. */
 struct schema_row {
     uint32_t depth;
+    others_handle others;
     uint64_t self;
     uint64_t idle;
     uint64_t calls;
@@ -51,15 +56,23 @@ struct schema_row {
     char *id; /* in place of `function` in a baseline */
 };
 
+/* The metrics come first, since they decide the columns of the rest. */
+extern const struct field schema_metrics[];
 extern const struct field schema_profile[];
 extern const struct field schema_tree;
 extern const struct field schema_baseline_tree;
 
 /* A table's column names, with spaces between. */
 struct schema_columns {
-    char text[80];
+    char text[80 + METRIC_MOST_OTHERS * FIGURES_PATH * SCHEMA_LONGEST_KEY];
 };
-struct schema_columns schema_columns(const struct field *table);
+struct schema_columns schema_columns(const struct field *table, const struct others *others);
+
+/* "cycles.self" */
+struct schema_key {
+    char text[SCHEMA_LONGEST_KEY];
+};
+struct schema_key schema_other_key(const struct metric *metric, const char *figure);
 
 /* The column that takes the rest of each row, or NULL. */
 const struct field *schema_text_column(const struct field *table);

@@ -38,13 +38,14 @@ void profile_free_flights(struct profile_flight *flights, size_t count)
     free(flights);
 }
 
-static void free_frames(struct profile_frames *frames)
+void profile_free_frames(struct profile_frames *frames)
 {
     free(frames->start_marker);
     free(frames->end_marker);
     free(frames->listed);
     profile_free_flights(frames->worst, frames->worst_count);
     profile_free_flights(frames->typical, frames->typical ? 1 : 0);
+    *frames = (struct profile_frames){0};
 }
 
 void profile_free(struct profile *profile)
@@ -72,7 +73,9 @@ void profile_free(struct profile *profile)
     for (size_t i = 0; i < profile->note_count; i++)
         free(profile->notes[i]);
 
-    free_frames(&profile->frames);
+    free(profile->others.metrics);
+    free(profile->others.values);
+    profile_free_frames(&profile->frames);
     free(profile->stop.detail);
     free(profile->stop.unreached);
     free(profile->window);

@@ -2,6 +2,9 @@
  * A finished profile: plain data, complete without the ELF. It owns every pointer in it, each
  * from malloc. Strings are valid UTF-8 and may hold any other character. A uint32_t that names a
  * function, node, context, core, image, file or location is an index, or PROFILE_NONE.
+ *
+ * Figures are in the first metric, usually instructions, even those named `instructions`.
+ * metrics.h explains the `others` beside them.
  */
 #ifndef EMUPROF_PROFILE_PROFILE_H
 #define EMUPROF_PROFILE_PROFILE_H
@@ -10,16 +13,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "profile/metrics.h"
+
 #define PROFILE_NONE UINT32_MAX
 
 /* The rule by which today's recorder tells idle from work. */
 #define PROFILE_IDLE_RULE 1
-
-/* What self, idle and timeline weights measure. Calls are counted in both. */
-enum profile_unit {
-    PROFILE_INSTRUCTIONS,
-    PROFILE_MICROSECONDS /* of the host's wall time */
-};
 
 /* In the order of emuprof_stop. */
 enum profile_stop_reason {
@@ -56,13 +55,14 @@ enum profile_function_kind {
     PROFILE_FUNCTION_HOST     /* wall time that the host spent between runs */
 };
 
-/* Instructions per call, callees included and preemption not, over calls seen from end to end. */
+/* The cost of a call, callees included and preemption not, over calls seen from end to end. */
 struct profile_call_cost {
     uint64_t calls;
     uint64_t sum;
     uint64_t least;
     uint64_t most;
     uint64_t most_at; /* the instruction, on its core's axis, at which the worst call ended */
+    others_handle others;
 };
 
 struct profile_function {
@@ -87,6 +87,7 @@ struct profile_node {
     uint32_t parent;
     uint32_t function;
     uint32_t context;
+    others_handle others;
     uint64_t self;
     uint64_t idle; /* the part of self that is idle */
     uint64_t calls;
@@ -104,6 +105,7 @@ struct profile_fold {
     uint64_t total;
     uint64_t total_idle;
     uint64_t calls;
+    others_handle others;
 };
 
 enum profile_context_kind {
@@ -122,6 +124,7 @@ struct profile_context {
     uint64_t longest;     /* a handler's longest run, preemption and idle not counted */
     uint32_t stack_bytes; /* the deepest use, from the SP that the context began with */
     uint32_t stack_node;  /* the chain that reached it, or PROFILE_NONE */
+    others_handle others; /* of `longest` */
 };
 
 /*
@@ -154,6 +157,7 @@ struct profile_masked {
     uint64_t start; /* on its core's axis */
     uint64_t instructions;
     uint64_t times; /* how often that chain masked them */
+    others_handle others;
 };
 
 enum profile_doubt_kind {
@@ -194,6 +198,7 @@ struct profile_site {
     uint32_t location;
     uint32_t encoding; /* its bytes, the first in the low bits */
     uint8_t size;      /* 0 for a part of the function that a filter could not place */
+    others_handle others;
     uint64_t count;
 };
 
@@ -202,6 +207,7 @@ struct profile_frame {
     uint64_t instructions;
     uint64_t idle; /* the part of instructions that is idle */
     uint64_t ticks;
+    others_handle others;
 };
 
 /* Percentiles are by nearest rank. */
@@ -212,10 +218,12 @@ struct profile_spread {
     uint64_t percentile_99;
     uint64_t slowest_mean; /* of the slowest 1% (at least one frame), rounded down */
     uint64_t most;
+    others_handle others;
 };
 
 struct profile_share {
     uint32_t node;
+    others_handle others;
     uint64_t self;
     uint64_t idle;
     uint64_t calls;
@@ -254,15 +262,15 @@ struct profile_frames {
 };
 
 struct profile {
-    enum profile_unit unit;
+    struct metric metric;
+    struct others others;
     struct profile_stop stop;
     char *window;         /* which part of the run was profiled, or NULL for all of it */
     bool window_closed;   /* the run got to its end */
     uint32_t merged_runs; /* how many runs a merge summed; 0 for a single run */
     char *filter;         /* the filters that a report has applied, or NULL */
     uint32_t idle_rule;   /* PROFILE_IDLE_RULE, or 0 in older files */
-    bool
-        from_run; /* recorded by `emuprof run`, so advice may name its options, not the variables */
+    bool from_run;        /* by `emuprof run`: advice may name its options, not the variables */
     struct profile_doubt doubts[PROFILE_DOUBT_KINDS];
     struct profile_frames frames;
 
@@ -284,7 +292,7 @@ struct profile {
     size_t file_count;
     struct profile_location *locations;
     size_t location_count;
-    struct profile_site *sites; /* none in a wall-time profile or a baseline */
+    struct profile_site *sites; /* none in a baseline, or if the metric is paths_only */
     size_t site_count;
     char **notes;
     size_t note_count;
@@ -305,7 +313,7 @@ static inline const char *profile_path(const struct profile *profile, uint32_t f
 static inline bool profile_follows_calls(const struct profile *profile,
                                          const struct profile_timeline *timeline)
 {
-    return profile->unit == PROFILE_INSTRUCTIONS && !profile->filter &&
+    return !profile->metric.sampled && !profile->filter &&
            (timeline->resolution == 1 || timeline->marks_returns);
 }
 
@@ -327,6 +335,7 @@ bool profile_add_note(struct profile *profile, char *note);
 
 /* Frees what the profile owns, which may be partly built, and zeroes it. */
 void profile_free(struct profile *profile);
+void profile_free_frames(struct profile_frames *frames);
 void profile_free_flights(struct profile_flight *flights, size_t count);
 
 #endif

@@ -57,6 +57,36 @@ bool spread_listed_frames(struct profile_frames *frames)
     return true;
 }
 
+static void set_other_spread(struct others *others, others_handle *handle, size_t metric,
+                             struct profile_spread spread)
+{
+    uint64_t figures[FIGURES_SPREAD] = {spread.sum,    spread.least,         spread.most,
+                                        spread.median, spread.percentile_99, spread.slowest_mean};
+    for (enum other_figure figure = OTHER_SUM; figure <= OTHER_SLOWEST_MEAN; figure++)
+        others_set(others, handle, FIGURES_SPREAD, figure, metric, figures[figure]);
+}
+
+bool spread_other_metrics(struct profile *profile)
+{
+    struct profile_frames *frames = &profile->frames;
+    struct others *others = &profile->others;
+    size_t count = frames->listed_count;
+    uint64_t *all = array_new(count, 2 * sizeof *all);
+    if (!all)
+        return false;
+    uint64_t *busy = all + count;
+    for (size_t metric = 0; metric < others->count; metric++) {
+        for (size_t i = 0; i < count; i++) {
+            all[i] = others_get(others, frames->listed[i].others, OTHER_SELF, metric);
+            busy[i] = all[i] - others_get(others, frames->listed[i].others, OTHER_IDLE, metric);
+        }
+        set_other_spread(others, &frames->instructions.others, metric, spread_of(all, count));
+        set_other_spread(others, &frames->busy.others, metric, spread_of(busy, count));
+    }
+    free(all);
+    return true;
+}
+
 static bool same_marker(const char *a, const char *b)
 {
     return a && b ? strcmp(a, b) == 0 : a == b;

@@ -35,9 +35,12 @@ uint32_t tree_child(struct tree *tree, uint32_t parent, uint32_t function)
 
 void tree_add(struct tree *tree, uint32_t node, const struct profile_node *weights)
 {
-    tree->nodes[node].self += weights->self;
-    tree->nodes[node].idle += weights->idle;
-    tree->nodes[node].calls += weights->calls;
+    struct profile_node *sum = &tree->nodes[node];
+    sum->self = metric_combine(&tree->metric, sum->self, weights->self);
+    sum->idle += weights->idle;
+    sum->calls += weights->calls;
+    if (weights->others && tree->others)
+        others_add(tree->others, &sum->others, weights->others, FIGURES_PATH);
 }
 
 void tree_free(struct tree *tree)

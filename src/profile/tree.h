@@ -10,6 +10,8 @@ struct tree {
     size_t count;
     size_t capacity;
     struct map by_path;
+    struct metric metric;  /* by whose rule weights are added */
+    struct others *others; /* where other metrics are added; NULL leaves them out */
 };
 
 /* Both find the node or make it. They give PROFILE_NONE without memory, and may move `nodes`. */
@@ -35,6 +37,9 @@ void tree_free(struct tree *tree);
  * those that come to name PROFILE_NONE are dropped.
  */
 void tree_redirect(struct profile *profile, const uint32_t *new_index);
+
+/* Puts the longest first. */
+void tree_sort_masked(struct profile *profile);
 
 /* Drops the functions that nothing refers to, keeping the order. Gives false without memory. */
 bool tree_drop_unused_functions(struct profile *profile);

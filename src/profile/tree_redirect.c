@@ -35,7 +35,8 @@ static int shares_by_node(const void *first, const void *second)
     return ARRAY_ORDER(a->node, b->node);
 }
 
-static void redirect_flight(struct profile_flight *flight, const uint32_t *new_index)
+static void redirect_flight(struct profile *profile, struct profile_flight *flight,
+                            const uint32_t *new_index)
 {
     redirect_timeline(&flight->timeline, new_index);
     if (!flight->share_count)
@@ -48,9 +49,11 @@ static void redirect_flight(struct profile_flight *flight, const uint32_t *new_i
     size_t kept = 0;
     for (size_t i = 0; i < flight->share_count && shares[i].node != PROFILE_NONE; i++) {
         if (kept && shares[kept - 1].node == shares[i].node) {
-            shares[kept - 1].self += shares[i].self;
-            shares[kept - 1].idle += shares[i].idle;
-            shares[kept - 1].calls += shares[i].calls;
+            struct profile_share *sum = &shares[kept - 1];
+            sum->self = metric_combine(&profile->metric, sum->self, shares[i].self);
+            sum->idle += shares[i].idle;
+            sum->calls += shares[i].calls;
+            others_add(&profile->others, &sum->others, shares[i].others, FIGURES_PATH);
         } else {
             shares[kept++] = shares[i];
         }
@@ -74,6 +77,12 @@ static int masked_by_node(const void *first, const void *second)
     return a->node != b->node ? ARRAY_ORDER(a->node, b->node) : masked_by_length(a, b);
 }
 
+void tree_sort_masked(struct profile *profile)
+{
+    if (profile->masked_count)
+        qsort(profile->masked, profile->masked_count, sizeof *profile->masked, masked_by_length);
+}
+
 static void redirect_masked(struct profile *profile, const uint32_t *new_index)
 {
     if (!profile->masked_count)
@@ -85,13 +94,15 @@ static void redirect_masked(struct profile *profile, const uint32_t *new_index)
 
     size_t kept = 0;
     for (size_t i = 0; i < profile->masked_count && masked[i].node != PROFILE_NONE; i++) {
-        if (kept && masked[kept - 1].node == masked[i].node)
+        if (kept && masked[kept - 1].node == masked[i].node) {
             masked[kept - 1].times += masked[i].times;
-        else
+            others_keep_greater(&profile->others, &masked[kept - 1].others, masked[i].others);
+        } else {
             masked[kept++] = masked[i];
+        }
     }
     profile->masked_count = kept;
-    qsort(masked, kept, sizeof *masked, masked_by_length);
+    tree_sort_masked(profile);
 }
 
 void tree_redirect(struct profile *profile, const uint32_t *new_index)
@@ -102,9 +113,9 @@ void tree_redirect(struct profile *profile, const uint32_t *new_index)
     for (size_t i = 0; i < profile->core_count; i++)
         redirect_timeline(&profile->cores[i].timeline, new_index);
     for (size_t i = 0; i < profile->frames.worst_count; i++)
-        redirect_flight(&profile->frames.worst[i], new_index);
+        redirect_flight(profile, &profile->frames.worst[i], new_index);
     if (profile->frames.typical)
-        redirect_flight(profile->frames.typical, new_index);
+        redirect_flight(profile, profile->frames.typical, new_index);
     redirect_masked(profile, new_index);
 }
 

@@ -10,7 +10,7 @@ enum {
     TYPICAL
 };
 
-struct tally {
+struct frame_tally {
     uint64_t own[2];  /* busy */
     uint64_t busy[2]; /* with everything below */
     uint64_t all[2];  /* the same, with idle */
@@ -25,11 +25,11 @@ static uint64_t excess(const uint64_t pair[2])
     return pair[SLOW] > pair[TYPICAL] ? pair[SLOW] - pair[TYPICAL] : 0;
 }
 
-static void add_shares(struct tally *tallies, const struct profile_flight *flight, int side)
+static void add_shares(struct frame_tally *tallies, const struct profile_flight *flight, int side)
 {
     for (size_t i = 0; flight && i < flight->share_count; i++) {
         const struct profile_share *share = &flight->shares[i];
-        struct tally *tally = &tallies[share->node];
+        struct frame_tally *tally = &tallies[share->node];
         tally->own[side] += share->self - share->idle;
         tally->busy[side] = tally->own[side];
         tally->all[side] += share->self;
@@ -38,21 +38,22 @@ static void add_shares(struct tally *tallies, const struct profile_flight *fligh
 }
 
 /* Gives the greatest excess of any context. */
-static uint64_t sum_upwards(struct tally *tallies, const struct profile *profile)
+static uint64_t sum_upwards(struct frame_tally *tallies, const struct profile *profile)
 {
+    const struct metric *metric = &profile->metric;
     uint64_t greatest = 0;
     for (uint32_t i = (uint32_t)profile->node_count; i-- > 0;) {
-        struct tally *tally = &tallies[i];
+        struct frame_tally *tally = &tallies[i];
         tally->end = tally->end ? tally->end : i + 1;
         uint64_t more = excess(tally->busy);
         if (profile->nodes[i].parent == PROFILE_NONE) {
             greatest = more > greatest ? more : greatest;
             continue;
         }
-        struct tally *parent = &tallies[profile->nodes[i].parent];
+        struct frame_tally *parent = &tallies[profile->nodes[i].parent];
         for (int side = SLOW; side <= TYPICAL; side++) {
-            parent->busy[side] += tally->busy[side];
-            parent->all[side] += tally->all[side];
+            parent->busy[side] = metric_combine(metric, parent->busy[side], tally->busy[side]);
+            parent->all[side] = metric_combine(metric, parent->all[side], tally->all[side]);
         }
         parent->child_excess = more > parent->child_excess ? more : parent->child_excess;
         parent->end = parent->end ? parent->end : tally->end;
@@ -65,9 +66,9 @@ static uint64_t path_excess(const struct culprit *path)
     return path->busy - path->typical_busy;
 }
 
-static void add_path(struct culprits *culprits, const struct tally *tallies, uint32_t node)
+static void add_path(struct culprits *culprits, const struct frame_tally *tallies, uint32_t node)
 {
-    const struct tally *tally = &tallies[node];
+    const struct frame_tally *tally = &tallies[node];
     struct culprit path = {node,
                            node,
                            tally->busy[SLOW],
@@ -89,11 +90,11 @@ static void add_path(struct culprits *culprits, const struct tally *tallies, uin
 }
 
 /* Follows the excess down, to a call that was made more often or to where the excess arises. */
-static void find_paths(struct culprits *culprits, const struct tally *tallies,
+static void find_paths(struct culprits *culprits, const struct frame_tally *tallies,
                        const struct profile *profile, uint64_t least)
 {
     for (uint32_t node = 0; node < profile->node_count;) {
-        const struct tally *tally = &tallies[node];
+        const struct frame_tally *tally = &tallies[node];
         bool is_root = profile->nodes[node].parent == PROFILE_NONE;
         bool ends_here = excess(tally->calls) || tally->child_excess < least ||
                          excess(tally->own) >= tally->child_excess;
@@ -107,7 +108,7 @@ static void find_paths(struct culprits *culprits, const struct tally *tallies,
     }
 }
 
-static void find_others(struct culprits *culprits, const struct tally *tallies,
+static void find_others(struct culprits *culprits, const struct frame_tally *tallies,
                         const struct profile *profile, uint32_t own_context)
 {
     for (uint32_t context = 0; context < profile->context_count; context++) {
@@ -125,7 +126,7 @@ static void find_others(struct culprits *culprits, const struct tally *tallies,
     }
 }
 
-static void find_wait(struct culprits *culprits, struct tally *tallies,
+static void find_wait(struct culprits *culprits, struct frame_tally *tallies,
                       const struct profile *profile, const struct profile_flight *flight)
 {
     uint32_t standing = PROFILE_NONE;
@@ -150,7 +151,7 @@ bool culprits_find(struct culprits *culprits, const struct profile *profile,
                    const struct profile_flight *flight)
 {
     *culprits = (struct culprits){.wait_node = PROFILE_NONE};
-    struct tally *tallies = array_new(profile->node_count, sizeof *tallies);
+    struct frame_tally *tallies = array_new(profile->node_count, sizeof *tallies);
     if (!tallies)
         return false;
     add_shares(tallies, flight, SLOW);

@@ -2,7 +2,7 @@
 #ifndef EMUPROF_QUERY_CULPRITS_H
 #define EMUPROF_QUERY_CULPRITS_H
 
-#include "words/words.h"
+#include "profile/profile.h"
 
 /* A call path that cost more in this frame. None lies below another. */
 struct culprit {
@@ -37,9 +37,5 @@ struct culprits {
 /* `flight` is one of profile->frames.worst. Gives false without memory. */
 bool culprits_find(struct culprits *culprits, const struct profile *profile,
                    const struct profile_flight *flight);
-
-/* The same in sentences, with any extra idle or sleep. `names` is from names_new. */
-bool culprits_explain(struct sentences *sentences, const struct profile *profile,
-                      const struct profile_flight *flight, char *const *names);
 
 #endif

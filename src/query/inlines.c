@@ -93,7 +93,7 @@ static void copy_nodes(struct inlines *inlines, const struct builder *builder,
         if (node->parent == PROFILE_NONE)
             continue;
         struct inline_node *parent = &inlines->nodes[node->parent];
-        parent->total += node->total;
+        parent->total = metric_combine(&profile->metric, parent->total, node->total);
         parent->end = node->end > parent->end ? node->end : parent->end;
     }
 }
@@ -143,6 +143,7 @@ bool inlines_compute(struct inlines *inlines, const struct profile *profile)
     *inlines = (struct inlines){.roots = array_new(profile->function_count, sizeof(uint32_t))};
     struct builder builder = {
         .profile = profile,
+        .tree.metric = profile->metric,
         .names = array_new(profile->location_count, sizeof *builder.names),
         .places = array_new(profile->location_count, sizeof *builder.places),
         .pending = array_new(profile->location_count, sizeof *builder.pending),

@@ -38,7 +38,7 @@ struct line_count *lines_count(const struct profile *profile, size_t *count)
         struct line_count row = lines_of_site(profile, &profile->sites[i]);
         uint32_t index = map_get(&by_line, key_of(&row));
         if (index != MAP_ABSENT) {
-            rows[index].self += row.self;
+            rows[index].self = metric_combine(&profile->metric, rows[index].self, row.self);
         } else if (map_put(&by_line, key_of(&row), (uint32_t)*count)) {
             rows[(*count)++] = row;
         } else {

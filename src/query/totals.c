@@ -6,19 +6,20 @@
 
 static void sum_subtrees(struct totals *totals, const struct profile *profile)
 {
+    const struct metric *metric = &profile->metric;
     for (uint32_t i = (uint32_t)profile->node_count; i-- > 0;) {
         const struct profile_node *node = &profile->nodes[i];
         struct node_total *sum = &totals->nodes[i];
-        sum->total += node->self;
+        sum->total = metric_combine(metric, sum->total, node->self);
         sum->idle += node->idle;
         sum->end = sum->end ? sum->end : i + 1;
         if (node->parent == PROFILE_NONE) {
-            totals->all += sum->total;
+            totals->all = metric_combine(metric, totals->all, sum->total);
             totals->idle += sum->idle;
             continue;
         }
         struct node_total *parent = &totals->nodes[node->parent];
-        parent->total += sum->total;
+        parent->total = metric_combine(metric, parent->total, sum->total);
         parent->idle += sum->idle;
         parent->end = parent->end ? parent->end : sum->end;
     }
@@ -57,22 +58,23 @@ static void add_nodes(const struct totals *totals, const struct profile *profile
         if (node->function == PROFILE_NONE || is_fold(profile, node))
             continue;
         struct function_total *sum = &functions[node->function];
-        sum->self += node->self;
+        sum->self = metric_combine(&profile->metric, sum->self, node->self);
         sum->idle += node->idle;
         sum->calls += node->calls;
         if (totals->nodes[i].outermost) {
-            sum->total += totals->nodes[i].total;
+            sum->total = metric_combine(&profile->metric, sum->total, totals->nodes[i].total);
             sum->total_idle += totals->nodes[i].idle;
         }
     }
 }
 
-static void add_fold(const struct profile_fold *fold, struct function_total *functions)
+static void add_fold(const struct metric *metric, const struct profile_fold *fold,
+                     struct function_total *functions)
 {
     struct function_total *sum = &functions[fold->function];
-    sum->self += fold->self;
+    sum->self = metric_combine(metric, sum->self, fold->self);
     sum->idle += fold->idle;
-    sum->total += fold->total;
+    sum->total = metric_combine(metric, sum->total, fold->total);
     sum->total_idle += fold->total_idle;
     sum->calls += fold->calls;
 }
@@ -91,9 +93,7 @@ bool totals_compute(struct totals *totals, const struct profile *profile)
 
     add_nodes(totals, profile, 0, profile->node_count, totals->functions);
     for (size_t i = 0; i < profile->fold_count; i++)
-        add_fold(&profile->folds[i], totals->functions);
-    for (size_t i = 0; i < profile->node_count; i++)
-        totals->folded += is_fold(profile, &profile->nodes[i]) ? profile->nodes[i].self : 0;
+        add_fold(&profile->metric, &profile->folds[i], totals->functions);
     return true;
 }
 
@@ -111,7 +111,7 @@ void totals_add_context(const struct totals *totals, const struct profile *profi
     add_nodes(totals, profile, root, totals->nodes[root].end, functions);
     for (size_t i = 0; i < profile->fold_count; i++) {
         if (profile->folds[i].context == context)
-            add_fold(&profile->folds[i], functions);
+            add_fold(&profile->metric, &profile->folds[i], functions);
     }
 }
 
@@ -121,11 +121,20 @@ struct node_total totals_of_core(const struct totals *totals, const struct profi
     struct node_total sum = {0};
     for (size_t i = 0; i < profile->context_count; i++) {
         if (profile->contexts[i].core == core) {
-            sum.total += totals->nodes[profile->contexts[i].root].total;
-            sum.idle += totals->nodes[profile->contexts[i].root].idle;
+            const struct node_total *root = &totals->nodes[profile->contexts[i].root];
+            sum.total = metric_combine(&profile->metric, sum.total, root->total);
+            sum.idle += root->idle;
         }
     }
     return sum;
+}
+
+uint64_t totals_folded(const struct profile *profile)
+{
+    uint64_t folded = 0;
+    for (size_t i = 0; i < profile->fold_count; i++)
+        folded = metric_combine(&profile->metric, folded, profile->folds[i].self);
+    return folded;
 }
 
 uint64_t totals_doubt_bound(const struct profile *profile)

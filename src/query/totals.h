@@ -1,4 +1,7 @@
-/* The sums that every report starts from. Busy is always a figure less its idle part. */
+/*
+ * The sums that every report starts from, combined by the metric's rule, and with what ran in
+ * folded call paths put back. Busy is always a figure less its idle part.
+ */
 #ifndef EMUPROF_QUERY_TOTALS_H
 #define EMUPROF_QUERY_TOTALS_H
 
@@ -25,7 +28,6 @@ struct function_total {
 struct totals {
     uint64_t all; /* the run, on every core */
     uint64_t idle;
-    uint64_t folded;                  /* the part of the run that lies in FOLD nodes */
     struct node_total *nodes;         /* parallels profile->nodes */
     struct function_total *functions; /* parallels profile->functions */
 };
@@ -41,6 +43,9 @@ void totals_add_context(const struct totals *totals, const struct profile *profi
 /* The sum over one core's contexts; only `total` and `idle` are set. */
 struct node_total totals_of_core(const struct totals *totals, const struct profile *profile,
                                  uint32_t core);
+
+/* The part of the run that lies in folded call paths. */
+uint64_t totals_folded(const struct profile *profile);
 
 /* The sum of the bounds of all the profile's doubts: 0 if it is exact. */
 uint64_t totals_doubt_bound(const struct profile *profile);

@@ -258,7 +258,8 @@ static bool prepare(struct finishing *finishing, const struct recorded_core *rec
     profile->contexts = array_new(contexts, sizeof *profile->contexts);
     profile->cores = array_new(finishing->core_count, sizeof *profile->cores);
     profile->core_count = profile->cores ? finishing->core_count : 0;
-    profile->unit = recorded[0].recorder->wall.is_on ? PROFILE_MICROSECONDS : PROFILE_INSTRUCTIONS;
+    profile->metric = recorded[0].recorder->wall.is_on ? metric_wall : metric_instructions;
+    finishing->tree.others = &profile->others;
     profile->stop.node = PROFILE_NONE;
     profile->idle_rule = PROFILE_IDLE_RULE;
     return finishing->images && profile->images && profile->contexts && profile->cores;
@@ -284,7 +285,8 @@ static bool build(struct finishing *finishing, const struct recorded_core *recor
         return false;
     tree_redirect(profile, new_index);
     free(new_index);
-    return tree_drop_unused_functions(profile) && sources_resolve(profile, finishing->images);
+    return !profile->others.failed && tree_drop_unused_functions(profile) &&
+           sources_resolve(profile, finishing->images);
 }
 
 bool recorders_finish(const struct recorded_core *cores, size_t count, size_t stopped,

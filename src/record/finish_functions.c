@@ -116,7 +116,7 @@ static bool add_functions(const struct finishing_core *cores, size_t core_count,
         if (!i || by_place(&listed[i - 1], &listed[i]) != 0)
             fine = add_function(profile, &listed[i]);
         *listed[i].index = (uint32_t)profile->function_count - 1;
-        if (profile->unit == PROFILE_INSTRUCTIONS)
+        if (!profile->metric.paths_only)
             profile_add_cost(&profile->functions[*listed[i].index].cost, &listed[i].cost);
     }
     free(listed);
@@ -151,10 +151,13 @@ static bool add_sites(const struct finishing_core *cores, size_t core_count,
     }
     qsort(sites, count, sizeof *sites, by_function_and_address);
     for (size_t i = 0; i < count; i++) {
-        if (i && by_function_and_address(&sites[profile->site_count - 1], &sites[i]) == 0)
-            sites[profile->site_count - 1].count += sites[i].count;
-        else
+        struct profile_site *last = i ? &sites[profile->site_count - 1] : NULL;
+        if (last && by_function_and_address(last, &sites[i]) == 0) {
+            last->count += sites[i].count;
+            others_add(&profile->others, &last->others, sites[i].others, FIGURES_SINGLE);
+        } else {
             sites[profile->site_count++] = sites[i];
+        }
     }
     return true;
 }
@@ -167,5 +170,5 @@ bool finish_functions(const struct recorded_core *recorded, struct finishing_cor
             return false;
     }
     return add_functions(cores, count, profile, images) &&
-           (profile->unit != PROFILE_INSTRUCTIONS || add_sites(cores, count, profile));
+           (profile->metric.paths_only || add_sites(cores, count, profile));
 }

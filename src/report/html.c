@@ -111,8 +111,8 @@ static json_t *add_caveats(json_t *data, const struct profile *profile)
 static json_t *pack_profile(struct html_pack *pack, const struct profile *profile,
                             const struct totals *totals, char *const *labels)
 {
-    json_t *data = json_pack("{s:s,s:s}", "title", words_firmware(profile), "unit",
-                             words_units[profile->unit]);
+    json_t *data =
+        json_pack("{s:s,s:s}", "title", words_firmware(profile), "unit", profile->metric.unit);
     data = with_member(data, "filtered", json_boolean(profile->filter));
     data = with_member(data, "total", html_number(totals->all));
     data = with_member(data, "idle", html_number(totals->idle));

@@ -1,6 +1,7 @@
 #include "report/html_time.h"
 
 #include "query/culprits.h"
+#include "words/culprits.h"
 
 static const struct html_column span_columns[] = {
     HTML_COLUMN("weight", NUMBERS, profile_span, weight),
@@ -46,7 +47,7 @@ json_t *html_cores(struct html_pack *pack, const struct profile *profile,
     for (uint32_t i = 0; i < profile->core_count; i++) {
         const struct profile_core *core = &profile->cores[i];
         struct node_total sum = totals_of_core(totals, profile, i);
-        bool has_load = core->reports_sleep && profile->unit == PROFILE_INSTRUCTIONS;
+        bool has_load = core->reports_sleep && metric_is_instructions(&profile->metric);
         json_t *item = json_pack("{s:s?}", "name", core->name);
         item = with_member(item, "busy", html_number(sum.total - sum.idle));
         item = with_member(item, "ticks", html_number(has_load ? sum.total + core->sleep : 0));

@@ -4,8 +4,8 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
-#include "query/culprits.h"
 #include "summary/report.h"
+#include "words/culprits.h"
 #include "words/words.h"
 
 enum {

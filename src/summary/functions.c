@@ -39,7 +39,7 @@ struct ranked {
 /* The host's time is spent whether or not the firmware is idle, so there nothing is left out. */
 static bool hides_idle(const struct report *report)
 {
-    return report->profile->unit == PROFILE_INSTRUCTIONS && report->totals.idle;
+    return !report->profile->metric.sampled && report->totals.idle;
 }
 
 static uint64_t less(uint64_t whole, uint64_t part)
@@ -165,7 +165,7 @@ static void print_by_self(struct report *report, const struct ranked *ranked, si
                               {"function", .is_text = true},
                           }};
     size_t rows = report_rows(report, ranked->count, usual_rows);
-    bool is_wall = report->profile->unit == PROFILE_MICROSECONDS;
+    bool is_wall = report->profile->metric.sampled;
     uint64_t *tenths = is_wall ? rounded_shares(ranked, rows) : NULL;
     uint64_t rest = ranked->weight;
     for (size_t i = 0; i < rows; i++) {

@@ -44,11 +44,11 @@ static void say_load(struct report *report, uint32_t index)
     struct node_total sum = totals_of_core(&report->totals, profile, index);
     uint64_t busy = sum.total - sum.idle;
     bool several = profile->core_count > 1;
-    bool has_load = core->reports_sleep && profile->unit == PROFILE_INSTRUCTIONS;
+    bool has_load = core->reports_sleep && metric_is_instructions(&profile->metric);
     size_t indent = several ? 4 : 2;
     if (several)
         document_say(&report->document, TONE_PLAIN, 2, "%s: %s %s", core->name,
-                     number_grouped(sum.total).text, words_units[profile->unit]);
+                     number_grouped(sum.total).text, profile->metric.unit);
     if (sum.idle)
         document_say(&report->document, TONE_PLAIN, indent, "busy %s (%s), idle %s (%s)",
                      number_grouped(busy).text, number_percent(busy, sum.total).text,
@@ -66,7 +66,7 @@ static void say_head(struct report *report)
     uint64_t all = report->totals.all;
     const char *scope = profile->window ? " in the window" : "";
     scope = profile->filter ? " after filters" : scope;
-    if (profile->unit == PROFILE_MICROSECONDS)
+    if (profile->metric.sampled)
         document_say(&report->document, TONE_BOLD, 0, "%s: %s s of the host's wall time%s, sampled",
                      words_firmware(profile), number_fixed((double)all / 1e6, 3).text, scope);
     else
@@ -89,7 +89,7 @@ bool report_print(const struct profile *profile, const struct table_options *opt
         .options = *options,
         .width = terminal.width,
         .names = names_new(profile, NAMES_SHORT),
-        .unit = words_units[profile->unit],
+        .unit = profile->metric.unit,
     };
     struct sentences caveats = {0};
     report.document.failed = !totals_compute(&report.totals, profile) || !report.names ||

@@ -38,7 +38,7 @@ static void put_header(struct csv *csv, const char *const *titles)
     put_titles(csv, titles);
     if (csv->doubt_bound)
         put_titles(csv, TITLES("inexact_by"));
-    if (csv->profile->unit != PROFILE_INSTRUCTIONS)
+    if (!metric_is_instructions(&csv->profile->metric))
         put_titles(csv, TITLES("unit"));
 }
 
@@ -46,8 +46,8 @@ static void end_row(struct csv *csv)
 {
     if (csv->doubt_bound)
         table_count(&csv->table, csv->doubt_bound);
-    if (csv->profile->unit != PROFILE_INSTRUCTIONS)
-        table_add(&csv->table, words_units[csv->profile->unit]);
+    if (!metric_is_instructions(&csv->profile->metric))
+        table_add(&csv->table, csv->profile->metric.unit);
     csv->rows_left -= csv->rows_left > 0;
 }
 

@@ -1,4 +1,5 @@
-/* A slow frame's causes, in sentences. */
+#include "words/culprits.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -100,6 +101,9 @@ bool culprits_explain(struct sentences *sentences, const struct profile *profile
     bool fine = culprits_find(&culprits, profile, flight);
     for (size_t i = 0; fine && i < culprits.path_count; i++)
         fine = sentences_add(sentences, path_sentence(profile, names, &culprits.paths[i]));
+    /* The rest weighs figures against ticks, which only instructions can be. */
+    if (!metric_is_instructions(&profile->metric))
+        return fine;
     return fine && add_wait(sentences, profile, names, &culprits, least) &&
            add_rest(sentences, frame->idle, typical->idle, least, "idle instructions") &&
            add_rest(sentences, sleep_in(frame), sleep_in(typical), least, "ticks asleep");

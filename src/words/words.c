@@ -7,8 +7,9 @@
 #include "base/array.h"
 #include "base/numbers.h"
 #include "base/text.h"
+#include "query/totals.h"
 
-const char *const words_units[] = {"instructions", "microseconds", NULL};
+const char *const words_metric_rules[] = {"sum", "greatest", NULL};
 const char *const words_stop_reasons[] = {"none",  "exit",        "breakpoint", "address",
                                           "idle",  "budget",      "failed",     "fault",
                                           "stuck", "interrupted", NULL};
@@ -62,16 +63,14 @@ static bool add_stop(struct sentences *sentences, const struct profile *profile)
 
 static bool add_folding(struct sentences *sentences, const struct profile *profile)
 {
-    uint64_t folded = 0;
-    for (size_t i = 0; i < profile->fold_count; i++)
-        folded += profile->folds[i].self;
+    uint64_t folded = totals_folded(profile);
     if (!folded)
         return true;
     return sentences_add(sentences,
                          text_format("The call tree outgrew its budget, so %s %s lie in folded "
                                      "call paths. Each function's self, total and calls still "
                                      "count them. RA8_EMU_PROFILE_MAX_NODES sets the budget.",
-                                     number_grouped(folded).text, words_units[profile->unit]));
+                                     number_grouped(folded).text, profile->metric.unit));
 }
 
 /* The recorder writes a window as "FROM..TO", where either side may be empty. */
@@ -101,6 +100,14 @@ bool words_scope(struct sentences *sentences, const struct profile *profile)
     if (profile->window && !sentences_add(sentences, window_sentence(profile->window)))
         return false;
     if (profile->filter && !sentences_add(sentences, filter_sentence(profile)))
+        return false;
+    if (profile->metric.combine == METRIC_GREATEST &&
+        !sentences_add(
+            sentences,
+            text_format(
+                "A total of %s is the greatest of its parts. Flame graphs and other tools add "
+                "the parts up, so read only self in them.",
+                profile->metric.name)))
         return false;
     return add_folding(sentences, profile);
 }

@@ -6,7 +6,7 @@
 #include "profile/profile.h"
 
 /* Keys, for JSON and CSV: each array is indexed by its enum, and ends with NULL. */
-extern const char *const words_units[];          /* "instructions", "microseconds" */
+extern const char *const words_metric_rules[];   /* "sum", "greatest" */
 extern const char *const words_stop_reasons[];   /* "exit", "fault" */
 extern const char *const words_function_kinds[]; /* "symbol", "label" */
 extern const char *const words_context_kinds[];  /* "thread", "exception" */

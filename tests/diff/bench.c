@@ -84,12 +84,9 @@ static void add_sites(struct profile *profile)
     profile->sites = array_new(profile->site_count, sizeof *profile->sites);
     for (uint32_t i = 0; i < profile->site_count; i++) {
         const struct profile_function *function = &profile->functions[i / SITES_PER_FUNCTION];
-        profile->sites[i] = (struct profile_site){function->address + 2 * (i % SITES_PER_FUNCTION),
-                                                  i / SITES_PER_FUNCTION,
-                                                  function->file,
-                                                  0,
-                                                  2,
-                                                  0};
+        profile->sites[i] =
+            (struct profile_site){function->address + 2 * (i % SITES_PER_FUNCTION),
+                                  i / SITES_PER_FUNCTION, function->file, .size = 2};
     }
     for (size_t i = 1; i < profile->node_count; i++) {
         size_t first = (size_t)profile->nodes[i].function * SITES_PER_FUNCTION;

@@ -64,7 +64,7 @@ void sketch_frames(struct profile *profile, const uint64_t *lengths, size_t coun
                                       .listed = array_new(count, sizeof *frames->listed),
                                       .listed_count = count};
     for (uint64_t i = 0, start = 0; i < count; start += lengths[i++])
-        frames->listed[i] = (struct profile_frame){start, lengths[i], 0, 2 * lengths[i]};
+        frames->listed[i] = (struct profile_frame){start, lengths[i], .ticks = 2 * lengths[i]};
     assert_true(spread_listed_frames(frames));
 }
 

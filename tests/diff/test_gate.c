@@ -57,7 +57,7 @@ static void other_kinds_of_profile_are_refused(void **state)
     comparison_expect(comparison_new(M " 10", M " 10 idle"), NULL, VERDICT_CANNOT, "only idle");
 
     struct comparison *comparison = comparison_new(M " 10", M " 10");
-    comparison->base->unit = comparison->new->unit = PROFILE_MICROSECONDS;
+    comparison->base->metric = comparison->new->metric = metric_wall;
     comparison_expect(comparison, NULL, VERDICT_CANNOT, "wall time");
 
     comparison = comparison_new(M " 10", M " 5");

@@ -73,7 +73,7 @@ static void extremes_doubts_and_failures_survive(void **state)
         sketch_profile(&parts[i], i == 1 ? M ";deep 100" : M " 100");
         parts[i].contexts[0].stack_bytes = size;
         parts[i].contexts[0].stack_node = (uint32_t)parts[i].node_count - 1;
-        parts[i].functions[0].cost = (struct profile_call_cost){1, size, size, size, 0};
+        parts[i].functions[0].cost = (struct profile_call_cost){1, size, size, .most = size};
         parts[i].doubts[PROFILE_DOUBT_BARE_START] = (struct profile_doubt){1, 4, 0};
     }
     parts[1].stop.reason = PROFILE_STOP_FAULT;
@@ -81,8 +81,9 @@ static void extremes_doubts_and_failures_survive(void **state)
     assert_int_equal(sum.stop.reason, PROFILE_STOP_FAULT);
     assert_int_equal(sum.contexts[0].stack_bytes, 90);
     assert_int_equal(sum.contexts[0].stack_node, sketch_node(&sum, M ";deep"));
-    assert_memory_equal(&sum.functions[0].cost, (&(struct profile_call_cost){3, 112, 10, 90, 0}),
-                        sizeof sum.functions[0].cost);
+    assert_memory_equal(&sum.functions[0].cost,
+                        (&(struct profile_call_cost){3, 112, 10, .most = 90}),
+                        offsetof(struct profile_call_cost, others));
     assert_int_equal(sum.doubts[PROFILE_DOUBT_BARE_START].bound, 12);
     profile_free(&sum);
 }
@@ -117,7 +118,7 @@ static void unlike_profiles_are_refused(void **state)
     struct error error;
     sketch_profile(&parts[0], M " 100");
     sketch_profile(&parts[1], M " 100");
-    parts[1].unit = PROFILE_MICROSECONDS;
+    parts[1].metric = metric_wall;
     assert_false(try_merge(&sum, parts, 2, &error));
     assert_contains(error.message, "microseconds");
 }

@@ -148,7 +148,8 @@ static void deepen(struct profile *profile, uint32_t depth, uint64_t self)
     profile->nodes = realloc(profile->nodes, (depth + 2) * sizeof *profile->nodes);
     require(profile->nodes, "no memory");
     for (uint32_t i = 2; i < depth + 2; i++)
-        profile->nodes[i] = (struct profile_node){i - 1, 1, 0, i <= depth ? 1 : self, 0, 1};
+        profile->nodes[i] =
+            (struct profile_node){i - 1, 1, 0, .self = i <= depth ? 1 : self, .calls = 1};
     profile->node_count = depth + 2;
 }
 

@@ -16,7 +16,8 @@ static void add_extremes(struct profile *profile, uint64_t size)
     profile->functions[sketch_function(profile, "crc")].cost =
         (struct profile_call_cost){.calls = 1, .most = 2 * size};
     profile->masked = array_new(1, sizeof *profile->masked);
-    profile->masked[profile->masked_count++] = (struct profile_masked){node, 0, 3 * size, 1};
+    profile->masked[profile->masked_count++] =
+        (struct profile_masked){node, 0, 3 * size, .times = 1};
 }
 
 /* The whole grows by under 1%, so that only a rule can fail it. */

@@ -17,7 +17,7 @@ static void stop_at(struct profile *profile, enum profile_stop_reason reason, co
             continue;
         uint64_t each = node->self / node->calls;
         profile_add_cost(&profile->functions[node->function].cost,
-                         &(struct profile_call_cost){node->calls, node->self, each, each, 0});
+                         &(struct profile_call_cost){node->calls, node->self, each, .most = each});
         struct profile_context *context = &profile->contexts[node->context];
         context->entries = node->parent == context->root ? node->calls : context->entries;
     }

@@ -27,14 +27,14 @@ static void add_sites(struct profile *profile)
         uint32_t own = (uint32_t)profile->location_count++;
         profile->locations[own] = (struct profile_location){function->file, 10, NULL, PROFILE_NONE};
         struct profile_site *site = &profile->sites[profile->site_count++];
-        *site = (struct profile_site){function->address, i, own, 0, 2, 0};
+        *site = (struct profile_site){function->address, i, own, .size = 2};
         for (size_t node = 0; node < profile->node_count; node++)
             site->count += profile->nodes[node].function == i ? profile->nodes[node].self : 0;
         if (strcmp(function->name, "crc") != 0)
             continue;
         site->count -= 120;
         profile->sites[profile->site_count++] =
-            (struct profile_site){function->address + 2, i, own + 1, 0, 2, 120};
+            (struct profile_site){function->address + 2, i, own + 1, .size = 2, .count = 120};
         profile->locations[profile->location_count++] =
             (struct profile_location){header, 33, strdup("rotate"), own};
     }
@@ -144,7 +144,7 @@ static void sketch_recursion(struct profile *profile, uint32_t depth)
     profile->nodes = realloc(profile->nodes, (depth + 2) * sizeof *profile->nodes);
     require(profile->nodes, "no memory");
     for (uint32_t i = 2; i < depth + 2; i++)
-        profile->nodes[i] = (struct profile_node){i - 1, 1 + i % 2, 0, 1, 0, 1};
+        profile->nodes[i] = (struct profile_node){i - 1, 1 + i % 2, 0, .self = 1, .calls = 1};
     profile->node_count = depth + 2;
 }
 
@@ -172,8 +172,10 @@ static void folded_paths_keep_each_function_exact_in_callgrind(void **state)
     struct profile profile;
     sketch_profile(&profile, "[boot];main;f 10\n[boot];main;g 0\n[boot];main;(folded) 90");
     profile.folds = array_new(2, sizeof *profile.folds);
-    profile.folds[0] = (struct profile_fold){0, sketch_function(&profile, "f"), 60, 0, 60, 0, 5};
-    profile.folds[1] = (struct profile_fold){0, sketch_function(&profile, "g"), 30, 0, 90, 0, 2};
+    profile.folds[0] = (struct profile_fold){0, sketch_function(&profile, "f"), .self = 60,
+                                             .total = 60, .calls = 5};
+    profile.folds[1] = (struct profile_fold){0, sketch_function(&profile, "g"), .self = 30,
+                                             .total = 90, .calls = 2};
     profile.fold_count = 2;
     save(&profile, "callgrind");
     char *self = callgrind_annotate("--inclusive=no");

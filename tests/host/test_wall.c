@@ -68,7 +68,7 @@ static uint64_t worst_error(bool wrapped)
     spent[COMPUTING] = spent[PARTS] - spent[POLLING] - spent[BETWEEN_RUNS];
 
     struct outcome outcome = outcome_of(host->prof);
-    assert_int_equal(outcome.profile.unit, PROFILE_MICROSECONDS);
+    assert_string_equal(outcome.profile.metric.unit, "microseconds");
     assert_int_equal(outcome.doubts, 0);
     uint64_t rows[] = {outcome_self(&outcome, "computing"), outcome_self(&outcome, "polling"),
                        self_of_kind(&outcome.profile, PROFILE_FUNCTION_HOST), outcome.total};

@@ -33,15 +33,17 @@ static const struct profile_location locations[] = {
 };
 
 static const struct profile_site sites[] = {
-    {0x100, 0, 0, 0x3801, 2, 100},     /* subs r0, #1 */
-    {0x102, 0, 1, 0xbf08, 2, 100},     /* it eq */
-    {0x104, 0, 2, 0x2001, 2, 500},     /* moveq r0, #1 */
-    {0x106, 0, 3, 0xf87bf000, 4, 200}, /* bl 0x200 */
-    {0x10a, 0, 5, 0x8002ea51, 4, 60},  /* csel r0, r1, r2, eq */
-    {0x120, 0, 4, 0x4770, 2, 40},      /* bx lr */
-    {0x200, 1, 7, 0xbf00, 2, 900},     {0x300, 2, NONE, 0x4770, 2, 30},
-    {0x310, 3, NONE, 0x4770, 2, 20},   {0x400, 4, NONE, 0xbf00, 2, 25},
-    {0x410, 4, NONE, 0x4770, 2, 25},
+    {0x100, 0, 0, 0x3801, 2, .count = 100},     /* subs r0, #1 */
+    {0x102, 0, 1, 0xbf08, 2, .count = 100},     /* it eq */
+    {0x104, 0, 2, 0x2001, 2, .count = 500},     /* moveq r0, #1 */
+    {0x106, 0, 3, 0xf87bf000, 4, .count = 200}, /* bl 0x200 */
+    {0x10a, 0, 5, 0x8002ea51, 4, .count = 60},  /* csel r0, r1, r2, eq */
+    {0x120, 0, 4, 0x4770, 2, .count = 40},      /* bx lr */
+    {0x200, 1, 7, 0xbf00, 2, 900},
+    {0x300, 2, NONE, 0x4770, 2, .count = 30},
+    {0x310, 3, NONE, 0x4770, 2, 20},
+    {0x400, 4, NONE, 0xbf00, 2, .count = 25},
+    {0x410, 4, NONE, 0x4770, 2, .count = 25},
 };
 
 static int compare_sites(const void *left, const void *right)

@@ -131,7 +131,8 @@ static void add_line(struct profile *profile, struct tree *tree, char *line)
 
 void sketch_profile(struct profile *profile, const char *text)
 {
-    *profile = (struct profile){.stop = {.reason = PROFILE_STOP_EXIT, .node = PROFILE_NONE},
+    *profile = (struct profile){.metric = metric_instructions,
+                                .stop = {.reason = PROFILE_STOP_EXIT, .node = PROFILE_NONE},
                                 .idle_rule = PROFILE_IDLE_RULE,
                                 .from_run = true};
     *APPEND(profile->images, profile->image_count) =

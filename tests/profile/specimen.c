@@ -10,6 +10,7 @@
 #include "query/totals.h"
 #include "support/random.h"
 #include "support/require.h"
+#include "support/support.h"
 
 static void *new_items(size_t count, size_t size)
 {
@@ -94,7 +95,8 @@ static void walk(struct profile *profile, uint64_t seed, struct specimen_size si
 
 void specimen_random(struct profile *profile, uint64_t seed, struct specimen_size size)
 {
-    *profile = (struct profile){.stop = {.reason = PROFILE_STOP_EXIT, .node = PROFILE_NONE}};
+    *profile = (struct profile){.metric = metric_instructions,
+                                .stop = {.reason = PROFILE_STOP_EXIT, .node = PROFILE_NONE}};
     name_everything(profile, size);
     walk(profile, seed, size);
 
@@ -104,8 +106,9 @@ void specimen_random(struct profile *profile, uint64_t seed, struct specimen_siz
     profile->site_count = profile->function_count;
     profile->sites = new_items(profile->site_count, sizeof *profile->sites);
     for (uint32_t i = 0; i < profile->site_count; i++) {
-        profile->sites[i] = (struct profile_site){
-            profile->functions[i].address, i, PROFILE_NONE, 0xbf00, 2, totals.functions[i].self};
+        profile->sites[i] =
+            (struct profile_site){profile->functions[i].address,    i, PROFILE_NONE, 0xbf00, 2,
+                                  .count = totals.functions[i].self};
     }
     totals_free(&totals);
     specimen_check(profile);
@@ -127,4 +130,26 @@ void specimen_check(const struct profile *profile)
 {
     struct error error;
     require(profile_check(profile, &error), "%s", error.message);
+}
+
+void specimen_assert_refused(const char *text, const char *cause)
+{
+    struct profile profile;
+    struct error error;
+    if (profile_parse(&profile, text, strlen(text), "p.json", &error))
+        fail_msg("read in spite of: %s", cause);
+    assert_contains(error.message, "p.json: ");
+    assert_contains(error.message, cause);
+    assert_int_equal(profile.node_count, 0);
+}
+
+void specimen_assert_edit_refused(const char *path, const char *const edit[3])
+{
+    char *text = file_read(path, NULL);
+    const char *at = strstr(text, edit[0]);
+    assert_non_null(at);
+    char *edited = text_format("%.*s%s%s", (int)(at - text), text, edit[1], at + strlen(edit[0]));
+    specimen_assert_refused(edited, edit[2]);
+    free(edited);
+    free(text);
 }

@@ -26,6 +26,12 @@ void specimen_random(struct profile *profile, uint64_t seed, struct specimen_siz
 char *specimen_written(bool (*write)(const struct profile *, FILE *, struct error *),
                        const struct profile *profile);
 
+/* Fails the test unless reading the text fails, with `cause` in the error. */
+void specimen_assert_refused(const char *text, const char *cause);
+
+/* The same for a file in which edit[0] is replaced by edit[1]; edit[2] is the cause. */
+void specimen_assert_edit_refused(const char *path, const char *const edit[3]);
+
 /* Ends the program if the profile breaks a rule. */
 void specimen_check(const struct profile *profile);
 

@@ -1,9 +1,9 @@
 #include <stdlib.h>
 
 #include "profile/sketch.h"
-#include "query/culprits.h"
 #include "query/names.h"
 #include "support/support.h"
+#include "words/culprits.h"
 
 /* A frame, as the chains that it ran in turn. The list ends with a NULL chain. */
 struct step {
@@ -20,7 +20,7 @@ static struct profile_flight *flight_of(const struct profile *profile, const str
     for (; steps->chain; steps++) {
         uint32_t node = sketch_node(profile, steps->chain);
         flight->shares[flight->share_count++] =
-            (struct profile_share){node, steps->self, 0, steps->calls};
+            (struct profile_share){node, .self = steps->self, .calls = steps->calls};
         flight->timeline.spans[flight->timeline.span_count++] =
             (struct profile_span){steps->self, node, false};
         flight->frame.ticks = flight->frame.instructions += steps->self;

@@ -9,7 +9,8 @@
 #include "support/support.h"
 
 #define assert_struct_equal(actual, type, ...)                                                     \
-    assert_memory_equal(&(actual), (&(struct type){__VA_ARGS__}), sizeof(struct type))
+    assert_memory_equal(&(actual), (&(struct type){__VA_ARGS__, .others = 0}),                     \
+                        offsetof(struct type, others))
 
 static void parse(struct profile *profile, const char *text)
 {
@@ -238,23 +239,12 @@ static void a_file_saved_on_windows_reads_the_same(void **state)
     free(text);
 }
 
-static void assert_refused(const char *text, const char *cause)
-{
-    struct profile profile;
-    struct error error;
-    if (profile_parse(&profile, text, strlen(text), "p.json", &error))
-        fail_msg("read in spite of: %s", cause);
-    assert_contains(error.message, "p.json: ");
-    assert_contains(error.message, cause);
-    assert_int_equal(profile.node_count, 0);
-}
-
 static void what_cannot_be_is_refused_by_name(void **state)
 {
     (void)state;
     static const char *const edits[][3] = {
-        {"\"version\": 1", "\"version\": 2", "version 2 profile"},
-        {"\"unit\": \"instructions\",", "", "\"unit\" is missing"},
+        {"\"version\": 1", "\"version\": 3", "version 3 profile"},
+        {"\"unit\": \"instructions\",", "", "\"unit\" is neither"},
         {"\"fault\"", "\"melted\"", "\"reason\" cannot be \"melted\""},
         {"impossible_edge", "unknown_doubt", "\"doubts\" is not"},
         {"\"line\": 20", "\"line\": -1", "\"line\" is not a whole number"},
@@ -283,34 +273,28 @@ static void what_cannot_be_is_refused_by_name(void **state)
         {"node weight idle", "weight node idle", "is not a table with the columns"},
         {"\"size\": 48,", "\"size\": 48, \"size\": 1,", "duplicate"},
     };
+    for (size_t i = 0; i < ARRAY_LENGTH(edits); i++)
+        specimen_assert_edit_refused(SAMPLE_PATH, edits[i]);
     char *text = file_read(SAMPLE_PATH, NULL);
-    for (size_t i = 0; i < ARRAY_LENGTH(edits); i++) {
-        const char *at = strstr(text, edits[i][0]);
-        assert_non_null(at);
-        char *edited =
-            text_format("%.*s%s%s", (int)(at - text), text, edits[i][1], at + strlen(edits[i][0]));
-        assert_refused(edited, edits[i][2]);
-        free(edited);
-    }
     text[strlen(text) / 2] = '\0';
-    assert_refused(text, "is cut short");
+    specimen_assert_refused(text, "is cut short");
     free(text);
 }
 
 static void another_kind_of_file_is_named(void **state)
 {
     (void)state;
-    assert_refused("", "is empty");
-    assert_refused("\177ELF\1\1\1", "is an ELF file");
-    assert_refused("<!doctype html>", "is a web page");
-    assert_refused("{\"$schema\":\"https://www.speedscope.app/file-format-schema.json\"}",
-                   "is a speedscope file");
-    assert_refused("{\"traceEvents\": []}", "not an emuprof profile");
-    assert_refused("[boot];main 12\n", "is not valid JSON: line 1");
+    specimen_assert_refused("", "is empty");
+    specimen_assert_refused("\177ELF\1\1\1", "is an ELF file");
+    specimen_assert_refused("<!doctype html>", "is a web page");
+    specimen_assert_refused("{\"$schema\":\"https://www.speedscope.app/file-format-schema.json\"}",
+                            "is a speedscope file");
+    specimen_assert_refused("{\"traceEvents\": []}", "not an emuprof profile");
+    specimen_assert_refused("[boot];main 12\n", "is not valid JSON: line 1");
 
     size_t size = (size_t)5 * 1024 * 1024;
     char *crowded = calloc(size + 1, 1);
-    assert_refused(memset(crowded, '[', size), "past the limit of 4194304 JSON values");
+    specimen_assert_refused(memset(crowded, '[', size), "past the limit of 4194304 JSON values");
     free(crowded);
 }
 

@@ -33,7 +33,7 @@ static void folds_go_to_their_functions(void **state)
     specimen_sample(&profile);
     struct totals totals;
     assert_true(totals_compute(&totals, &profile));
-    assert_int_equal(totals.folded, 80);
+    assert_int_equal(totals_folded(&profile), 80);
     assert_int_equal(totals.functions[sketch_function(&profile, "parse")].self, 80);
     assert_int_equal(totals.functions[sketch_function(&profile, "parse")].calls, 5);
     assert_int_equal(totals.functions[sketch_function(&profile, "(folded)")].total, 0);

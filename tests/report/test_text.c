@@ -163,7 +163,7 @@ static void wall_time_rows_sum_to_a_hundred(void **state)
     struct profile profile;
     sketch_profile(&profile, "[boot];a 1000000\n[boot];b 1000000 idle\n[boot];c 600000\n"
                              "[boot];d 400000\n");
-    profile.unit = PROFILE_MICROSECONDS;
+    profile.metric = metric_wall;
     assert_says(&profile, (struct table_options){.by = BY_SUMMARY, .limit = 2},
                 ARGUMENTS("3.000 s of the host's wall time",
                           "33.4% 1,000,000 1 a\n33.3% 1,000,000 1 b\n33.3% 1,000,000 (2 more)\n",

@@ -186,7 +186,7 @@ static void use_odd_names(struct profile *profile)
 
 static void use_wall_time(struct profile *profile)
 {
-    profile->unit = PROFILE_MICROSECONDS;
+    profile->metric = metric_wall;
 }
 
 static void decimate(struct profile *profile)
@@ -231,8 +231,9 @@ static struct profile_flight *record_flight(const struct profile *profile, uint6
     uint32_t step = sketch_node(profile, "[boot];main;step");
     uint32_t flush = sketch_node(profile, "[boot];main;step;flush");
     uint32_t receive = sketch_node(profile, "[Uart];receive");
-    const struct profile_share shares[] = {
-        {step, 100, 0, 1}, {flush, 850, 0, 1}, {receive, 50, 0, 1}};
+    const struct profile_share shares[] = {{step, .self = 100, .calls = 1},
+                                           {flush, .self = 850, .calls = 1},
+                                           {receive, .self = 50, .calls = 1}};
     const struct profile_span spans[] = {
         {200, step, false}, {850, flush, false}, {50, receive, false}, {40, step, false}};
     bool is_slow = number == SLOW_FRAME;
