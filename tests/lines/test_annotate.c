@@ -39,10 +39,8 @@ static const struct profile_site sites[] = {
     {0x106, 0, 3, 0xf87bf000, 4, .count = 200}, /* bl 0x200 */
     {0x10a, 0, 5, 0x8002ea51, 4, .count = 60},  /* csel r0, r1, r2, eq */
     {0x120, 0, 4, 0x4770, 2, .count = 40},      /* bx lr */
-    {0x200, 1, 7, 0xbf00, 2, 900},
-    {0x300, 2, NONE, 0x4770, 2, .count = 30},
-    {0x310, 3, NONE, 0x4770, 2, 20},
-    {0x400, 4, NONE, 0xbf00, 2, .count = 25},
+    {0x200, 1, 7, 0xbf00, 2, .count = 900},     {0x300, 2, NONE, 0x4770, 2, .count = 30},
+    {0x310, 3, NONE, 0x4770, 2, .count = 20},   {0x400, 4, NONE, 0xbf00, 2, .count = 25},
     {0x410, 4, NONE, 0x4770, 2, .count = 25},
 };
 
