@@ -44,8 +44,9 @@ endfunction()
 
 # A folder is wholly in the library that hosts link, or wholly out of it.
 emuprof_sources_in(library_sources
-  base names document image isa profile query words file export summary report record capture ending api)
-emuprof_sources_in(tool_sources formats edit tables annotate diff machine whatif)
+  base names document image isa profile query words file speedscope page summary outputs record
+  capture ending api)
+emuprof_sources_in(tool_sources formats load polls edit export tables annotate diff machine whatif)
 emuprof_sources_in(command_sources cli)
 
 add_library(emuprof_objects OBJECT ${library_sources})

@@ -1,4 +1,4 @@
-# emuprof_embed_web(TARGET) adds web/ to TARGET as the arrays that src/report/html_assets.h
+# emuprof_embed_web(TARGET) adds web/ to TARGET as the arrays that src/page/assets.h
 # declares. The build runs this same file as a script to write them, so it needs only CMake.
 
 if(NOT CMAKE_SCRIPT_MODE_FILE)
@@ -58,7 +58,7 @@ file(READ "${WEB}/page.css" style)
 string(REPLACE "/*STYLE*/" "${theme}${style}" page "${page}")
 string(REPLACE "/*SCRIPT*/" "${script}" page "${page}")
 
-set(code "#include \"report/html_assets.h\"\n")
+set(code "#include \"page/assets.h\"\n")
 append_array(html_page_template "${page}")
 append_array(html_theme_style "${theme}")
 file(WRITE "${OUTPUT}" "${code}")

@@ -1,4 +1,4 @@
-// The page's data, as src/report/html*.c writes it, and what the modules pass to each other.
+// The page's data, as src/page/ writes it, and what the modules pass to each other.
 // Tables are stored by column. src/profile/profile.h explains each one; "none" is -1.
 
 type Numbers = Float64Array;

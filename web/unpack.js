@@ -1,4 +1,4 @@
-// Reads the data that src/report/html_pack.c embeds in the page.
+// Reads the data that src/page/pack.c embeds in the page.
 
 /** @param {string} base64 */
 async function inflate(base64) {

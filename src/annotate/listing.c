@@ -6,7 +6,7 @@
 #include "base/array.h"
 #include "base/numbers.h"
 #include "base/text.h"
-#include "report/source_text.h"
+#include "profile/source_text.h"
 
 enum {
     TAB_WIDTH = 4,

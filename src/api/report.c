@@ -5,8 +5,8 @@
 #include "api/handle.h"
 #include "base/array.h"
 #include "base/text.h"
+#include "outputs/outputs.h"
 #include "record/finish.h"
-#include "report/outputs.h"
 
 enum {
     LONGEST_DEFAULT_NAME = 24

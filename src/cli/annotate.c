@@ -5,7 +5,7 @@
 #include "base/array.h"
 #include "cli/common.h"
 #include "edit/relabel.h"
-#include "report/source_text.h"
+#include "profile/source_text.h"
 
 static const char help[] =
     "Usage: emuprof annotate PROFILE FUNCTION [OPTION]...\n"

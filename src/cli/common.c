@@ -16,7 +16,7 @@
 #include "base/array.h"
 #include "base/suggest.h"
 #include "base/text.h"
-#include "file/file.h"
+#include "load/load.h"
 
 int cli_fail(const struct error *error)
 {

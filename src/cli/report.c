@@ -3,16 +3,17 @@
 
 #include "cli/common.h"
 #include "cli/filters.h"
+#include "edit/baseline.h"
 #include "edit/relabel.h"
 #include "export/callgrind.h"
 #include "export/folded.h"
 #include "export/perfetto.h"
 #include "export/pprof.h"
-#include "export/speedscope.h"
 #include "file/file.h"
-#include "report/html.h"
-#include "report/outputs.h"
-#include "report/source_text.h"
+#include "outputs/outputs.h"
+#include "page/page.h"
+#include "profile/source_text.h"
+#include "speedscope/speedscope.h"
 #include "tables/tables.h"
 
 static const char help[] =

@@ -6,7 +6,7 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "diff/phrases.h"
-#include "report/source_text.h"
+#include "profile/source_text.h"
 
 const char *account_verdict(enum verdict verdict)
 {

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "diff/phrases.h"
+#include "page/pack.h"
 #include "query/names.h"
-#include "report/html_pack.h"
 
 static const struct html_column node_columns[] = {
     HTML_COLUMN("parent", INDICES, changed_node, parent),

@@ -15,7 +15,7 @@
 #include "base/array.h"
 #include "base/hash.h"
 #include "diff/diff.h"
-#include "query/polls.h"
+#include "polls/polls.h"
 
 static int64_t busy_in(const struct profile_node *node)
 {

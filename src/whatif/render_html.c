@@ -4,7 +4,7 @@
 
 #include "base/array.h"
 #include "formats/html.h"
-#include "report/html_assets.h"
+#include "page/assets.h"
 #include "whatif/render.h"
 
 /* In the plot's own units. */

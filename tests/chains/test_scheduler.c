@@ -4,7 +4,7 @@
 #include "base/array.h"
 #include "chains/board.h"
 #include "chains/outline.h"
-#include "file/file.h"
+#include "load/load.h"
 #include "support/exceptions.h"
 #include "support/support.h"
 

@@ -1,8 +1,8 @@
 /* Which loops are taken for polls. Each function's name in the firmware says what it is. */
 #include <stdlib.h>
 
-#include "file/file.h"
-#include "query/polls.h"
+#include "load/load.h"
+#include "polls/polls.h"
 #include "query/totals.h"
 #include "support/support.h"
 

@@ -3,7 +3,8 @@
 
 #include "base/numbers.h"
 #include "diff/comparison.h"
-#include "file/file.h"
+#include "edit/baseline.h"
+#include "load/load.h"
 
 enum {
     ROUNDS = 400

@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "export/readers.h"
-#include "file/file.h"
+#include "load/load.h"
 #include "query/names.h"
 #include "query/totals.h"
 

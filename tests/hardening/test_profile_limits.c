@@ -4,6 +4,7 @@
 #include "base/array.h"
 #include "base/output_file.h"
 #include "file/file.h"
+#include "load/load.h"
 #include "support/support.h"
 
 #define SAMPLE PROJECT_DIR "/tests/profile/samples/version1.emuprof.json"

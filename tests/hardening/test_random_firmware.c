@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "base/array.h"
-#include "file/file.h"
+#include "load/load.h"
 #include "query/totals.h"
 #include "support/support.h"
 

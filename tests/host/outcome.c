@@ -7,6 +7,7 @@
 #include "api/handle.h"
 #include "base/text.h"
 #include "file/file.h"
+#include "load/load.h"
 #include "support/require.h"
 #include "words/words.h"
 

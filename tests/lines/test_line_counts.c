@@ -4,8 +4,8 @@
 #include "base/array.h"
 #include "base/string_set.h"
 #include "base/text.h"
-#include "file/file.h"
 #include "lines/every_address.h"
+#include "load/load.h"
 #include "support/support.h"
 
 /* Counts by text, which QEMU adds to and emuprof takes from. */

@@ -2,7 +2,7 @@
 #include <sys/stat.h>
 
 #include "base/array.h"
-#include "report/source_text.h"
+#include "profile/source_text.h"
 #include "support/support.h"
 
 /* The text of one file as a profile would get it, or "(none)". */

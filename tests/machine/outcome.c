@@ -1,6 +1,6 @@
 #include "machine/outcome.h"
 
-#include "file/file.h"
+#include "load/load.h"
 
 enum {
     MAX_ARGUMENTS = 32

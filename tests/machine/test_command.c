@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/array.h"
-#include "file/file.h"
+#include "load/load.h"
 #include "machine/outcome.h"
 
 static const char m4[] = FIRMWARE("machine_stops_m4");

@@ -13,7 +13,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "file/file.h"
+#include "load/load.h"
 #include "mutation/build.h"
 #include "mutation/truth.h"
 #include "query/totals.h"

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "file/file.h"
+#include "load/load.h"
 #include "oracle/each_workload.h"
 #include "oracle/function_list.h"
 #include "query/totals.h"

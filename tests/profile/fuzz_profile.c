@@ -2,15 +2,17 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "edit/baseline.h"
 #include "edit/filter.h"
 #include "export/callgrind.h"
 #include "export/folded.h"
 #include "export/perfetto.h"
 #include "export/pprof.h"
-#include "export/speedscope.h"
 #include "file/file.h"
 #include "fuzz/fuzz.h"
-#include "report/html.h"
+#include "load/load.h"
+#include "page/page.h"
+#include "speedscope/speedscope.h"
 #include "support/require.h"
 #include "tables/tables.h"
 

@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "file/file.h"
+#include "load/load.h"
 #include "profile/tree.h"
 #include "query/totals.h"
 #include "support/random.h"

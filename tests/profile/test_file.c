@@ -2,8 +2,10 @@
 
 #include "base/array.h"
 #include "base/text.h"
+#include "edit/baseline.h"
 #include "export/folded.h"
 #include "file/file.h"
+#include "load/load.h"
 #include "profile/sketch.h"
 #include "profile/specimen.h"
 #include "support/support.h"

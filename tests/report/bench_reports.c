@@ -4,11 +4,13 @@
 #include <time.h>
 
 #include "base/array.h"
+#include "edit/baseline.h"
 #include "export/folded.h"
-#include "export/speedscope.h"
 #include "file/file.h"
+#include "load/load.h"
+#include "page/page.h"
 #include "profile/specimen.h"
-#include "report/html.h"
+#include "speedscope/speedscope.h"
 #include "support/require.h"
 #include "tables/tables.h"
 

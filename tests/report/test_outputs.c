@@ -1,8 +1,8 @@
 #include <locale.h>
 #include <stdlib.h>
 
+#include "outputs/outputs.h"
 #include "profile/specimen.h"
-#include "report/outputs.h"
 #include "support/support.h"
 
 /* Gives what was printed. */

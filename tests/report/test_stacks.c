@@ -2,9 +2,9 @@
 #include <stdlib.h>
 
 #include "export/folded.h"
-#include "export/speedscope.h"
 #include "profile/sketch.h"
 #include "profile/specimen.h"
+#include "speedscope/speedscope.h"
 #include "support/support.h"
 
 /* Gives the size of the file, and frees the profile. */

@@ -1,9 +1,9 @@
 /*
  * The sites hold each instruction that ran, with its count. From those counts follows how often
  * each branch went each way, and so the usual pass of each hot loop, through the calls that it
- * makes. polls_pass.c judges that pass.
+ * makes. pass.c judges that pass.
  */
-#include "query/polls.h"
+#include "polls/polls.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,7 +11,7 @@
 #include "base/array.h"
 #include "base/map.h"
 #include "isa/rv32.h"
-#include "query/polls_pass.h"
+#include "polls/pass.h"
 #include "query/totals.h"
 
 enum {

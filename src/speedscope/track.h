@@ -1,6 +1,6 @@
 /* One of the profiles in a speedscope file, in whichever of its two forms is smaller. */
-#ifndef EMUPROF_EXPORT_SPEEDSCOPE_TRACK_H
-#define EMUPROF_EXPORT_SPEEDSCOPE_TRACK_H
+#ifndef EMUPROF_SPEEDSCOPE_TRACK_H
+#define EMUPROF_SPEEDSCOPE_TRACK_H
 
 #include "base/json_writer.h"
 #include "query/totals.h"

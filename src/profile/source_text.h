@@ -1,6 +1,6 @@
 /* Reads a profile's source files into it. Their text is valid UTF-8 with "\n" line ends. */
-#ifndef EMUPROF_REPORT_SOURCE_TEXT_H
-#define EMUPROF_REPORT_SOURCE_TEXT_H
+#ifndef EMUPROF_PROFILE_SOURCE_TEXT_H
+#define EMUPROF_PROFILE_SOURCE_TEXT_H
 
 #include "base/error.h"
 #include "profile/profile.h"

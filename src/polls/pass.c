@@ -8,7 +8,7 @@
  * any firmware's variables. That keeps variables apart within one function, where a compiler
  * reaches each in one way. But two functions have their own literals for one variable.
  */
-#include "query/polls_pass.h"
+#include "polls/pass.h"
 
 #include "base/map.h"
 #include "isa/symbolic_values.h"

@@ -1,4 +1,4 @@
-#include "file/file.h"
+#include "load/load.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -6,9 +6,10 @@
 #include "base/array.h"
 #include "base/input_file.h"
 #include "base/text.h"
-#include "file/decode.h"
+#include "file/file.h"
 #include "file/limits.h"
 #include "file/schema.h"
+#include "load/decode.h"
 
 static bool starts_with(const char *data, size_t size, const char *prefix)
 {

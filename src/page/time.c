@@ -1,4 +1,4 @@
-#include "report/html_time.h"
+#include "page/time.h"
 
 #include "query/culprits.h"
 #include "words/culprits.h"

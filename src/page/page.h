@@ -1,6 +1,6 @@
 /* The standalone page. web/ is the page itself, and web/types.d.ts describes its data. */
-#ifndef EMUPROF_REPORT_HTML_H
-#define EMUPROF_REPORT_HTML_H
+#ifndef EMUPROF_PAGE_PAGE_H
+#define EMUPROF_PAGE_PAGE_H
 
 #include <stdio.h>
 

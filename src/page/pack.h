@@ -5,8 +5,8 @@
  * Every json_t that is passed is consumed, and NULL stands for want of memory both ways. So calls
  * can follow one another unchecked, and html_write_page reports the failure.
  */
-#ifndef EMUPROF_REPORT_HTML_PACK_H
-#define EMUPROF_REPORT_HTML_PACK_H
+#ifndef EMUPROF_PAGE_PACK_H
+#define EMUPROF_PAGE_PACK_H
 
 #include <stddef.h>
 #include <stdint.h>

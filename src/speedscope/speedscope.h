@@ -1,6 +1,6 @@
 /* A speedscope file: each context's timeline, and the exact tree by weight. */
-#ifndef EMUPROF_EXPORT_SPEEDSCOPE_H
-#define EMUPROF_EXPORT_SPEEDSCOPE_H
+#ifndef EMUPROF_SPEEDSCOPE_SPEEDSCOPE_H
+#define EMUPROF_SPEEDSCOPE_SPEEDSCOPE_H
 
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-#include "report/html_code.h"
+#include "page/code.h"
 
 #include <stdlib.h>
 #include <string.h>

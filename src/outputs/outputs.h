@@ -1,6 +1,6 @@
 /* What a finished run leaves behind. Each writer gives false with an error. */
-#ifndef EMUPROF_REPORT_OUTPUTS_H
-#define EMUPROF_REPORT_OUTPUTS_H
+#ifndef EMUPROF_OUTPUTS_OUTPUTS_H
+#define EMUPROF_OUTPUTS_OUTPUTS_H
 
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-#include "report/html_pack.h"
+#include "page/pack.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -6,7 +6,7 @@
 #include <zlib.h>
 
 #include "base/array.h"
-#include "report/html_assets.h"
+#include "page/assets.h"
 
 enum {
     LONGEST_VARINT = 10,

@@ -1,6 +1,6 @@
 /* Parsed JSON as a profile. */
-#ifndef EMUPROF_FILE_DECODE_H
-#define EMUPROF_FILE_DECODE_H
+#ifndef EMUPROF_LOAD_DECODE_H
+#define EMUPROF_LOAD_DECODE_H
 
 #include <jansson.h>
 

@@ -3,8 +3,8 @@
  * an idle hook that counts its calls. Their instructions say how long the firmware waited and
  * nothing of what its work costs, so a comparison must know them.
  */
-#ifndef EMUPROF_QUERY_POLLS_H
-#define EMUPROF_QUERY_POLLS_H
+#ifndef EMUPROF_POLLS_POLLS_H
+#define EMUPROF_POLLS_POLLS_H
 
 #include "profile/profile.h"
 

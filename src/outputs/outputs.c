@@ -1,12 +1,12 @@
-#include "report/outputs.h"
+#include "outputs/outputs.h"
 
 #include "base/array.h"
 #include "base/output_file.h"
 #include "base/text.h"
-#include "export/speedscope.h"
 #include "file/file.h"
-#include "report/html.h"
-#include "report/source_text.h"
+#include "page/page.h"
+#include "profile/source_text.h"
+#include "speedscope/speedscope.h"
 #include "summary/summary.h"
 #include "words/words.h"
 

@@ -1,13 +1,13 @@
 /* A profile as the page's data. */
-#include "report/html.h"
+#include "page/page.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+#include "page/code.h"
+#include "page/time.h"
+#include "profile/source_text.h"
 #include "query/names.h"
-#include "report/html_code.h"
-#include "report/html_time.h"
-#include "report/source_text.h"
 #include "words/words.h"
 
 static const struct html_column node_columns[] = {

@@ -1,4 +1,4 @@
-#include "file/decode.h"
+#include "load/decode.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -6,8 +6,8 @@
 #include "base/array.h"
 #include "base/map.h"
 #include "file/file.h"
-#include "file/rows.h"
 #include "file/schema.h"
+#include "load/rows.h"
 
 /* The records of one list, by id. */
 struct id_index {

@@ -1,6 +1,6 @@
 /* The files of web/, which cmake/EmbedWeb.cmake turns into strings. */
-#ifndef EMUPROF_REPORT_HTML_ASSETS_H
-#define EMUPROF_REPORT_HTML_ASSETS_H
+#ifndef EMUPROF_PAGE_ASSETS_H
+#define EMUPROF_PAGE_ASSETS_H
 
 /* The whole page, with HTML_DATA_MARK where its data goes. */
 extern const unsigned char html_page_template[];

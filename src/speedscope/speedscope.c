@@ -1,12 +1,12 @@
-#include "export/speedscope.h"
+#include "speedscope/speedscope.h"
 
 #include <stdlib.h>
 
 #include "base/array.h"
 #include "base/numbers.h"
 #include "base/text.h"
-#include "export/speedscope_track.h"
 #include "query/names.h"
+#include "speedscope/track.h"
 #include "words/words.h"
 
 struct speedscope {

@@ -1,6 +1,6 @@
 /* The usual pass of a loop, as a straight run of instructions, and what repeating it changes. */
-#ifndef EMUPROF_QUERY_POLLS_PASS_H
-#define EMUPROF_QUERY_POLLS_PASS_H
+#ifndef EMUPROF_POLLS_PASS_H
+#define EMUPROF_POLLS_PASS_H
 
 #include "isa/loop_pass.h"
 

@@ -1,4 +1,4 @@
-#include "file/rows.h"
+#include "load/rows.h"
 
 #include <string.h>
 

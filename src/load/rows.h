@@ -1,6 +1,6 @@
 /* Reading one of the profile file's tables. */
-#ifndef EMUPROF_FILE_ROWS_H
-#define EMUPROF_FILE_ROWS_H
+#ifndef EMUPROF_LOAD_ROWS_H
+#define EMUPROF_LOAD_ROWS_H
 
 #include <jansson.h>
 

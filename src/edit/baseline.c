@@ -1,15 +1,16 @@
 /* A profile cut down and put in an order that neither relinking nor a small change disturbs. */
+#include "edit/baseline.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
 #include "base/text.h"
 #include "file/encode.h"
-#include "file/file.h"
+#include "polls/polls.h"
 #include "profile/tree.h"
 #include "profile/view.h"
 #include "query/names.h"
-#include "query/polls.h"
 #include "words/words.h"
 
 enum {

@@ -1,9 +1,9 @@
 /* The parts of the page's data that lie along a core's axis. Results are as in html_pack.h. */
-#ifndef EMUPROF_REPORT_HTML_TIME_H
-#define EMUPROF_REPORT_HTML_TIME_H
+#ifndef EMUPROF_PAGE_TIME_H
+#define EMUPROF_PAGE_TIME_H
 
+#include "page/pack.h"
 #include "query/totals.h"
-#include "report/html_pack.h"
 
 json_t *html_cores(struct html_pack *pack, const struct profile *profile,
                    const struct totals *totals);

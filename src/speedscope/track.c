@@ -1,4 +1,4 @@
-#include "export/speedscope_track.h"
+#include "speedscope/track.h"
 
 #include <stdlib.h>
 #include <string.h>
