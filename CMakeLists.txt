@@ -46,7 +46,8 @@ endfunction()
 emuprof_sources_in(library_sources
   base names document image isa profile query words file speedscope page summary outputs record
   capture ending api)
-emuprof_sources_in(tool_sources formats load polls edit export tables annotate diff machine whatif)
+emuprof_sources_in(tool_sources
+  formats identity load polls edit export tables annotate changes gate diff machine whatif)
 emuprof_sources_in(command_sources cli)
 
 add_library(emuprof_objects OBJECT ${library_sources})

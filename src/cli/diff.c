@@ -44,10 +44,11 @@ static const struct option options[] = {{"max-increase", required_argument, NULL
                                         FILTERS_OPTIONS,
                                         {0}};
 
-struct request {
+struct diff_request {
     struct diff_job job;
     struct filters filters;
     const char *budget;
+    bool has_format;
 };
 
 static bool take_max_increase(struct diff_options *gate, const char *text, struct error *error)
@@ -65,7 +66,7 @@ static bool take_max_increase(struct diff_options *gate, const char *text, struc
 
 static const char *const formats[] = {"text", "markdown", "json", "html", NULL};
 
-static bool take_option(struct request *request, int option, struct error *error)
+static bool take_option(struct diff_request *request, int option, struct error *error)
 {
     struct diff_job *job = &request->job;
     int format = 0;
@@ -81,6 +82,7 @@ static bool take_option(struct request *request, int option, struct error *error
     case 'f':
         ok = cli_choose("--format", optarg, formats, &format, error);
         job->format = (enum diff_format)format;
+        request->has_format = true;
         return ok;
     case 'o':
         job->output = cli_is_stdout(optarg) ? NULL : optarg;
@@ -97,22 +99,20 @@ static bool take_option(struct request *request, int option, struct error *error
     }
 }
 
-static int read_arguments(struct request *request, int argc, char **argv)
+static bool take_option_or_advise(void *request, int option, struct error *error)
 {
-    struct error error;
-    bool has_format = false;
-    for (int option; (option = getopt_long(argc, argv, ":f:o:h", options, NULL)) != -1;) {
-        if (option == 'h') {
-            fputs(help, stdout);
-            return STATUS_FINE;
-        }
-        if (option == '?' || option == ':')
-            return cli_bad_option(option, argv, options);
-        if (!take_option(request, option, &error))
-            return cli_usage_error(argv[0], "%s", error.message);
-        has_format |= option == 'f';
-    }
-    if (!has_format)
+    struct error cause;
+    return take_option(request, option, &cause) ||
+           error_set(error, "%s; see emuprof diff --help", cause.message);
+}
+
+static int read_arguments(struct diff_request *request, int argc, char **argv)
+{
+    const struct cli_syntax syntax = {":f:o:h", options, {help}, take_option_or_advise};
+    int status = cli_read_options(&syntax, request, argc, argv);
+    if (status != STATUS_GO_ON)
+        return status;
+    if (!request->has_format)
         request->job.format = (enum diff_format)cli_format_of(request->job.output, formats);
     if (argc - optind != SIDES)
         return cli_usage_error(argv[0], "give two profiles, or two folders: the base and the new");
@@ -123,7 +123,7 @@ static int read_arguments(struct request *request, int argc, char **argv)
     return STATUS_GO_ON;
 }
 
-static bool read_budget(struct request *request, struct error *error)
+static bool read_budget(struct diff_request *request, struct error *error)
 {
     struct diff_job *job = &request->job;
     return !request->budget ||
@@ -133,7 +133,7 @@ static bool read_budget(struct request *request, struct error *error)
 
 static void say_plain(const char *sentence)
 {
-    char *plain = account_plain(sentence);
+    char *plain = marks_removed(sentence);
     cli_say("%s", plain ? plain : "a comparison did not pass");
     free(plain);
 }
@@ -141,19 +141,20 @@ static void say_plain(const char *sentence)
 /* A log must say why the step failed, also when the result went to a file. */
 static void tell_log(const struct diff_job *job)
 {
-    for (const struct account *account = job->accounts; account < job->accounts + job->count;
-         account++) {
-        if (account->verdict == VERDICT_PASS || (account->verdict == VERDICT_FAIL && !job->output))
+    for (const struct findings *findings = job->findings; findings < job->findings + job->count;
+         findings++) {
+        if (findings->verdict == VERDICT_PASS ||
+            (findings->verdict == VERDICT_FAIL && !job->output))
             continue;
-        bool named = job->several && account->compared;
+        bool named = job->several && findings->compared;
         struct error line;
-        error_set(&line, "%s%s%s", named ? account->name : "", named ? ": " : "",
-                  account->headline);
+        error_set(&line, "%s%s%s", named ? findings->name : "", named ? ": " : "",
+                  findings->headline);
         say_plain(line.message);
     }
 }
 
-static int carry_out(struct request *request)
+static int carry_out(struct diff_request *request)
 {
     static const int statuses[] = {STATUS_FINE, STATUS_BAD_RESULT, STATUS_CANNOT};
     struct diff_job *job = &request->job;
@@ -162,18 +163,18 @@ static int carry_out(struct request *request)
         return cli_fail(&error);
 
     bool reason_is_all =
-        !job->several && !job->accounts->compared && job->format == DIFF_TEXT && !job->output;
+        !job->several && !job->findings->compared && job->format == DIFF_TEXT && !job->output;
     if (!reason_is_all && !cli_write(job->output, diff_job_write, job, &error))
         return cli_fail(&error);
     tell_log(job);
-    for (size_t i = 0; reason_is_all && i < job->accounts->caveats.count; i++)
-        say_plain(job->accounts->caveats.items[i]);
-    return statuses[account_worst(job->accounts, job->count)];
+    for (size_t i = 0; reason_is_all && i < job->findings->caveats.count; i++)
+        say_plain(job->findings->caveats.items[i]);
+    return statuses[findings_worst(job->findings, job->count)];
 }
 
 int command_diff(int argc, char **argv)
 {
-    struct request request = {.job = {.rows = USUAL_ROWS, .options.read = cli_read_profile}};
+    struct diff_request request = {.job = {.rows = USUAL_ROWS, .options.read = cli_read_profile}};
     int status = read_arguments(&request, argc, argv);
     if (status == STATUS_GO_ON)
         status = carry_out(&request);

@@ -50,13 +50,14 @@ static void compare(struct diff_job *job)
 
 static bool take_result(struct diff_job *job, struct error *error)
 {
-    struct account *account = &job->accounts[job->count++];
-    struct account_options options = {job->format == DIFF_HTML ? SIZE_MAX : job->rows,
-                                      job->options.inlines, job->options.budget.path};
-    if (!account_make(account, &job->diff, &options))
+    struct findings *findings = &job->findings[job->count++];
+    struct findings_options options = {job->format == DIFF_HTML ? SIZE_MAX : job->rows,
+                                       job->options.inlines, job->options.budget.path};
+    if (!findings_make(findings, &job->diff, &options))
         return error_no_memory(error);
     return job->format != DIFF_JSON ||
-           json_array_append_new(job->json, diff_json(&job->diff, account, options.inlines)) == 0 ||
+           json_array_append_new(job->json, diff_json(&job->diff, findings, options.inlines)) ==
+               0 ||
            error_no_memory(error);
 }
 
@@ -64,7 +65,7 @@ static bool take_result(struct diff_job *job, struct error *error)
 static bool check_matched_in_any(struct diff_job *job, struct error *error)
 {
     for (size_t i = 0; i < job->count; i++) {
-        if (!job->accounts[i].compared)
+        if (!job->findings[i].compared)
             return true;
     }
     return diff_check_matched(&job->options, &job->diff, error);
@@ -72,9 +73,9 @@ static bool check_matched_in_any(struct diff_job *job, struct error *error)
 
 static bool run_each(struct diff_job *job, char *const *names, size_t count, struct error *error)
 {
-    job->accounts = array_new(count, sizeof *job->accounts);
+    job->findings = array_new(count, sizeof *job->findings);
     job->json = json_array();
-    if (!job->accounts || !job->json)
+    if (!job->findings || !job->json)
         return error_no_memory(error);
     for (size_t i = 0; i < count; i++) {
         if (!begin(job, names[i], error))
@@ -109,7 +110,7 @@ bool diff_job_run(struct diff_job *job, struct error *error)
 static bool write_json(const struct diff_job *job, FILE *out)
 {
     json_t *whole = job->several ? diff_json_several(json_incref(job->json),
-                                                     account_worst(job->accounts, job->count))
+                                                     findings_worst(job->findings, job->count))
                                  : json_incref(json_array_get(job->json, 0));
     bool written = whole && json_dumpf(whole, out, JSON_INDENT(1) | JSON_REAL_PRECISION(15)) == 0;
     json_decref(whole);
@@ -117,62 +118,24 @@ static bool write_json(const struct diff_job *job, FILE *out)
     return written;
 }
 
-/* A page charts one set of changes: the one that explains the verdict. */
-static void choose_changes(struct diff_view *view, const struct diff *diff)
-{
-    const struct changes *shown = diff_shown(diff);
-    if (diff->has_estimate && !(shown && diff->slow_frames_fail)) {
-        view->changes = &diff->estimate;
-        view->scope = "a mean frame, estimated from the whole runs";
-        view->estimated = true;
-        view->per = diff->profile[NEW].frames.count;
-    } else if (shown) {
-        view->changes = shown;
-        if (diff->cut)
-            view->scope = diff->flight[NEW] == diff->profile[NEW].frames.typical
-                              ? "a typical frame"
-                              : "the worst frame";
-    }
-}
-
-static bool write_page(const struct diff_job *job, FILE *out, struct error *error)
-{
-    const struct changes none = {.cause.function = PROFILE_NONE, .path = PROFILE_NONE};
-    char *names[SIDES] = {text_to_utf8(job->path[BASE]), text_to_utf8(job->path[NEW])};
-    bool ok = (names[BASE] && names[NEW]) || error_no_memory(error);
-    struct diff_view view = {.name = {names[BASE], names[NEW]},
-                             .verdict = job->diff.verdict,
-
-                             .changes = &none,
-                             .account = job->accounts,
-                             .scope = "the whole run",
-                             .per = 1};
-    choose_changes(&view, &job->diff);
-    ok = ok && report_html_diff(&view, out, error);
-    free(names[BASE]);
-    free(names[NEW]);
-    return ok;
-}
-
 bool diff_job_write(const void *subject, FILE *out, struct error *error)
 {
     const struct diff_job *job = subject;
     if (job->format == DIFF_HTML)
-        return write_page(job, out, error);
+        return diff_write_page(&job->diff, job->findings, out, error);
     if (job->format == DIFF_JSON)
         return write_json(job, out) || error_no_memory(error);
-    return (job->format == DIFF_TEXT ? account_print_text : account_print_markdown)(
-               job->accounts, job->count, job->several, out) ||
-           error_no_memory(error);
+    return findings_print(job->findings, job->count, job->several, job->format == DIFF_MARKDOWN,
+                          out, error);
 }
 
 void diff_job_free(struct diff_job *job)
 {
     for (size_t i = 0; i < job->count; i++)
-        account_free(&job->accounts[i]);
+        findings_free(&job->findings[i]);
     for (size_t i = 0; i < ARRAY_LENGTH(job->strings); i++)
         free(job->strings[i]);
-    free(job->accounts);
+    free(job->findings);
     json_decref(job->json);
     diff_free(&job->diff);
     budget_free(&job->options.budget);

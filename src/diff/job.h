@@ -20,7 +20,7 @@ struct diff_job {
     size_t rows;
 
     bool several;
-    struct account *accounts;
+    struct findings *findings;
     size_t count;
     json_t *json;
     struct diff diff; /* the last comparison */

@@ -72,7 +72,7 @@ static json_t *function_of(const struct changes *changes, const struct changed_f
         (json_int_t)function->moved, "moved_with", label_of(changes, function->moved_with), "self",
         pair(function->self), "total", pair(function->total), "calls", pair(function->calls),
         "caller", label_of(changes, function->caller), "why",
-        taken_text(account_plain(phrase_why(changes, function).text)));
+        taken_text(marks_removed(phrase_why(changes, function).text)));
     return inlines ? with_member(object, "inlines", inlines_of(changes, function->inlined))
                    : object;
 }
@@ -102,7 +102,7 @@ static json_t *cause_of(const struct changes *changes)
                      "change", (json_int_t)cause->change, "with_callees", cause->with_callees,
                      "caller", label_of(changes, cause->caller), "inlined",
                      cause->inlined == PROFILE_NONE ? NULL : changes->inlines[cause->inlined].name,
-                     "why", taken_text(account_plain(phrase_why_cause(changes).text)));
+                     "why", taken_text(marks_removed(phrase_why_cause(changes).text)));
 }
 
 static json_t *changes_of(const struct changes *changes, bool inlines)
@@ -120,7 +120,7 @@ static json_t *changes_of(const struct changes *changes, bool inlines)
                      path_of(changes), "contexts", contexts, "functions", functions);
 }
 
-static json_t *spread_of(const struct diff *diff, enum measure measure)
+static json_t *spread_of(const struct diff *diff, enum frame_measure measure)
 {
     static const enum figure figures[] = {FIGURE_MEAN, FIGURE_MEDIAN, FIGURE_P99, FIGURE_SLOWEST,
                                           FIGURE_WORST};
@@ -172,22 +172,18 @@ static json_t *limits_of(const struct diff *diff)
     return list;
 }
 
-static json_t *summary_of(const struct account *account)
+static json_t *with_sentences(json_t *list, const struct sentences *sentences)
 {
-    struct sentences summary = {0};
-    json_t *list = account_summary(account, &summary) ? json_array() : NULL;
-    for (size_t i = 0; i < summary.count; i++)
-        list = with_item(list, any_text(summary.items[i]));
-    sentences_free(&summary);
+    for (size_t i = 0; i < sentences->count; i++)
+        list = with_item(list, taken_text(marks_removed(sentences->items[i])));
     return list;
 }
 
-static json_t *caveats_of(const struct account *account)
+static json_t *summary_of(const struct findings *findings)
 {
-    json_t *list = json_array();
-    for (size_t i = 0; i < account->caveats.count; i++)
-        list = with_item(list, taken_text(account_plain(account->caveats.items[i])));
-    return list;
+    json_t *list = with_item(json_array(), taken_text(marks_removed(findings->headline)));
+    list = with_sentences(with_sentences(list, &findings->broken), &findings->causes);
+    return with_sentences(list, &findings->caveats);
 }
 
 static json_t *figures_of(const struct diff *diff)
@@ -201,13 +197,14 @@ static json_t *figures_of(const struct diff *diff)
         limits_of(diff), "frames", frames_of(diff));
 }
 
-json_t *diff_json(const struct diff *diff, const struct account *account, bool inlines)
+json_t *diff_json(const struct diff *diff, const struct findings *findings, bool inlines)
 {
     json_t *object = json_pack(
         "{s:i,s:s,s:o,s:o,s:o,s:o,s:o,s:o}", "version", 1, "verdict", verdict_key(diff->verdict),
         "reason", any_text(diff->verdict == VERDICT_CANNOT ? diff->reason.message : NULL), "name",
         any_text(diff->name), "base", any_text(diff->path[BASE]), "new", any_text(diff->path[NEW]),
-        "summary", summary_of(account), "caveats", caveats_of(account));
+        "summary", summary_of(findings), "caveats",
+        with_sentences(json_array(), &findings->caveats));
     if (diff->compared &&
         (json_object_update_new(object, figures_of(diff)) ||
          (!diff->cut && json_object_update_new(object, changes_of(&diff->run, inlines))))) {

@@ -4,10 +4,10 @@
 
 #include <jansson.h>
 
-#include "diff/account.h"
+#include "diff/findings.h"
 
 /* Both give NULL without memory. The second takes an array of what the first gave. */
-json_t *diff_json(const struct diff *diff, const struct account *account, bool inlines);
+json_t *diff_json(const struct diff *diff, const struct findings *findings, bool inlines);
 json_t *diff_json_several(json_t *results, enum verdict verdict);
 
 #endif

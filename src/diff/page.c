@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "diff/phrases.h"
 #include "page/pack.h"
 #include "query/names.h"
@@ -63,30 +64,34 @@ static json_t *pack_sentences(const struct sentences *sentences)
     return html_strings((const char *const *)sentences->items, sentences->count);
 }
 
-static json_t *pack_grid(const struct grid *grid)
+static json_t *pack_table(const struct table *table)
 {
     json_t *titles = json_array();
     json_t *is_text = json_array();
-    size_t width = 0;
-    for (; grid->columns && grid->columns[width].title; width++) {
-        titles = with_item(titles, json_string(grid->columns[width].title));
-        is_text = with_item(is_text, json_boolean(grid->columns[width].is_text));
+    size_t columns = table_column_count(table);
+    for (size_t i = 0; i < columns; i++) {
+        titles = with_item(titles, json_string(table->columns[i].title));
+        is_text = with_item(is_text, json_boolean(table->columns[i].is_text));
     }
     json_t *rows = json_array();
-    for (size_t i = 0; width && i < grid->cells.count; i += width)
-        rows = with_item(rows, html_strings((const char *const *)&grid->cells.items[i], width));
-    json_t *item = with_member(json_object(), "titles", titles);
-    return with_member(with_member(item, "isText", is_text), "rows", rows);
+    for (size_t first = 0; columns && first < table->cell_count; first += columns) {
+        json_t *row = json_array();
+        struct number room;
+        for (size_t cell = first; cell < first + columns; cell++)
+            row = with_item(row, json_string(table_cell_text(table, cell, &room)));
+        rows = with_item(rows, row);
+    }
+    return json_pack("{s:o,s:o,s:o}", "titles", titles, "isText", is_text, "rows", rows);
 }
 
-static json_t *pack_account(const struct account *account)
+static json_t *pack_findings(const struct findings *findings)
 {
-    json_t *item = json_pack("{s:s}", "headline", account->headline);
-    item = with_member(item, "broken", pack_sentences(&account->broken));
-    item = with_member(item, "causes", pack_sentences(&account->causes));
-    item = with_member(item, "caveats", pack_sentences(&account->caveats));
-    item = with_member(item, "frames", pack_grid(&account->grids[GRID_FRAMES]));
-    return with_member(item, "contexts", pack_grid(&account->grids[GRID_CONTEXTS]));
+    json_t *item = json_pack("{s:s}", "headline", findings->headline);
+    item = with_member(item, "broken", pack_sentences(&findings->broken));
+    item = with_member(item, "causes", pack_sentences(&findings->causes));
+    item = with_member(item, "caveats", pack_sentences(&findings->caveats));
+    item = with_member(item, "frames", pack_table(&findings->tables[TABLE_OF_FRAMES]));
+    return with_member(item, "contexts", pack_table(&findings->tables[TABLE_OF_CONTEXTS]));
 }
 
 static json_t *pack_functions(struct html_pack *pack, const struct changes *changes)
@@ -118,16 +123,52 @@ static json_t *pack_inlines(struct html_pack *pack, const struct changes *change
     return with_member(table, "name", names);
 }
 
-bool report_html_diff(const struct diff_view *view, FILE *out, struct error *error)
+/* A page charts one set of changes: the one that explains the verdict. */
+struct charted {
+    const struct changes *changes;
+    const char *scope;
+    bool estimated;
+    uint64_t per; /* their figures are sums over this many frames, or 1 */
+};
+
+static struct charted choose_changes(const struct diff *diff)
 {
-    const struct changes *changes = view->changes;
+    static const struct changes none = {.cause.function = PROFILE_NONE, .path = PROFILE_NONE};
+    const struct profile_frames *frames = &diff->profile[NEW].frames;
+    const struct changes *shown = diff_shown(diff);
+    if (diff->has_estimate && !(shown && diff->slow_frames_fail))
+        return (struct charted){&diff->estimate, "a mean frame, estimated from the whole runs",
+                                true, frames->count};
+    if (shown && diff->cut)
+        return (struct charted){
+            shown, diff->flight[NEW] == frames->typical ? "a typical frame" : "the worst frame",
+            .per = 1};
+    return (struct charted){shown ? shown : &none, "the whole run", .per = 1};
+}
+
+static json_t *pack_paths(const struct diff *diff)
+{
+    json_t *paths = json_array();
+    for (int side = 0; side < SIDES; side++) {
+        char *path = text_to_utf8(diff->path[side]);
+        paths = with_item(paths, json_string(path));
+        free(path);
+    }
+    return paths;
+}
+
+bool diff_write_page(const struct diff *diff, const struct findings *findings, FILE *out,
+                     struct error *error)
+{
+    struct charted charted = choose_changes(diff);
+    const struct changes *changes = charted.changes;
     struct html_pack pack = {0};
-    json_t *data =
-        json_pack("{s:s,s:s,s:s,s:b}", "unit", "instructions", "verdict",
-                  verdict_key(view->verdict), "scope", view->scope, "estimated", view->estimated);
-    data = with_member(data, "per", html_number(view->per));
-    data = with_member(data, "runs", html_strings(view->name, SIDES));
-    data = with_member(data, "account", pack_account(view->account));
+    json_t *data = json_pack("{s:s,s:s,s:s,s:b}", "unit", "instructions", "verdict",
+                             verdict_key(diff->verdict), "scope", charted.scope, "estimated",
+                             charted.estimated);
+    data = with_member(data, "per", html_number(charted.per));
+    data = with_member(data, "runs", pack_paths(diff));
+    data = with_member(data, "account", pack_findings(findings));
     data = with_member(data, "nodes",
                        html_table(&pack, node_columns, changes->nodes, changes->node_count));
     data =

@@ -2,8 +2,9 @@
 #ifndef EMUPROF_DIFF_PAGE_H
 #define EMUPROF_DIFF_PAGE_H
 
-#include "diff/account.h"
+#include "diff/findings.h"
 
-bool report_html_diff(const struct diff_view *view, FILE *out, struct error *error);
+bool diff_write_page(const struct diff *diff, const struct findings *findings, FILE *out,
+                     struct error *error);
 
 #endif

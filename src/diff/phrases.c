@@ -23,14 +23,14 @@ struct phrase phrase(const char *format, ...)
     return result;
 }
 
-void account_say(struct account *account, struct sentences *list, const char *format, ...)
+void findings_say(struct findings *findings, struct sentences *list, const char *format, ...)
 {
     char text[4 * sizeof(struct phrase)];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    account->failed |= strstr(text, NAME_LOST) || !sentences_add(list, strdup(text));
+    findings->failed |= strstr(text, NAME_LOST) || !sentences_add(list, strdup(text));
 }
 
 static size_t character_start(const char *text, size_t at)

@@ -1,9 +1,9 @@
-/* The small pieces that an account is made of, each ready for printf's %s. */
+/* The small pieces that findings are made of, each ready for printf's %s. */
 #ifndef EMUPROF_DIFF_PHRASES_H
 #define EMUPROF_DIFF_PHRASES_H
 
 #include "base/numbers.h"
-#include "diff/account.h"
+#include "diff/findings.h"
 
 struct phrase {
     char text[1024];
@@ -27,12 +27,12 @@ struct number phrase_change(int64_t change);
 struct phrase phrase_why(const struct changes *changes, const struct changed_function *function);
 struct phrase phrase_why_cause(const struct changes *changes);
 
-/* Adds a sentence or a cell, noting in the account if memory ran out. */
-void account_say(struct account *account, struct sentences *list, const char *format, ...)
+/* Adds a sentence, noting in the findings if memory ran out. */
+void findings_say(struct findings *findings, struct sentences *list, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-void account_say_causes(struct account *account, const struct diff *diff);
-void account_fill_grids(struct account *account, const struct diff *diff,
-                        const struct account_options *options);
+void findings_say_causes(struct findings *findings, const struct diff *diff);
+void findings_fill_tables(struct findings *findings, const struct diff *diff,
+                          const struct findings_options *options);
 
 #endif

@@ -42,19 +42,14 @@ static bool hides_idle(const struct report *report)
     return !report->profile->metric.sampled && report->totals.idle;
 }
 
-static uint64_t less(uint64_t whole, uint64_t part)
-{
-    return whole > part ? whole - part : 0;
-}
-
 static struct rank rank_of(const struct report *report, const struct function_total *sum,
                            enum function_order order)
 {
     if (order == IDLE_SELF)
         return (struct rank){.weight = sum->idle};
     bool busy_only = hides_idle(report) && order != WHOLE_TOTAL;
-    uint64_t self = less(sum->self, busy_only ? sum->idle : 0);
-    uint64_t total = less(sum->total, busy_only ? sum->total_idle : 0);
+    uint64_t self = rest_after(sum->self, busy_only ? sum->idle : 0);
+    uint64_t total = rest_after(sum->total, busy_only ? sum->total_idle : 0);
     return order == BUSY_SELF ? (struct rank){self, total, 0} : (struct rank){total, ~self, 0};
 }
 
@@ -307,7 +302,7 @@ void report_add_totals(struct report *report)
         uint32_t function = ranked.ranks[i].index;
         table_figure(&table, number_percent(ranked.ranks[i].weight, whole));
         table_count(&table, ranked.ranks[i].weight);
-        table_count(&table, less(sums[function].self, busy_only ? sums[function].idle : 0));
+        table_count(&table, rest_after(sums[function].self, busy_only ? sums[function].idle : 0));
         table_count_if_any(&table, in_full ? sums[function].idle : 0);
         table_count_if_any(&table, sums[function].calls);
         add_cost(&table, &report->profile->functions[function].cost, in_full);

@@ -29,12 +29,12 @@ enum verdict comparison_judge(struct comparison *comparison, const char *budget)
 
     size_t size;
     FILE *out = open_memstream(&comparison->text, &size);
-    struct account account;
-    struct account_options options = {.rows = 20, .budget_path = "b"};
-    assert_true(account_make(&account, diff, &options));
-    assert_true(account_print_text(&account, 1, false, out));
+    struct findings findings;
+    struct findings_options options = {.rows = 20, .budget_path = "b"};
+    assert_true(findings_make(&findings, diff, &options));
+    assert_true(findings_print(&findings, 1, false, false, out, &error));
     fclose(out);
-    account_free(&account);
+    findings_free(&findings);
     return diff->verdict;
 }
 
@@ -42,7 +42,7 @@ void comparison_expect(struct comparison *comparison, const char *budget, enum v
                        const char *part)
 {
     if (comparison_judge(comparison, budget) != verdict)
-        fail_msg("expected %s, but got:\n%s", account_verdict(verdict), comparison->text);
+        fail_msg("expected %s, but got:\n%s", findings_verdict(verdict), comparison->text);
     assert_contains(comparison->text, part);
     comparison_free(comparison);
 }

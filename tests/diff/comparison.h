@@ -2,7 +2,7 @@
 #ifndef EMUPROF_TESTS_DIFF_COMPARISON_H
 #define EMUPROF_TESTS_DIFF_COMPARISON_H
 
-#include "diff/account.h"
+#include "diff/findings.h"
 #include "profile/sketch.h"
 #include "support/support.h"
 

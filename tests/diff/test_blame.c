@@ -150,7 +150,7 @@ static void check_example(void **state)
         blame = phrase("%s%s %s: %s\n", blame.text, phrase_change(function->blame).text,
                        function->label, phrase_why(changes, function).text);
     }
-    char *plain = account_plain(blame.text);
+    char *plain = marks_removed(blame.text);
     assert_string_equal(plain, example->blame);
     if (example->path)
         assert_contains(comparison->text, example->path);

@@ -1,6 +1,6 @@
 /* Reading budget files. */
 #include "base/array.h"
-#include "diff/budget.h"
+#include "gate/budget.h"
 #include "support/support.h"
 
 static void parse(struct budget *budget, const char *text)

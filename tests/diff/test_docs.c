@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "diff/budget.h"
+#include "gate/budget.h"
 #include "support/support.h"
 
 /* Saves the first fenced block of that language. */

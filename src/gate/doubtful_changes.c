@@ -1,0 +1,357 @@
+/*
+ * Finds the parts of a change that may be no change in cost. Each kind of evidence below picks some
+ * nodes, and their net changes add up to a *swing*: how far a figure would move if those parts were
+ * untrue. A limit that holds at one end of its swing and not at the other gets no verdict.
+ */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/array.h"
+#include "base/numbers.h"
+#include "gate/gate.h"
+#include "gate/unfinished_work.h"
+
+enum {
+    CANCELS_WITHIN = 16 /* parts of a change that differ by under 1/16 cancel too well for chance */
+};
+
+/* Why a node's change is in doubt. The first that applies counts. */
+enum doubt {
+    DOUBT_OTHER_RULE,
+    DOUBT_UNFINISHED,
+    DOUBT_NEWLY_IDLE,
+    DOUBT_NEWLY_BUSY,
+    DOUBT_MAY_WAIT,
+    DOUBT_CANCELS,
+    DOUBT_TIMER,
+    DOUBTS
+};
+
+struct function_facts {
+    uint64_t size[SIDES];
+    bool has_returned;
+    bool may_wait;
+};
+
+struct doubt_search {
+    struct diff *diff;
+    struct function_facts *functions;
+    bool *
+        unfinished; /* of each node, from unfinished_work.h; NULL if the runs ended by themselves */
+    bool *fills_time; /* of each node: it may be in a loop that only fills time */
+    bool cancels;
+    double more_frames;   /* if the runs were cut off: new frames over base frames, less 1 */
+    struct swing *swings; /* of each node */
+    struct {
+        uint64_t amount;
+        uint32_t node;
+        enum doubt doubt;
+    } greatest[2]; /* a fall, and a rise */
+};
+
+static void gather_facts(struct doubt_search *search)
+{
+    const struct diff *diff = search->diff;
+    for (int side = 0; side < SIDES; side++) {
+        for (size_t i = 0; i < diff->profile[side].function_count; i++) {
+            const struct profile_function *function = &diff->profile[side].functions[i];
+            struct function_facts *facts = &search->functions[diff->run.of_function[side][i]];
+            facts->size[side] += function->size;
+            facts->has_returned |= function->cost.calls > 0;
+            facts->may_wait |= diff_may_wait(diff, function);
+        }
+    }
+}
+
+static bool has_idle_in_name(const char *name)
+{
+    for (; *name; name++) {
+        if (strncasecmp(name, "idle", strlen("idle")) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* A kernel's idle task whose hook always finds work takes whatever time the others leave. */
+static bool is_restless_idle_task(const struct doubt_search *search, uint32_t index)
+{
+    const struct changes *run = &search->diff->run;
+    const struct changed_node *node = &run->nodes[index];
+    bool is_restless = !search->functions[node->function].has_returned;
+    for (int side = 0; side < SIDES; side++)
+        is_restless &= run->totals[side].nodes[index].idle < node->total[side] / 100;
+    return is_restless && has_idle_in_name(changes_name(&run->functions[node->function]));
+}
+
+static void find_what_fills_time(struct doubt_search *search)
+{
+    const struct changes *run = &search->diff->run;
+    for (uint32_t i = 0, end_of_task = 0; i < run->node_count; i++) {
+        if (run->nodes[i].parent == PROFILE_NONE)
+            continue;
+        if (i >= end_of_task && is_restless_idle_task(search, i))
+            end_of_task = run->totals[NEW].nodes[i].end;
+        search->fills_time[i] =
+            i < end_of_task || search->functions[run->nodes[i].function].may_wait;
+    }
+}
+
+/* The node's change, less what the new run's extra frames would cost at the old price. */
+static int64_t change_at(const struct doubt_search *search, const struct changed_node *node)
+{
+    if (!node->net && !node->net_calls) /* start-up, which more frames do not repeat */
+        return 0;
+    double before = (double)node->self[NEW] - (double)node->net;
+    return node->net - (int64_t)fmax(-0x1p60, fmin(search->more_frames * before, 0x1p60));
+}
+
+static bool fell_with_the_same_code(const struct doubt_search *search,
+                                    const struct changed_node *node)
+{
+    return change_at(search, node) < 0 && node->self[NEW] &&
+           !sides_change(search->functions[node->function].size);
+}
+
+/* Whatever fills the time that work leaves, however it is written, shrinks as the work grows. */
+static bool falls_cancel_growth(const struct doubt_search *search)
+{
+    const struct diff *diff = search->diff;
+    bool has_timer = false;
+    for (size_t i = 0; i < diff->profile[NEW].context_count; i++)
+        has_timer |= diff->profile[NEW].contexts[i].kind == PROFILE_CONTEXT_EXCEPTION;
+    double fall = 0;
+    double change = 0;
+    for (size_t i = 0; i < diff->run.node_count; i++) {
+        const struct changed_node *node = &diff->run.nodes[i];
+        if (search->fills_time[i])
+            continue;
+        change += (double)change_at(search, node);
+        fall -= fell_with_the_same_code(search, node) ? (double)change_at(search, node) : 0;
+    }
+    return has_timer && fabs(change) < fall / CANCELS_WITHIN;
+}
+
+static enum doubt doubt_about(const struct doubt_search *search, uint32_t index)
+{
+    const struct diff *diff = search->diff;
+    const struct changed_node *node = &diff->run.nodes[index];
+    const uint64_t idle[SIDES] = {diff->run.totals[BASE].functions[node->function].idle,
+                                  diff->run.totals[NEW].functions[node->function].idle};
+    if (diff_rules_differ(diff) && (idle[BASE] || idle[NEW]))
+        return DOUBT_OTHER_RULE;
+    if (search->unfinished && search->unfinished[index] &&
+        (node->net < 0 || diff->profile[NEW].stop.reason == PROFILE_STOP_NONE))
+        return DOUBT_UNFINISHED;
+    if (node->net < 0 && idle[NEW] && !idle[BASE])
+        return DOUBT_NEWLY_IDLE;
+
+    /* Real work can also use up all the idle time, but then the run gets longer. */
+    if (node->net > 0 && idle[BASE] && !idle[NEW] &&
+        sides_change(diff->ticks) < node->net / CANCELS_WITHIN &&
+        (uint64_t)node->net > idle[BASE] / 2)
+        return DOUBT_NEWLY_BUSY;
+    if (search->fills_time[index])
+        return DOUBT_MAY_WAIT;
+    return search->cancels && fell_with_the_same_code(search, node) ? DOUBT_CANCELS : DOUBTS;
+}
+
+static void note_swing(struct doubt_search *search, uint32_t node, enum doubt doubt, bool rise,
+                       uint64_t amount)
+{
+    *(rise ? &search->swings[node].rise : &search->swings[node].fall) += amount;
+    if (amount > search->greatest[rise].amount) {
+        search->greatest[rise].amount = amount;
+        search->greatest[rise].node = node;
+        search->greatest[rise].doubt = doubt;
+    }
+}
+
+static void question_node(struct doubt_search *search, uint32_t index)
+{
+    const struct changed_node *node = &search->diff->run.nodes[index];
+    int64_t change = change_at(search, node);
+    enum doubt doubt =
+        change && node->function != PROFILE_NONE ? doubt_about(search, index) : DOUBTS;
+    if (doubt == DOUBTS)
+        return;
+    uint64_t amount = sides_size(change);
+    struct changed_function *function = &search->diff->run.functions[node->function];
+    function->may_wait |=
+        doubt == DOUBT_MAY_WAIT && sides_size(node->net) >= sides_size(function->blame) / 2;
+    if (doubt == DOUBT_MAY_WAIT || doubt == DOUBT_CANCELS)
+        search->swings[index].bulk = node->self[BASE];
+    else if (change < 0 && doubt != DOUBT_UNFINISHED)
+        search->swings[index].bulk = amount;
+
+    search->diff->swings.by_rule += doubt == DOUBT_OTHER_RULE ? amount : 0;
+
+    /*
+     * The older rule may have counted a wait here as work, which would hide any real growth in the
+     * same function. So all that is left of it is in doubt too.
+     */
+    if (doubt == DOUBT_OTHER_RULE && change < 0 && amount > node->self[NEW] / 100)
+        amount += node->self[NEW];
+    note_swing(search, index, doubt, change > 0, amount);
+}
+
+static void question_timers(struct doubt_search *search)
+{
+    const struct diff *diff = search->diff;
+    for (const struct timer_runs *timer = diff->timers;
+         !diff->cut && timer < diff->timers + diff->timer_count; timer++) {
+        for (size_t i = 0; i < diff->run.context_count; i++) {
+            const struct changed_context *context = &diff->run.contexts[i];
+            if (strcmp(context->name, timer->name) != 0)
+                continue;
+            int64_t left = sides_overlap(sides_change(context->busy), timer->unsure);
+            note_swing(search, context->root, DOUBT_TIMER, left > 0, sides_size(left));
+        }
+    }
+}
+
+static void explain(const struct doubt_search *search, bool rise, struct error *why)
+{
+    const struct diff *diff = search->diff;
+    const struct changed_node *node = &diff->run.nodes[search->greatest[rise].node];
+    const char *name = node->function == PROFILE_NONE ? diff->run.contexts[node->context].name
+                                                      : diff->run.functions[node->function].label;
+    struct number amount = number_grouped(sides_size(change_at(search, node)));
+    const char *idle = diff_setting(diff, SETTING_IDLE);
+    switch (search->greatest[rise].doubt) {
+    case DOUBT_OTHER_RULE:
+        error_set(why, "the verdict turns on how much of %s is idle", name);
+        break;
+    case DOUBT_UNFINISHED:
+        unfinished_work_explain(diff, name, why);
+        break;
+    case DOUBT_NEWLY_IDLE:
+    case DOUBT_NEWLY_BUSY:
+        error_set(why,
+                  "%s counts as idle in %s but not in %s, which %s; if it waits, name it in %s "
+                  "for both runs",
+                  name, diff->path[!rise], diff->path[rise],
+                  rise ? "may be all of the growth" : "hides growth elsewhere", idle);
+        break;
+    case DOUBT_TIMER:
+        error_set(why,
+                  "the runs waited for different lengths of time, and the verdict turns on what "
+                  "[%s] did meanwhile; end both at one place with %s, or compare frames",
+                  name, diff_setting(diff, SETTING_STOP));
+        break;
+    default:
+        error_set(why,
+                  "%s ran %s %s instructions, %s, so it may only be filling time; if so, name it "
+                  "in %s for both runs, and if not, limit the other functions in a budget",
+                  name, amount.text, rise ? "more" : "fewer",
+                  search->greatest[rise].doubt == DOUBT_CANCELS
+                      ? "which cancels the growth elsewhere"
+                      : "in a loop that only an interrupt or a device ends",
+                  idle);
+    }
+}
+
+static void add_swing(struct swing *sum, const struct swing *part)
+{
+    sum->rise += part->rise;
+    sum->fall += part->fall;
+    sum->bulk += part->bulk;
+}
+
+static void sum_up(struct doubt_search *search)
+{
+    const struct changes *run = &search->diff->run;
+    struct swings *swings = &search->diff->swings;
+    for (size_t i = 0; i < run->node_count; i++) {
+        if (run->nodes[i].function != PROFILE_NONE)
+            add_swing(&swings->self[run->nodes[i].function], &search->swings[i]);
+    }
+    for (size_t i = run->node_count; i--;) {
+        const struct changed_node *node = &run->nodes[i];
+        if (node->parent == PROFILE_NONE) {
+            swings->context[node->context] = search->swings[i];
+            add_swing(&swings->run, &search->swings[i]);
+            continue;
+        }
+        add_swing(&search->swings[node->parent], &search->swings[i]);
+        if (run->totals[NEW].nodes[i].outermost)
+            add_swing(&swings->total[node->function], &search->swings[i]);
+    }
+}
+
+/* Frames are measured as the run goes, so only an estimate of their polls can be taken out. */
+static void question_frames(struct diff *diff)
+{
+    struct swings *swings = &diff->swings;
+    uint64_t count = diff->profile[NEW].frames.count;
+    const uint64_t polled[SIDES] = {diff->polls[BASE].per_frame, diff->polls[NEW].per_frame};
+    if (!count)
+        return;
+    uint64_t shift = sides_size(sides_change(polled));
+    struct swing own = {.rise = diff->polls[NEW].more_per_frame + diff->polls[BASE].less_per_frame,
+                        .fall = shift / count};
+
+    /* All of that change may have been in one frame. */
+    swings->one_frame = shift < polled[BASE] / count ? shift * count : polled[BASE];
+    for (size_t i = 0; diff->cut && i < diff->timer_count; i++)
+        *(diff->timers[i].unsure > 0 ? &own.rise : &own.fall) += sides_size(diff->timers[i].unsure);
+    swings->frame = (struct swing){swings->run.rise / count, swings->run.fall / count,
+                                   swings->run.bulk / count};
+
+    if (own.rise + own.fall < swings->frame.rise + swings->frame.fall)
+        swings->frames_because =
+            swings->run.rise > swings->run.fall ? swings->rise_because : swings->fall_because;
+    else if (polled[BASE] || polled[NEW])
+        error_set(&swings->frames_because,
+                  "the frames hold a wait in %.300s that counts as busy, and the verdict turns on "
+                  "it; name it in %s for both runs, or end frames before it with %s",
+                  diff->polls[polled[NEW] ? NEW : BASE].name, diff_setting(diff, SETTING_IDLE),
+                  diff_setting(diff, SETTING_FRAME_END));
+    else
+        error_set(&swings->frames_because,
+                  "the frames wait for different lengths of time, and the verdict turns on what "
+                  "handlers did meanwhile; end frames before the wait with %s",
+                  diff_setting(diff, SETTING_FRAME_END));
+    add_swing(&swings->frame, &own);
+}
+
+bool diff_find_swings(struct diff *diff)
+{
+    const struct changes *run = &diff->run;
+    struct swings *swings = &diff->swings;
+    struct doubt_search search = {
+        .diff = diff,
+        .functions = array_new(run->function_count, sizeof *search.functions),
+        .fills_time = array_new(run->node_count, sizeof *search.fills_time),
+        .swings = array_new(run->node_count, sizeof *search.swings)};
+    swings->self = array_new(run->function_count, sizeof *swings->self);
+    swings->total = array_new(run->function_count, sizeof *swings->total);
+    swings->context = array_new(run->context_count, sizeof *swings->context);
+    bool ok = (search.functions && search.fills_time && search.swings && swings->self &&
+               swings->total && swings->context) ||
+              error_no_memory(&diff->reason);
+    ok = ok && unfinished_work_find(diff, &search.unfinished);
+    if (ok) {
+        const struct profile_frames *base = &diff->profile[BASE].frames;
+        if (diff->cut && base->count)
+            search.more_frames = (double)diff->profile[NEW].frames.count / (double)base->count - 1;
+        gather_facts(&search);
+        find_what_fills_time(&search);
+        search.cancels = falls_cancel_growth(&search);
+        for (uint32_t i = 0; i < run->node_count; i++)
+            question_node(&search, i);
+        question_timers(&search);
+        for (int rise = 0; rise <= 1; rise++) {
+            if (search.greatest[rise].amount)
+                explain(&search, rise, rise ? &swings->rise_because : &swings->fall_because);
+        }
+        sum_up(&search);
+        question_frames(diff);
+    }
+    free(search.functions);
+    free(search.fills_time);
+    free(search.swings);
+    free(search.unfinished);
+    return ok;
+}

@@ -1,0 +1,267 @@
+/*
+ * Compares two runs' frames, which is the only way to compare firmware that never ends. The verdict
+ * comes from figures over all frames, such as the mean. The explanation needs call trees, which a
+ * profile keeps only for a typical frame and the worst few. So one such frame of each run is made
+ * into a small profile of its own, and those two are compared. If they do not show the change in
+ * the mean, it is estimated from the whole runs, with the base scaled to as many frames.
+ */
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/array.h"
+#include "base/numbers.h"
+#include "gate/gate.h"
+#include "profile/spread.h"
+
+static uint64_t figure_of(const struct profile_frames *frames, enum frame_measure measure,
+                          enum figure figure)
+{
+    const struct profile_spread *spreads[] = {&frames->busy, &frames->instructions, &frames->ticks};
+    const struct profile_spread *spread = spreads[measure];
+    switch (figure) {
+    case FIGURE_MEAN:
+        return spread->sum;
+    case FIGURE_MEDIAN:
+        return spread->median;
+    case FIGURE_P99:
+        return spread->percentile_99;
+    case FIGURE_SLOWEST:
+        return spread->slowest_mean;
+    case FIGURE_LATE:
+        return frames->late;
+    default:
+        return spread->most;
+    }
+}
+
+uint64_t diff_frame_figures(const struct profile_frames *base, const struct profile_frames *new,
+                            enum frame_measure measure, enum figure figure, uint64_t pair[SIDES])
+{
+    pair[BASE] = figure_of(base, measure, figure);
+    pair[NEW] = figure_of(new, measure, figure);
+    if (figure != FIGURE_MEAN)
+        return 1;
+    if (base->count)
+        pair[BASE] = pair[BASE] / base->count * new->count +
+                     pair[BASE] % base->count *new->count / base->count;
+    return new->count;
+}
+
+static bool all_listed(const struct profile_frames *frames)
+{
+    return frames->listed_count == frames->count;
+}
+
+/* Frames differ from one another, so a mean over more of them is another figure. */
+static bool keep_common_frames(struct diff *diff)
+{
+    struct profile_frames *frames = diff->frames;
+    int longer = frames[NEW].count > frames[BASE].count ? NEW : BASE;
+    if (frames[longer].listed_count < frames[!longer].count || diff->profile[NEW].merged_runs)
+        return true;
+    frames[longer].listed_count = (size_t)frames[!longer].count;
+    return spread_listed_frames(&frames[longer]) || error_no_memory(&diff->reason);
+}
+
+/* Frames that never end are in no figure, so a run that hangs would look like one that does not. */
+static bool check_still_running(struct diff *diff)
+{
+    const struct profile_frames *base = &diff->profile[BASE].frames;
+    const struct profile_frames *new = &diff->profile[NEW].frames;
+    if (new->count >= base->count || !all_listed(new) || diff->profile[NEW].merged_runs)
+        return true;
+
+    uint64_t longest = base->instructions.most;
+    for (size_t i = 1; i < new->listed_count; i++) {
+        uint64_t period = new->listed[i].start - new->listed[i - 1].start;
+        longest = period > longest ? period : longest;
+    }
+    const struct profile_frame *last = &new->listed[new->listed_count - 1];
+    uint64_t length = diff->frames_axis;
+    uint64_t end = last->start + last->instructions;
+    if (length <= end || (length - end) / 2 <= longest)
+        return true;
+    return error_set(&diff->reason,
+                     "%s stopped finishing frames: it has %s against the base's %s, and ran %s "
+                     "instructions after its last",
+                     diff->path[NEW], number_grouped(new->count).text,
+                     number_grouped(base->count).text, number_grouped(length - end).text);
+}
+
+static uint64_t adjusted(uint64_t figure, double by)
+{
+    uint64_t size = (uint64_t)fmin(fabs(by), 0x1p60);
+    return by > 0 ? figure + size : figure - (size < figure ? size : figure);
+}
+
+static void add_to_each_frame(struct profile_frames *frames, int64_t instructions)
+{
+    struct profile_spread *busy = &frames->busy;
+    uint64_t *const figures[] = {&busy->least, &busy->median, &busy->percentile_99,
+                                 &busy->slowest_mean, &busy->most};
+    for (size_t i = 0; i < ARRAY_LENGTH(figures); i++)
+        *figures[i] = adjusted(*figures[i], (double)instructions);
+    busy->sum = adjusted(busy->sum, (double)instructions * (double)frames->count);
+}
+
+bool diff_compare_frames(struct diff *diff)
+{
+    const struct profile_frames *base = &diff->profile[BASE].frames;
+    const struct profile_frames *new = &diff->profile[NEW].frames;
+    diff->has_frames = base->count && new->count &&spread_same_markers(base, new);
+    if (!diff->has_frames)
+        return true;
+    diff->frames[BASE] = *base;
+    diff->frames[NEW] = *new;
+    if (diff->cut && !(check_still_running(diff) && keep_common_frames(diff)))
+        return false;
+    for (int side = 0; side < SIDES; side++)
+        add_to_each_frame(&diff->frames[side], -(int64_t)diff->polls[side].per_frame);
+    for (size_t i = 0; diff->cut && i < diff->timer_count; i++)
+        add_to_each_frame(&diff->frames[BASE], diff->timers[i].instructions);
+    return true;
+}
+
+/* A profile with no weights yet. It owns only its nodes and its array of functions. */
+static bool view_shape(struct profile *view, const struct profile *profile)
+{
+    *view = *profile;
+    view->fold_count = view->site_count = view->location_count = 0;
+    view->nodes = array_new(view->node_count, sizeof *view->nodes);
+    view->functions = array_new(view->function_count, sizeof *view->functions);
+    if (!view->nodes || !view->functions)
+        return false;
+
+    /* A frame does not say what ran in folded paths, so they count as a function. */
+    for (size_t i = 0; i < view->function_count; i++) {
+        view->functions[i] = profile->functions[i];
+        if (view->functions[i].kind == PROFILE_FUNCTION_FOLD)
+            view->functions[i].kind = PROFILE_FUNCTION_LABEL;
+    }
+    for (size_t i = 0; i < view->node_count; i++) {
+        const struct profile_node *node = &profile->nodes[i];
+        view->nodes[i] = (struct profile_node){
+            .parent = node->parent, .function = node->function, .context = node->context};
+    }
+    return true;
+}
+
+static bool view_flight(struct profile *view, const struct profile *profile,
+                        const struct profile_flight *flight)
+{
+    if (!view_shape(view, profile))
+        return false;
+    for (size_t i = 0; i < flight->share_count; i++) {
+        const struct profile_share *share = &flight->shares[i];
+        view->nodes[share->node].self += share->self;
+        view->nodes[share->node].idle += share->idle;
+        view->nodes[share->node].calls += share->calls;
+    }
+    return true;
+}
+
+static void add_timer_runs(const struct diff *diff, struct profile *view, uint64_t frames)
+{
+    for (size_t i = 0; diff->cut && i < diff->timer_count; i++)
+        diff_add_timer_runs(&diff->profile[BASE], &diff->timers[i], frames, view->nodes);
+}
+
+static uint64_t busy_in(const struct profile_flight *flight)
+{
+    return profile_frame_busy(&flight->frame);
+}
+
+/* They are ranked by ticks, which in a loop that a timer paces say little of the work done. */
+static const struct profile_flight *busiest(const struct profile_frames *frames)
+{
+    const struct profile_flight *found = frames->worst;
+    for (size_t i = 1; i < frames->worst_count; i++)
+        found = busy_in(&frames->worst[i]) > busy_in(found) ? &frames->worst[i] : found;
+    return found;
+}
+
+/* The gravest broken limit on frames: -1 for none, 0 on typical frames, 1 on the slowest. */
+static int broken_frame_limit(const struct diff *diff)
+{
+    int gravest = -1;
+    for (size_t i = 0; i < diff->check_count && gravest < 1; i++) {
+        const struct check *check = &diff->checks[i];
+        if (check->verdict == VERDICT_FAIL && check->rule->subject == SUBJECT_FRAME)
+            gravest = check->rule->figure > FIGURE_MEDIAN;
+    }
+    return gravest;
+}
+
+static bool compare_flights(struct diff *diff)
+{
+    int broken = broken_frame_limit(diff);
+    diff->slow_frames_fail = broken > 0;
+    if (!diff->has_frames || (!diff->cut && broken < 0))
+        return true;
+    const struct profile_frames *base = &diff->profile[BASE].frames;
+    const struct profile_frames *new = &diff->profile[NEW].frames;
+    bool has_typical = base->typical && new->typical;
+    bool has_worst = base->worst_count && new->worst_count;
+    bool typical_tells = has_typical && broken < 1 &&
+                         (diff->frames[BASE].busy.median != diff->frames[NEW].busy.median ||
+                          !has_worst || busy_in(busiest(base)) == busy_in(busiest(new)));
+    if (!typical_tells && !has_worst)
+        return true;
+
+    for (int side = 0; side < SIDES; side++) {
+        const struct profile_frames *frames = &diff->profile[side].frames;
+        diff->flight[side] = typical_tells ? frames->typical : busiest(frames);
+        if (!view_flight(&diff->flight_view[side], &diff->profile[side], diff->flight[side]))
+            return false;
+    }
+    add_timer_runs(diff, &diff->flight_view[BASE], 1);
+    return changes_find(&diff->frame, &diff->flight_view[BASE], &diff->flight_view[NEW]);
+}
+
+/* Only a few frames are recorded in full, and they may not be the ones that changed. */
+static bool flights_miss_the_change(const struct diff *diff)
+{
+    uint64_t sums[SIDES];
+    uint64_t per = diff_frame_figures(&diff->frames[BASE], &diff->frames[NEW], MEASURE_BUSY,
+                                      FIGURE_MEAN, sums);
+    int64_t shown = diff->flight[NEW] ? sides_change(diff->frame.busy) : 0;
+    int64_t change = sides_change(sums);
+    double mean = (double)change / (double)per;
+    return change && fabs((double)shown - mean) > fmax(1, fabs(mean) / 3);
+}
+
+static uint64_t scaled(uint64_t count, double factor)
+{
+    return (uint64_t)fmin((double)count * factor + 0.5, (double)INT64_MAX);
+}
+
+/* A function that ran alike in both runs, though they have other numbers of frames, is start-up. */
+static bool estimate_all_frames(struct diff *diff)
+{
+    const struct profile *base = &diff->profile[BASE];
+    if (!view_shape(&diff->scaled_base, base))
+        return false;
+    double more_frames = (double)diff->profile[NEW].frames.count / (double)base->frames.count;
+    for (size_t i = 0; i < base->node_count; i++) {
+        const struct profile_node *node = &base->nodes[i];
+        if (node->parent == PROFILE_NONE)
+            continue;
+        const struct changed_function *function =
+            &diff->run.functions[diff->run.of_function[BASE][node->function]];
+        double factor = function->blame || sides_change(function->calls) ? more_frames : 1;
+        diff->scaled_base.nodes[i].self = scaled(node->self, factor);
+        diff->scaled_base.nodes[i].idle = scaled(node->idle, factor);
+        diff->scaled_base.nodes[i].calls = scaled(node->calls, factor);
+    }
+    add_timer_runs(diff, &diff->scaled_base, diff->profile[NEW].frames.count);
+    diff->has_estimate = true;
+    return changes_find(&diff->estimate, &diff->scaled_base, &diff->profile[NEW]);
+}
+
+bool diff_explain_frames(struct diff *diff)
+{
+    bool ok = compare_flights(diff);
+    if (ok && diff->cut && diff->has_frames && flights_miss_the_change(diff))
+        ok = estimate_all_frames(diff);
+    return ok || error_no_memory(&diff->reason);
+}

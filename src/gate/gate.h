@@ -1,0 +1,174 @@
+/*
+ * One comparison, from two profiles to a verdict. The steps are at the end of this file. Runs that
+ * did not do the same job are refused. Waiting is taken out of both, and changes/ finds what
+ * differs. Each *rule*, from the budget or --max-increase, is then applied to all that it matches,
+ * which gives a *check* for each. A check passes or fails only if that would hold however the
+ * doubtful parts of the change turn out; otherwise the verdict is that the runs cannot be compared.
+ */
+#ifndef EMUPROF_GATE_GATE_H
+#define EMUPROF_GATE_GATE_H
+
+#include "base/map.h"
+#include "changes/changes.h"
+#include "edit/filter.h"
+#include "gate/budget.h"
+#include "gate/waits.h"
+
+/* From best to worst. */
+enum verdict {
+    VERDICT_PASS,
+    VERDICT_FAIL,
+    VERDICT_CANNOT /* the runs cannot be compared */
+};
+
+/* For JSON and the page. */
+static inline const char *verdict_key(enum verdict verdict)
+{
+    static const char *const keys[] = {"pass", "fail", "cannot"};
+    return keys[verdict];
+}
+
+enum gate_choice {
+    GATE_DEFAULT, /* +1%, unless the budget has a rule on the same figure */
+    GATE_GIVEN,
+    GATE_NONE
+};
+
+/* The rules and filters note here whether they have matched, over any number of comparisons. */
+struct diff_options {
+    bool (*read)(struct profile *profile, const char *path, struct error *error);
+    enum gate_choice gate;
+    struct limit max_increase;
+    struct budget budget;
+    struct filter *filters;
+    size_t filter_count;
+    bool inlines;
+};
+
+/* How much of a figure's change is in doubt, in each direction: see doubtful_changes.c. */
+struct swing {
+    uint64_t rise;
+    uint64_t fall;
+    uint64_t bulk; /* of the base's figure, what may be waiting; a limit in percent leaves it out */
+};
+
+struct swings {
+    struct swing run;
+    struct swing *context; /* these parallel the contexts and functions of the run's changes */
+    struct swing *self;
+    struct swing *total;
+    uint64_t by_rule; /* how much changed, either way, that another idle rule may account for */
+    struct error rise_because;
+    struct error fall_because;
+    struct swing frame; /* of the busy instructions in one */
+    uint64_t one_frame; /* and any single frame may be off by this much more, either way */
+    struct error frames_because;
+};
+
+/* One rule, applied to one thing that it matched. */
+struct check {
+    const struct rule *rule;
+    const char *name;       /* of the function or context, or NULL */
+    uint64_t figure[SIDES]; /* for a mean, sums over `per` frames */
+    uint64_t per;
+    uint64_t ceiling;
+    uint64_t doubt; /* by how much the margin may be wrong */
+    struct swing swing;
+    const struct error *unsure; /* why the swing leaves it without a verdict, or NULL */
+    uint32_t node; /* the chain in the new profile that reached the figure, or PROFILE_NONE */
+    enum verdict verdict;
+};
+
+/* Zero it and set the names. */
+struct diff {
+    const char *path[SIDES];
+    const char *name; /* the new profile's, which picks the budget's sections */
+    struct profile profile[SIDES];
+
+    enum verdict verdict;
+    struct error reason; /* why it cannot be judged */
+    bool compared;       /* without this, nothing below is set */
+
+    bool cut;              /* the runs were cut off, so only frames can be compared */
+    uint64_t ticks[SIDES]; /* the runs' lengths */
+    uint64_t frames_axis;  /* the instructions on the core that has the new run's frames */
+    struct changes run;
+
+    struct polls polls[SIDES];
+    struct map suspects; /* for diff_may_wait */
+    struct timer_runs timers[MOST_TIMERS];
+    size_t timer_count;
+    struct swings swings;
+    bool stops_differ;  /* by name, and `reason` says so */
+    bool may_have_hung; /* the new run cannot pass, and `reason` says why */
+
+    bool has_frames;
+    struct profile_frames frames[SIDES]; /* figures only; of cut runs, over the frames in both */
+    const struct profile_flight *flight[SIDES]; /* the frames that `frame` compares, or NULL */
+    struct profile flight_view[SIDES];
+    struct changes frame;
+    bool slow_frames_fail; /* a limit on the slowest frames is broken */
+
+    /* Where those frames do not show the change: the runs, the base scaled to as many frames. */
+    bool has_estimate;
+    struct profile scaled_base;
+    struct changes estimate;
+
+    struct rule gate;
+    struct check *checks; /* all that did not pass, and each rule's tightest that did */
+    size_t check_count;
+    size_t check_capacity;
+};
+
+/* Both end with a verdict; any error is its reason. The first reads the profiles as well. */
+void diff_files(struct diff *diff, struct diff_options *options);
+void diff_profiles(struct diff *diff, struct diff_options *options);
+void diff_free(struct diff *diff);
+
+/* Refuses a rule or filter that matched nothing in any comparison. `last` suggests names. */
+bool diff_check_matched(const struct diff_options *options, const struct diff *last,
+                        struct error *error);
+
+/* The same as part of the verdict, for a comparison that stands alone. */
+void diff_require_matches(struct diff *diff, const struct diff_options *options);
+
+/* The changes that explain the result: the run's, or a frame's if it was cut. May be NULL. */
+const struct changes *diff_shown(const struct diff *diff);
+
+/* The check of the overall figure, or NULL if there is none. */
+const struct check *diff_gate(const struct diff *diff);
+
+/* Whether the profiles are from versions of emuprof that tell idle from work differently. */
+static inline bool diff_rules_differ(const struct diff *diff)
+{
+    return diff->profile[BASE].idle_rule != diff->profile[NEW].idle_rule;
+}
+
+/* Whether the function is in a loop that time seems to end, but that does more than count. */
+bool diff_may_wait(const struct diff *diff, const struct profile_function *function);
+
+enum setting {
+    SETTING_STOP,
+    SETTING_IDLE,
+    SETTING_FRAME,
+    SETTING_FRAME_END,
+    SETTING_DEADLINE
+};
+
+/* For advice: the option of `emuprof run`, or the variable if a host recorded the new run. */
+const char *diff_setting(const struct diff *diff, enum setting setting);
+
+/* The steps of diff_profiles, in order. Each gives false with the reason. */
+bool diff_check_runs(struct diff *diff);
+bool diff_leave_waits_out(struct diff *diff);
+bool diff_check_changes(struct diff *diff);
+bool diff_find_swings(struct diff *diff);
+bool diff_compare_frames(struct diff *diff);
+bool diff_apply_rules(struct diff *diff, struct diff_options *options);
+bool diff_explain_frames(struct diff *diff);
+
+/* Fills `pair` with a figure of each run's frames, and gives what both are to be divided by. */
+uint64_t diff_frame_figures(const struct profile_frames *base, const struct profile_frames *new,
+                            enum frame_measure measure, enum figure figure, uint64_t pair[SIDES]);
+
+#endif

@@ -1,0 +1,102 @@
+#include <string.h>
+
+#include "base/numbers.h"
+#include "base/text.h"
+#include "gate/budget.h"
+
+#define DIGITS "0123456789"
+
+enum {
+    MOST_PERCENT = 100000,
+    DECIMALS = 6
+};
+
+/* Reads "50000", "0xC350", or digits in groups of three: "50,000", "50_000", "50'000". */
+static bool read_count(const char *text, uint64_t *count)
+{
+    size_t first = strspn(text, DIGITS);
+    char mark = text[first];
+    if (!mark || !strchr(",_' ", mark))
+        return text_to_number(text, count);
+    if (first < 1 || first > 3 || text[0] == '0')
+        return false;
+
+    char digits[32];
+    size_t length = first;
+    memcpy(digits, text, first);
+    for (text += first; *text; text += 4, length += 3) {
+        if (*text != mark || strspn(text + 1, DIGITS) != 3 || length + 3 >= sizeof digits)
+            return false;
+        memcpy(digits + length, text + 1, 3);
+    }
+    digits[length] = '\0';
+    return text_to_number(digits, count);
+}
+
+/* "1,000%" could mean two things, and so is not read. */
+static bool read_percent(const char *text, uint64_t *amount)
+{
+    size_t whole = strspn(text, DIGITS);
+    bool has_point = text[whole] == '.' || text[whole] == ',';
+    const char *fraction = text + whole + has_point;
+    size_t decimals = strspn(fraction, DIGITS);
+    const char *rest = fraction + decimals;
+    if (strcmp(rest + strspn(rest, " "), "%") != 0 || whole + decimals == 0 || whole > 6 ||
+        decimals > DECIMALS || (text[whole] == ',' && decimals == 3 && text[0] != '0'))
+        return false;
+
+    *amount = 0;
+    for (size_t i = 0; i < whole; i++)
+        *amount = *amount * 10 + (uint64_t)(text[i] - '0');
+    for (size_t i = 0; i < DECIMALS; i++)
+        *amount = *amount * 10 + (uint64_t)(i < decimals ? fraction[i] - '0' : 0);
+    return *amount <= (uint64_t)MOST_PERCENT * LIMIT_ONE_PERCENT;
+}
+
+bool limit_parse(struct limit *limit, const char *text, struct error *error)
+{
+    bool growth = text[0] == '+';
+    const char *number = text + growth;
+    number += strspn(number, " ");
+    if (strchr(number, '%'))
+        limit->kind = LIMIT_PERCENT;
+    else
+        limit->kind = growth ? LIMIT_GROWTH : LIMIT_AT_MOST;
+    return (limit->kind == LIMIT_PERCENT ? read_percent : read_count)(number, &limit->amount) ||
+           error_set(error, "'%s' is not a limit: write it as 5000, +100 or +2.5%%", text);
+}
+
+static uint64_t sum_or_most(uint64_t a, uint64_t b)
+{
+    return a > UINT64_MAX - b ? UINT64_MAX : a + b;
+}
+
+static uint64_t product_or_most(uint64_t a, uint64_t b)
+{
+    return b && a > UINT64_MAX / b ? UINT64_MAX : a * b;
+}
+
+uint64_t limit_ceiling(struct limit limit, uint64_t base, uint64_t per)
+{
+    if (limit.kind != LIMIT_PERCENT)
+        return sum_or_most(limit.kind == LIMIT_GROWTH ? base : 0,
+                           product_or_most(limit.amount, per));
+    const uint64_t all = (uint64_t)100 * LIMIT_ONE_PERCENT;
+    return sum_or_most(sum_or_most(base, product_or_most(base / all, limit.amount)),
+                       base % all * limit.amount / all);
+}
+
+struct limit_text limit_text(struct limit limit)
+{
+    struct number number = number_grouped(limit.amount);
+    if (limit.kind == LIMIT_PERCENT) {
+        unsigned decimals = DECIMALS;
+        for (uint64_t rest = limit.amount; decimals && rest % 10 == 0; rest /= 10)
+            decimals--;
+        number = number_fixed((double)limit.amount / LIMIT_ONE_PERCENT, decimals);
+    }
+    struct limit_text result;
+    snprintf(result.text, sizeof result.text, "%s%s%s", limit.kind == LIMIT_AT_MOST ? "" : "+",
+             number.text, limit.kind == LIMIT_PERCENT ? "%" : "");
+    return result;
+}
