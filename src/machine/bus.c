@@ -3,8 +3,7 @@
 #include "base/bounds.h"
 #include "machine/timebase.h"
 
-#define EACH_SLOT(slot, bus)                                                                       \
-    for (const struct bus_slot *slot = (bus)->slots; slot < (bus)->slots + (bus)->count; slot++)
+#define EACH_SLOT(bus) for (const struct bus_slot *slot = (bus)->slots; slot->device; slot++)
 
 static uint32_t lane_mask(unsigned size)
 {
@@ -17,7 +16,7 @@ static uint64_t on_read(uc_engine *uc, uint64_t offset, unsigned size, void *use
     const struct bus_window *window = user;
     uint32_t address = window->start + (uint32_t)offset;
     uint32_t value;
-    EACH_SLOT(slot, window->bus)
+    EACH_SLOT(window->bus)
     {
         if (slot->device->read && slot->device->read(slot->self, address & ~3U, &value))
             return value >> 8 * (address % 4) & lane_mask(size);
@@ -33,7 +32,7 @@ static void on_write(uc_engine *uc, uint64_t offset, unsigned size, uint64_t dat
     uint32_t mask = lane_mask(size) << 8 * (address % 4);
     uint32_t value = (uint32_t)data << 8 * (address % 4) & mask;
     window->bus->writes++;
-    EACH_SLOT(slot, window->bus)
+    EACH_SLOT(window->bus)
     {
         if (slot->device->write && slot->device->write(slot->self, address & ~3U, value, mask))
             return;
@@ -62,7 +61,7 @@ uc_err bus_map(struct bus *bus, uc_engine *uc, const struct memory *memory)
 uint64_t bus_next_event(const struct bus *bus)
 {
     uint64_t next = NEVER;
-    EACH_SLOT(slot, bus)
+    EACH_SLOT(bus)
     {
         if (slot->device->next_event)
             next = least_of(next, slot->device->next_event(slot->self));
@@ -72,7 +71,7 @@ uint64_t bus_next_event(const struct bus *bus)
 
 void bus_interrupt(struct bus *bus)
 {
-    EACH_SLOT(slot, bus)
+    EACH_SLOT(bus)
     {
         if (slot->device->interrupt)
             slot->device->interrupt(slot->self);
@@ -81,7 +80,7 @@ void bus_interrupt(struct bus *bus)
 
 bool bus_copy(struct bus *to, const struct bus *from)
 {
-    EACH_SLOT(slot, to)
+    EACH_SLOT(to)
     {
         const void *twin = from->slots[slot - to->slots].self;
         if (slot->device->copy && !slot->device->copy(slot->self, twin))

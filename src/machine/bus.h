@@ -33,7 +33,7 @@ struct bus {
     struct bus_slot {
         const struct device *device;
         void *self;
-    } slots[BUS_MOST_DEVICES];
+    } slots[BUS_MOST_DEVICES + 1]; /* the last stays empty */
     size_t count;
     uint64_t writes;
     struct bus_window {

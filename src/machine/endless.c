@@ -201,8 +201,11 @@ uint64_t endless_watch(struct machine *machine)
 
     uint64_t interval = clamp(instructions / LOOKS_PER_DOUBLING, LEAST_INTERVAL, MOST_INTERVAL);
     endless->next_look = instructions + interval;
+    /* In a long run, most looks are for short loops only. */
+    bool is_brief = interval == MOST_INTERVAL && instructions / interval % LOOKS_PER_DOUBLING != 0;
+    uint64_t steps = is_brief ? 0 : interval / INSTRUCTIONS_PER_STEP;
     if ((instructions > 0 || is_frozen) && !machine->cpu.is_asleep)
-        look(machine, clamp(interval / INSTRUCTIONS_PER_STEP, LEAST_STEPS, MOST_STEPS));
+        look(machine, clamp(steps, LEAST_STEPS, MOST_STEPS));
     return interval;
 }
 
