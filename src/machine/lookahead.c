@@ -25,7 +25,7 @@
 #include "machine/parts.h"
 
 enum {
-    SLICE = 1 << 12,          /* instructions in one step */
+    SLICE = 1 << 16,          /* instructions in one step */
     LONGEST_SEARCH = 1 << 20, /* the effort of finding a wait; if there is none, the run goes on */
     STACK_PIECE = 64,
     STACK_MARGIN = 256, /* below SP: what a function can use between two blocks */
@@ -236,6 +236,17 @@ static bool confirm(struct look *look)
     return true;
 }
 
+/* Whole passes only, so that the interrupt comes just where it will in the real run. */
+static void skip_passes(struct look *look)
+{
+    struct machine *machine = look->copy;
+    uint64_t due = bus_next_event(&machine->bus);
+    uint64_t now = timebase_ticks(&machine->time);
+    uint64_t pass = look->period.search.pass;
+    if (due != NEVER && due > now)
+        timebase_sleep(&machine->time, (due - now - 1) / pass * pass);
+}
+
 /* Most periods end in the same wait as the last, so that is tried first. The proof is the same. */
 static void search_on(struct look *look, uint32_t address)
 {
@@ -246,7 +257,7 @@ static void search_on(struct look *look, uint32_t address)
     if (is_back && !search->is_confirming) {
         drop_anchor(look, address, search->reach, true);
     } else if (is_back && confirm(look)) {
-        timebase_end_run(&look->copy->time);
+        skip_passes(look);
     } else if (address == look->wait_address && period->guesses < GUESSES &&
                (is_overdue || !search->is_confirming)) {
         period->guesses++;
@@ -347,17 +358,6 @@ static void on_block(uc_engine *uc, uint64_t address, uint32_t size, void *user)
 
 /* ---- One period ---- */
 
-/* Whole passes only, so that the interrupt comes just where it will in the real run. */
-static void skip_passes(struct look *look)
-{
-    struct machine *machine = look->copy;
-    uint64_t due = bus_next_event(&machine->bus);
-    uint64_t pass = look->period.search.pass;
-    look->is_lost |= due == NEVER;
-    if (due != NEVER && due > machine->time.now && pass > 0 && !machine->cpu.is_asleep)
-        timebase_sleep(&machine->time, (due - machine->time.now - 1) / pass * pass);
-}
-
 static uint64_t effort_of(const struct look *look)
 {
     const struct timebase *time = &look->copy->time;
@@ -379,7 +379,7 @@ static void run_period(struct look *look)
         if (machine->time.periods != period->number)
             break;
         if (period->search.is_found)
-            skip_passes(look);
+            look->is_lost |= bus_next_event(&machine->bus) == NEVER;
         else if (machine->cpu.is_asleep)
             test_sleep(look);
         look->is_lost |= machine->journal.stop || effort_of(look) - began > LONGEST_SEARCH;
