@@ -33,7 +33,7 @@ static bool measure(struct listing *listing)
     for (size_t i = 0; i < listing->profile->site_count; i++) {
         const struct profile_site *site = &listing->profile->sites[i];
         if (listing_has(listing, site)) {
-            listing->whole += site->count;
+            listing->whole = metric_combine(&listing->profile->metric, listing->whole, site->count);
             has_lines |= site->location != PROFILE_NONE;
         }
     }
@@ -54,8 +54,9 @@ static void print_summary(const struct listing *listing, const struct totals *to
         text_print_safely(profile->files[profile->functions[index].file].path, out);
         fprintf(out, ":%u", (unsigned)profile->functions[index].line);
     }
-    fprintf(out, "\n%s instruction%s (%s of the run)", number_grouped(listing->whole).text,
-            number_plural(listing->whole), number_percent(listing->whole, totals->all).text);
+    fprintf(out, "\n%s %s (%s of the run)", number_grouped(listing->whole).text,
+            number_unit(listing->whole, profile->metric.unit).text,
+            number_percent(listing->whole, totals->all).text);
     if (index != PROFILE_NONE) {
         const struct function_total *total = &totals->functions[index];
         fprintf(out, "; %s with its callees; %s call%s", number_grouped(total->total).text,
@@ -76,8 +77,9 @@ static bool print_hosts(const struct listing *listing)
         const struct profile_site *site = &profile->sites[i];
         if (site->function != own && site->location != PROFILE_NONE &&
             listing->in_subject[site->location])
-            hosts[site->function] =
-                (struct rank){hosts[site->function].weight + site->count, 0, site->function};
+            hosts[site->function] = (struct rank){
+                metric_combine(&profile->metric, hosts[site->function].weight, site->count), 0,
+                site->function};
     }
     ranking_sort(hosts, profile->function_count);
 

@@ -47,10 +47,11 @@ static struct annotate_row *row_at(struct row_counter *counter, uint32_t index)
     return &counter->rows->items[counter->row_of[index] - 1];
 }
 
-static void tally_add(struct line_tally *tally, uint32_t source, uint64_t count)
+static void tally_add(const struct metric *metric, struct line_tally *tally, uint32_t source,
+                      uint64_t count)
 {
     if (tally->last_source != source + 1)
-        tally->count += count;
+        tally->count = metric_combine(metric, tally->count, count);
     tally->last_source = source + 1;
 }
 
@@ -66,8 +67,9 @@ static bool charge(struct row_counter *counter, uint32_t source)
         if (!row)
             return false;
         row->own += at == source ? count : 0;
-        tally_add(&row->all, source, count);
-        tally_add(&counter->rows->part_totals[row->part], source, count);
+        tally_add(&counter->listing->profile->metric, &row->all, source, count);
+        tally_add(&counter->listing->profile->metric, &counter->rows->part_totals[row->part],
+                  source, count);
     }
     return true;
 }
@@ -78,9 +80,11 @@ static bool count_rows(struct row_counter *counter)
     size_t nowhere = profile->location_count;
     for (size_t i = 0; i < profile->site_count; i++) {
         const struct profile_site *site = &profile->sites[i];
-        if (listing_has(counter->listing, site))
-            counter->counts[site->location == PROFILE_NONE ? nowhere : site->location] +=
-                site->count;
+        if (listing_has(counter->listing, site)) {
+            uint64_t *count =
+                &counter->counts[site->location == PROFILE_NONE ? nowhere : site->location];
+            *count = metric_combine(&counter->listing->profile->metric, *count, site->count);
+        }
     }
     for (uint32_t i = 0; i < profile->location_count; i++) {
         if (counter->counts[i] > 0 && !charge(counter, i))

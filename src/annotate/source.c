@@ -5,7 +5,8 @@
 
 static void print_line(struct listing *listing, const struct annotate_row *row)
 {
-    uint64_t inlined = row->all.count - row->own;
+    bool adds_up = listing->profile->metric.combine == METRIC_SUM;
+    uint64_t inlined = adds_up ? row->all.count - row->own : 0;
     listing_print_count(listing, row->all.count);
     fprintf(listing->out, "  %*s ", listing->count_width,
             inlined > 0 ? number_grouped(inlined).text : "");
@@ -96,8 +97,9 @@ static void print_part_heading(struct listing *listing, const struct annotate_ro
     uint64_t count = rows->part_totals[part].count;
     fputs("Inlined: ", listing->out);
     text_print_safely(rows->parts.items[part], listing->out);
-    fprintf(listing->out, ", %s instruction%s (%s)\n", number_grouped(count).text,
-            number_plural(count), number_percent(count, listing->whole).text);
+    fprintf(listing->out, ", %s %s (%s)\n", number_grouped(count).text,
+            number_unit(count, listing->profile->metric.unit).text,
+            number_percent(count, listing->whole).text);
 }
 
 void annotate_source(struct listing *listing)

@@ -127,3 +127,12 @@ const char *number_plural(uint64_t count)
 {
     return count == 1 ? "" : "s";
 }
+
+struct number number_unit(uint64_t count, const char *unit)
+{
+    struct number word;
+    size_t length = strlen(unit);
+    snprintf(word.text, sizeof word.text, "%.*s",
+             (int)length - (count == 1 && length > 1 && unit[length - 1] == 's'), unit);
+    return word;
+}

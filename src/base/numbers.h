@@ -35,6 +35,9 @@ struct number number_mean(uint64_t sum, uint64_t count);
 /* "s", unless the count is 1. */
 const char *number_plural(uint64_t count);
 
+/* A unit such as "instructions" as it follows that count: without its "s" after 1. */
+struct number number_unit(uint64_t count, const char *unit);
+
 enum {
     NUMBER_DIGITS = 20 /* the most that any has */
 };

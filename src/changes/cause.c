@@ -222,6 +222,8 @@ static void choose(struct cause_search *search)
 
 bool changes_find_cause(struct changes *changes)
 {
+    if (!changes_add_up(changes))
+        return true;
     struct cause_search search = {
         .changes = changes,
         .places = array_new(changes->node_count, sizeof *search.places),

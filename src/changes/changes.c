@@ -111,7 +111,7 @@ bool changes_find(struct changes *changes, const struct profile *base, const str
               changes_align(changes) && changes_align_inlines(changes) &&
               changes_net_moves(changes) && changes_net_places(changes) && find_callers(changes) &&
               rank(changes) && changes_find_cause(changes);
-    if (ok)
+    if (ok && changes_add_up(changes))
         changes_find_path(changes);
     return ok;
 }

@@ -120,6 +120,13 @@ struct changes {
 bool changes_find(struct changes *changes, const struct profile *base, const struct profile *new);
 void changes_free(struct changes *changes);
 
+/* Whether the metric is a sum. If it is a greatest, nothing moves, and there is no cause or path.
+ */
+static inline bool changes_add_up(const struct changes *changes)
+{
+    return changes->profile[NEW]->metric.combine == METRIC_SUM;
+}
+
 /* The function's name in the new profile, or failing that in the base. */
 const char *changes_name(const struct changed_function *function);
 

@@ -335,7 +335,8 @@ bool changes_net_moves(struct changes *changes)
         .unowned = array_new(changes->function_count, sizeof *search.unowned),
     };
     bool ok = search.callees && search.anchor_node && search.greatest_trade && search.unowned &&
-              find_callees(&search) && note_inlined(&search) && net(&search);
+              find_callees(&search) && note_inlined(&search) &&
+              (!changes_add_up(changes) || net(&search));
     if (ok)
         note_passed_calls(&search);
     ok = ok && settle_nodes(&search);

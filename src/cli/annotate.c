@@ -18,6 +18,7 @@ static const char help[] =
     "  -C, --context LINES       lines to show around those that ran (default 3)\n"
     "      --source-map OLD=NEW  look in the folder NEW for files built in OLD; may be repeated\n"
     "      --labels FILE         name code that has no symbols\n"
+    "      --metric NAME         count in this one of the profile's metrics, not its first\n"
     "  -h, --help                show this help\n"
     "\n"
     "A line's count includes the code inlined at it, and not the functions that it calls.\n";
@@ -30,6 +31,7 @@ struct annotate_request {
     struct annotation annotation;
     const char **remaps;
     const char *labels;
+    const char *metric;
 };
 
 static bool take_option(void *context, int option, struct error *error)
@@ -48,6 +50,9 @@ static bool take_option(void *context, int option, struct error *error)
     case 'm':
         request->remaps[request->annotation.remap_count++] = optarg;
         break;
+    case 'M':
+        request->metric = optarg;
+        break;
     default:
         request->labels = optarg;
     }
@@ -59,6 +64,7 @@ static const struct option options[] = {
     {"context", required_argument, NULL, 'C'},
     {"source-map", required_argument, NULL, 'm'},
     {"labels", required_argument, NULL, 'l'},
+    {"metric", required_argument, NULL, 'M'},
     {"help", no_argument, NULL, 'h'},
     {0},
 };
@@ -71,7 +77,7 @@ static int annotate(const struct annotate_request *request, const char *path, co
     annotation.profile = &profile;
     annotation.remaps = request->remaps;
     bool done = source_text_check_remaps(annotation.remaps, annotation.remap_count, &error) &&
-                cli_read_profile(&profile, path, &error) &&
+                cli_read_metric(&profile, path, request->metric, &error) &&
                 (!request->labels || relabel_profile(&profile, request->labels, &error)) &&
                 annotate_choose(&annotation, function, path, &error) &&
                 cli_write(NULL, annotate_write, &annotation, &error);

@@ -17,6 +17,7 @@
 #include "base/suggest.h"
 #include "base/text.h"
 #include "load/load.h"
+#include "profile/view.h"
 
 int cli_fail(const struct error *error)
 {
@@ -162,6 +163,18 @@ bool cli_read_profile(struct profile *profile, const char *path, struct error *e
     bool fine = profile_read(profile, path, error);
     json_set_alloc_funcs(malloc, free);
     return fine;
+}
+
+bool cli_read_metric(struct profile *profile, const char *path, const char *metric,
+                     struct error *error)
+{
+    struct error cause;
+    if (!cli_read_profile(profile, path, error))
+        return false;
+    if (profile_keep_metric(profile, metric, &cause))
+        return true;
+    profile_free(profile);
+    return error_set(error, "%s: %s", path, cause.message);
 }
 
 static char temporaries[2][PATH_MAX]; /* no command needs more */

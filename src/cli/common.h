@@ -48,6 +48,10 @@ bool cli_number(const char *option, const char *text, uint64_t *number, struct e
 /* As profile_read, but ends the program if memory runs out while the JSON is parsed. */
 bool cli_read_profile(struct profile *profile, const char *path, struct error *error);
 
+/* The same, keeping only the metric that --metric names. NULL keeps them all. */
+bool cli_read_metric(struct profile *profile, const char *path, const char *metric,
+                     struct error *error);
+
 /* Makes an empty file that is removed however the program exits. Gives its path, or NULL. */
 const char *cli_temporary_file(struct error *error);
 

@@ -19,6 +19,7 @@ static const char help[] =
     "                        or none (default 1%). For runs that were cut off, it limits\n"
     "                        the mean frame\n"
     "  --budget FILE         fail if any rule in FILE is broken as well\n"
+    "  --metric NAME         compare and limit this one of the profiles' metrics\n"
     "  -f, --format FORMAT   text (default), markdown, json or html\n"
     "  -o, --output FILE     write there, not to standard output\n"
     "  --rows N              list up to N changed functions (default 12; 0 lists all)\n"
@@ -36,6 +37,7 @@ static const char help[] =
 
 static const struct option options[] = {{"max-increase", required_argument, NULL, 'm'},
                                         {"budget", required_argument, NULL, 'b'},
+                                        {"metric", required_argument, NULL, 'M'},
                                         {"format", required_argument, NULL, 'f'},
                                         {"output", required_argument, NULL, 'o'},
                                         {"rows", required_argument, NULL, 'r'},
@@ -91,6 +93,9 @@ static bool take_option(struct diff_request *request, int option, struct error *
         ok = cli_number("--rows", optarg, &rows, error);
         job->rows = rows && rows < SIZE_MAX ? (size_t)rows : SIZE_MAX;
         return ok;
+    case 'M':
+        job->options.metric = optarg;
+        return true;
     case 'i':
         job->options.inlines = true;
         return true;

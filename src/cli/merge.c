@@ -9,30 +9,46 @@ static const char help[] =
     "Sums the profiles of several runs or CI shards into one.\n"
     "\n"
     "  -o, --output FILE  where the sum goes; - is standard output\n"
+    "  --metric NAME      keep only this one of the profiles' metrics\n"
     "  -h, --help         show this help\n"
     "\n"
     "Counts add up. The worst call, the deepest stack and the longest masked stretch are the\n"
     "greatest of any run, and a run that failed makes the sum one that failed. The sum has no\n"
     "timeline.\n";
 
+struct merge_request {
+    const char *output;
+    const char *metric;
+};
+
+static bool take_option(void *context, int option, struct error *error)
+{
+    (void)error;
+    struct merge_request *request = context;
+    *(option == 'o' ? &request->output : &request->metric) = optarg;
+    return true;
+}
+
 static bool write_sum(const void *sum, FILE *out, struct error *error)
 {
     return profile_write(sum, out, error);
 }
 
-static bool add_file(struct merge *merge, const char *path, struct error *error)
+static bool add_file(struct merge *merge, const char *path, const char *metric, struct error *error)
 {
     struct profile part;
     struct error cause;
-    if (!cli_read_profile(&part, path, error))
+    if (!cli_read_metric(&part, path, metric, error))
         return false;
     bool added = merge_add(merge, &part, &cause);
     profile_free(&part);
     return added || error_set(error, "%s: %s", path, cause.message);
 }
 
-static bool merge_files(char **paths, int count, const char *output, struct error *error)
+static bool merge_files(char **paths, int count, const struct merge_request *request,
+                        struct error *error)
 {
+    const char *output = request->output;
     for (int i = 0; i < count && !cli_is_stdout(output); i++) {
         if (!output_file_spares(output, paths[i], error))
             return false;
@@ -40,7 +56,7 @@ static bool merge_files(char **paths, int count, const char *output, struct erro
     struct merge *merge = merge_new();
     bool ok = merge || error_no_memory(error);
     for (int i = 0; ok && i < count; i++)
-        ok = add_file(merge, paths[i], error);
+        ok = add_file(merge, paths[i], request->metric, error);
     struct profile sum = {0};
     ok = ok && merge_finish(merge, &sum, error) && cli_write(output, write_sum, &sum, error);
     profile_free(&sum);
@@ -50,24 +66,21 @@ static bool merge_files(char **paths, int count, const char *output, struct erro
 
 int command_merge(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"output", required_argument, NULL, 'o'}, {"help", no_argument, NULL, 'h'}, {0}};
-    const char *output = NULL;
-    for (int option; (option = getopt_long(argc, argv, ":o:h", options, NULL)) != -1;) {
-        if (option == 'h') {
-            fputs(help, stdout);
-            return STATUS_FINE;
-        }
-        if (option != 'o')
-            return cli_bad_option(option, argv, options);
-        output = optarg;
-    }
+    static const struct option options[] = {{"output", required_argument, NULL, 'o'},
+                                            {"metric", required_argument, NULL, 'M'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
+    struct merge_request request = {0};
+    const struct cli_syntax syntax = {":o:h", options, {help}, take_option};
+    int status = cli_read_options(&syntax, &request, argc, argv);
+    if (status != STATUS_GO_ON)
+        return status;
     if (optind == argc)
         return cli_usage_error(argv[0], "give the profiles to sum");
-    if (!output)
+    if (!request.output)
         return cli_usage_error(argv[0], "give -o FILE for the sum");
 
     struct error error;
-    return merge_files(argv + optind, argc - optind, output, &error) ? STATUS_FINE
-                                                                     : cli_fail(&error);
+    return merge_files(argv + optind, argc - optind, &request, &error) ? STATUS_FINE
+                                                                       : cli_fail(&error);
 }

@@ -25,6 +25,7 @@ static const char help[] =
     "                        json, or baseline, which is small enough to commit\n"
     "  -o, --output FILE     in place of standard output; an ending such as .html\n"
     "                        sets the format\n"
+    "  --metric NAME         show this one of the profile's metrics, not its first\n"
     "  --labels FILE         name code that has no symbols\n"
     "  --source              put the source text in the page or profile\n"
     "  --source-map OLD=NEW  look for sources under NEW in place of OLD\n"
@@ -60,6 +61,7 @@ enum {
     OPTION_BY = 0x100,
     OPTION_INLINES,
     OPTION_LABELS,
+    OPTION_METRIC,
     OPTION_SOURCE,
     OPTION_SOURCE_MAP,
     MOST_REMAPS = 64
@@ -69,6 +71,7 @@ struct report_request {
     const char *path;
     const char *output;
     const char *labels;
+    const char *metric;
     int format;
     struct table_options tables;
     struct filters filters;
@@ -103,6 +106,9 @@ static bool take_option(void *context, int option, struct error *error)
         break;
     case OPTION_LABELS:
         request->labels = optarg;
+        break;
+    case OPTION_METRIC:
+        request->metric = optarg;
         break;
     case OPTION_SOURCE_MAP:
         if (request->remap_count == MOST_REMAPS)
@@ -198,7 +204,8 @@ static bool prepare(struct report_request *request, struct error *error)
 {
     struct profile *profile = &request->profile;
     struct filters *filters = &request->filters;
-    return cli_read_profile(profile, request->path, error) && check_contents(request, error) &&
+    return cli_read_metric(profile, request->path, request->metric, error) &&
+           check_contents(request, error) &&
            (!request->labels || relabel_profile(profile, request->labels, error)) &&
            filter_apply(profile, filters->items, filters->count, error) &&
            filter_check_matched(filters->items, filters->count, error) &&
@@ -215,6 +222,7 @@ int command_report(int argc, char **argv)
         {"by", required_argument, NULL, OPTION_BY},
         {"inlines", no_argument, NULL, OPTION_INLINES},
         {"labels", required_argument, NULL, OPTION_LABELS},
+        {"metric", required_argument, NULL, OPTION_METRIC},
         {"source", no_argument, NULL, OPTION_SOURCE},
         {"source-map", required_argument, NULL, OPTION_SOURCE_MAP},
         {"help", no_argument, NULL, 'h'},

@@ -36,16 +36,19 @@ static struct phrase overall_change(const struct diff *diff)
     const char *each = diff->cut ? " a frame" : "";
     int64_t change = sides_change(busy);
     if (!change)
-        return phrase("no change in %s busy instructions%s", number_mean(busy[NEW], per).text,
-                      each);
+        return phrase("no change in %s %s%s", number_mean(busy[NEW], per).text,
+                      phrase_unit(diff, 0).text, each);
     const char *way = change > 0 ? "slower" : "faster";
+    if (!metric_is_instructions(diff_metric(diff)))
+        way = change > 0 ? "up" : "down";
     if (change < 0 && diff->profile[NEW].stop.reason == PROFILE_STOP_IDLE &&
         sides_change(diff->ticks) < 0)
         way = "a shorter run,";
     uint64_t size = sides_size(change);
-    return phrase("%s by %s busy instruction%s%s (%s, %s)", way,
+    return phrase("%s by %s %s%s (%s, %s)", way,
                   size < per / 10 ? "under 0.1" : number_mean(size, per).text,
-                  size == per ? "" : "s", each, number_percent_change(busy[BASE], busy[NEW]).text,
+                  phrase_unit(diff, size == per).text, each,
+                  number_percent_change(busy[BASE], busy[NEW]).text,
                   phrase_mean_step(busy, (uint64_t[]){per, per}).text);
 }
 
@@ -72,7 +75,7 @@ static struct phrase headline(const struct diff *diff)
                   overall.text);
 }
 
-static struct phrase what_is_limited(const struct check *check)
+static struct phrase what_is_limited(const struct diff *diff, const struct check *check)
 {
     static const char *const figures[] = {
         [FIGURE_SELF] = "self",           [FIGURE_TOTAL] = "total",
@@ -80,7 +83,8 @@ static struct phrase what_is_limited(const struct check *check)
         [FIGURE_STACK] = "stack bytes",   [FIGURE_MASKED] = "longest masked stretch",
         [FIGURE_MEAN] = "mean",           [FIGURE_MEDIAN] = "median",
         [FIGURE_P99] = "99th percentile", [FIGURE_SLOWEST] = "slowest 1%"};
-    static const char *const measures[] = {"busy instructions", "instructions", "ticks"};
+    struct phrase busy = phrase_unit(diff, 0);
+    const char *const measures[] = {busy.text, diff_metric(diff)->unit, "ticks"};
     const struct rule *rule = check->rule;
     bool worst = rule->figure == FIGURE_WORST;
     if (rule->figure == FIGURE_LATE)
@@ -128,7 +132,7 @@ static void say_broken(struct findings *findings, const struct diff *diff,
             phrase(" (%s)", number_percent_change(check->figure[BASE], check->figure[NEW]).text);
         findings_say(
             findings, &findings->broken, "Over the limit of %s (%s): %s %s%s%s",
-            limit_text(check->rule->limit).text, place.text, what_is_limited(check).text,
+            limit_text(check->rule->limit).text, place.text, what_is_limited(diff, check).text,
             phrase_mean_step(check->figure, (uint64_t[]){check->per, check->per}).text,
             check->figure[BASE] && sides_change(check->figure) ? change.text : "",
             check->node == PROFILE_NONE ? "" : chain_reaching(findings, diff, check->node).text);
@@ -193,8 +197,8 @@ static void say_what_is_compared(struct findings *findings, const struct diff *d
         findings_say(
             findings, &findings->caveats,
             "The profiles tell idle from work by different rules, which may account for %s "
-            "of the changed instructions. Record the older one again.",
-            number_grouped(diff->swings.by_rule).text);
+            "of the changed %s. Record the older one again.",
+            number_grouped(diff->swings.by_rule).text, diff_metric(diff)->unit);
     if (!diff->cut && (polls[BASE].instructions || polls[NEW].instructions))
         findings_say(
             findings, &findings->caveats,
@@ -211,12 +215,12 @@ static void say_what_is_compared(struct findings *findings, const struct diff *d
                      phrase_name(polls[polls[NEW].instructions ? NEW : BASE].name).text);
     for (const struct timer_runs *timer = diff->timers; timer < diff->timers + diff->timer_count;
          timer++)
-        findings_say(
-            findings, &findings->caveats,
-            "The new run waited %s, so the base is adjusted by %s run%s of %s (%s instructions)%s.",
-            timer->runs > 0 ? "longer" : "less", phrase_change(timer->runs).text,
-            number_plural(sides_size(timer->runs)), phrase_context(timer->name).text,
-            phrase_change(timer->instructions).text, diff->cut ? " in each frame" : "");
+        findings_say(findings, &findings->caveats,
+                     "The new run waited %s, so the base is adjusted by %s run%s of %s (%s %s)%s.",
+                     timer->runs > 0 ? "longer" : "less", phrase_change(timer->runs).text,
+                     number_plural(sides_size(timer->runs)), phrase_context(timer->name).text,
+                     phrase_change(timer->cost).text, diff_metric(diff)->unit,
+                     diff->cut ? " in each frame" : "");
 }
 
 bool findings_make(struct findings *findings, const struct diff *diff,
@@ -245,6 +249,7 @@ void findings_free(struct findings *findings)
 {
     free(findings->name);
     free(findings->headline);
+    free(findings->frames_title);
     sentences_free(&findings->broken);
     sentences_free(&findings->causes);
     sentences_free(&findings->caveats);

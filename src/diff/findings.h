@@ -27,6 +27,7 @@ struct findings {
     struct sentences causes;
     struct table tables[FINDINGS_TABLES];
     size_t rows_left_out[FINDINGS_TABLES];
+    char *frames_title; /* of the column for the metric */
     struct sentences caveats;
     bool failed; /* memory ran out */
 };

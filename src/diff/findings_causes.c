@@ -78,9 +78,9 @@ static void say_frame(struct findings *findings, const struct diff *diff)
         base == new ? phrase("%" PRIu64, new)
                     : phrase("%" PRIu64 " in the base, %" PRIu64 " in the new run", base, new);
     bool typical = diff->flight[NEW] == diff->profile[NEW].frames.typical;
-    findings_say(findings, &findings->causes, "In %s frame (number %s): %s busy instructions",
+    findings_say(findings, &findings->causes, "In %s frame (number %s): %s %s",
                  typical ? "a typical" : "the worst", which.text,
-                 phrase_step(diff->frame.busy).text);
+                 phrase_step(diff->frame.busy).text, phrase_unit(diff, 0).text);
     if (!typical || !diff->has_estimate) /* or else the two frames differ by chance */
         say_cause(findings, &diff->frame);
 }
@@ -147,7 +147,8 @@ static void say_lengths(struct findings *findings, const struct diff *diff)
         if (base->listed_count && new->listed_count && base->listed->start != new->listed->start)
             findings_say(findings, &findings->causes, "Before the first frame: %s instructions",
                          phrase_step((uint64_t[]){base->listed->start, new->listed->start}).text);
-    } else if (!diff->profile[NEW].filter && sides_sign(waiting) == sides_sign(longer) &&
+    } else if (metric_is_instructions(diff_metric(diff)) && !diff->profile[NEW].filter &&
+               sides_sign(waiting) == sides_sign(longer) &&
                sides_size(waiting) > diff->ticks[BASE] / 100) {
         findings_say(findings, &findings->causes, "Length: %s ticks, with %s of idle or sleep",
                      phrase_step(diff->ticks).text, phrase_change(waiting).text);

@@ -1,4 +1,5 @@
 /* The findings' tables: the functions, the contexts and the frames that changed. */
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,7 +23,7 @@ static const struct table empty_tables[FINDINGS_TABLES] = {
                                    {"Context", .is_text = true},
                                    {.title = "Busy"}},
     [TABLE_OF_FRAMES].columns = {{"Frames", .is_text = true},
-                                 {.title = "Busy instructions"},
+                                 {.title = "Busy"},
                                  {.title = "Change"},
                                  {.title = "Ticks"},
                                  {.title = "Change"}},
@@ -162,6 +163,12 @@ void findings_fill_tables(struct findings *findings, const struct diff *diff,
                           const struct findings_options *options)
 {
     memcpy(findings->tables, empty_tables, sizeof empty_tables);
+    char *title = findings->frames_title = strdup(phrase_unit(diff, 0).text);
+    findings->failed |= !title;
+    if (title) {
+        *title = (char)toupper((unsigned char)*title);
+        findings->tables[TABLE_OF_FRAMES].columns[1].title = title;
+    }
     const struct changes *shown = diff_shown(diff);
     if (shown) {
         fill_functions(findings, shown, options);

@@ -190,9 +190,12 @@ static json_t *figures_of(const struct diff *diff)
 {
     const uint64_t inexact[SIDES] = {totals_doubt_bound(&diff->profile[BASE]),
                                      totals_doubt_bound(&diff->profile[NEW])};
+    const struct metric *metric = diff_metric(diff);
     return json_pack(
-        "{s:s,s:b,s:o,s:o,s:o,s:o,s:o}", "stop", words_stop_reasons[diff->profile[NEW].stop.reason],
-        "cut", diff->cut, "ticks", pair(diff->ticks), "inexact", pair(inexact), "polled",
+        "{s:s*,s:s,s:b,s:o,s:o,s:o,s:o,s:o}", "metric",
+        metric_is_instructions(metric) ? NULL : metric->name, "stop",
+        words_stop_reasons[diff->profile[NEW].stop.reason], "cut", diff->cut, "ticks",
+        pair(diff->ticks), "inexact", pair(inexact), "polled",
         pair((uint64_t[]){diff->polls[BASE].instructions, diff->polls[NEW].instructions}), "limits",
         limits_of(diff), "frames", frames_of(diff));
 }

@@ -97,6 +97,14 @@ struct phrase phrase_step(const uint64_t figure[SIDES])
     return phrase_mean_step(figure, (uint64_t[]){1, 1});
 }
 
+struct phrase phrase_unit(const struct diff *diff, uint64_t count)
+{
+    bool has_idle = metric_is_instructions(diff_metric(diff)) || diff->run.totals[BASE].idle ||
+                    diff->run.totals[NEW].idle;
+    return phrase("%s%s", has_idle ? "busy " : "",
+                  number_unit(count, diff_metric(diff)->unit).text);
+}
+
 struct number phrase_change(int64_t change)
 {
     return change < 0 ? number_change(sides_size(change), 0) : number_change(0, (uint64_t)change);
@@ -165,6 +173,8 @@ struct phrase phrase_why(const struct changes *changes, const struct changed_fun
             return move;
         return phrase("%s; the rest costs %s", move.text, function->blame > 0 ? "more" : "less");
     }
+    if (function->blame && !changes_add_up(changes))
+        return phrase("its greatest is %s", function->blame > 0 ? "higher" : "lower");
     if (function->blame || sides_change(function->calls))
         return why_changed(function->blame, function->calls, function->self[BASE],
                            by_whom(changes, function->caller).text);

@@ -20,6 +20,9 @@ struct phrase phrase_chain(const struct profile *profile, char **names, uint32_t
 struct phrase phrase_step(const uint64_t figure[SIDES]);
 struct phrase phrase_mean_step(const uint64_t sums[SIDES], const uint64_t per[SIDES]);
 
+/* What the compared figures are: "busy instructions", or "bytes". `count` picks the singular. */
+struct phrase phrase_unit(const struct diff *diff, uint64_t count);
+
 /* "+1,200" */
 struct number phrase_change(int64_t change);
 

@@ -5,6 +5,7 @@
 #include "base/numbers.h"
 #include "gate/gate.h"
 #include "names/stem.h"
+#include "profile/view.h"
 #include "words/words.h"
 
 static bool check_reached(struct diff *diff, int side)
@@ -27,6 +28,11 @@ static bool check_run(struct diff *diff, int side)
                          "%s is a profile of the host's wall time; record one of instructions "
                          "with RA8_EMU_PROFILE=full",
                          path);
+    if (!metric_is_instructions(&profile->metric))
+        return error_set(&diff->reason,
+                         "%s has only the metric %s, and a comparison also needs the instructions; "
+                         "give the profile as it was recorded",
+                         path, profile->metric.name);
     if (profile->stop.reason > PROFILE_STOP_BUDGET) {
         char *why = words_stop_in_full(profile);
         error_set(&diff->reason, "%s is not a finished run: %s", path,
@@ -37,12 +43,8 @@ static bool check_run(struct diff *diff, int side)
     if (!check_reached(diff, side))
         return false;
 
-    for (size_t i = 0; i < profile->node_count; i++) {
-        const struct profile_node *node = &profile->nodes[i];
-        diff->ticks[side] += node->self;
-        if (side == NEW && profile->contexts[node->context].core == profile->frames.core)
-            diff->frames_axis += node->self;
-    }
+    for (size_t i = 0; i < profile->node_count; i++)
+        diff->ticks[side] += profile->nodes[i].self;
     if (!diff->ticks[side])
         return error_set(&diff->reason, "%s is empty: no instruction was profiled", path);
     for (size_t i = 0; i < profile->core_count; i++)
@@ -163,6 +165,25 @@ bool diff_check_runs(struct diff *diff)
     return check_run(diff, BASE) && check_run(diff, NEW) && check_extent(diff) && check_stops(diff);
 }
 
+bool diff_choose_metric(struct diff *diff, const char *metric)
+{
+    for (int side = 0; side < SIDES; side++) {
+        struct profile *profile = &diff->profile[side];
+        struct error cause;
+        if (!profile_keep_metric(profile, metric, &cause))
+            return error_set(&diff->reason, "%s: %s", diff->path[side], cause.message);
+        if (profile->metric.sampled)
+            return error_set(&diff->reason, "%s is sampled, so it differs from run to run", metric);
+        if (!metric_is_instructions(&profile->metric) && totals_doubt_bound(profile))
+            return error_set(&diff->reason,
+                             "%s is inexact, and by how much is known only in instructions",
+                             diff->path[side]);
+    }
+    return metric_equals(&diff->profile[BASE].metric, diff_metric(diff)) ||
+           error_set(&diff->reason, "%s and %s do not measure %s in the same way", diff->path[BASE],
+                     diff->path[NEW], diff_metric(diff)->name);
+}
+
 static bool stop_in_one_renamed_function(const struct changes *run)
 {
     if (run->stop[BASE] == PROFILE_NONE || run->stop[NEW] == PROFILE_NONE)
@@ -182,7 +203,7 @@ bool diff_check_changes(struct diff *diff)
     if (diff->stops_differ && !stop_in_one_renamed_function(run))
         return false;
     for (int side = 0; side < SIDES; side++) {
-        if (!run->busy[side])
+        if (!run->busy[side] && metric_is_instructions(diff_metric(diff)))
             return error_set(&diff->reason, "%s has no busy instructions%s", diff->path[side],
                              run->totals[side].all ? ", only idle ones" : " that pass the filters");
     }

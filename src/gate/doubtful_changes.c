@@ -242,9 +242,9 @@ static void explain(const struct doubt_search *search, bool rise, struct error *
         break;
     default:
         error_set(why,
-                  "%s ran %s %s instructions, %s, so it may only be filling time; if so, name it "
+                  "%s ran %s %s %s, %s, so it may only be filling time; if so, name it "
                   "in %s for both runs, and if not, limit the other functions in a budget",
-                  name, amount.text, rise ? "more" : "fewer",
+                  name, amount.text, rise ? "more" : "fewer", diff_metric(diff)->unit,
                   search->greatest[rise].doubt == DOUBT_CANCELS
                       ? "which cancels the growth elsewhere"
                       : "in a loop that only an interrupt or a device ends",

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "base/bounds.h"
 #include "base/numbers.h"
 #include "gate/gate.h"
 #include "profile/spread.h"
@@ -47,11 +48,6 @@ uint64_t diff_frame_figures(const struct profile_frames *base, const struct prof
     return new->count;
 }
 
-static bool all_listed(const struct profile_frames *frames)
-{
-    return frames->listed_count == frames->count;
-}
-
 /* Frames differ from one another, so a mean over more of them is another figure. */
 static bool keep_common_frames(struct diff *diff)
 {
@@ -64,28 +60,36 @@ static bool keep_common_frames(struct diff *diff)
 }
 
 /* Frames that never end are in no figure, so a run that hangs would look like one that does not. */
-static bool check_still_running(struct diff *diff)
+void diff_note_stalled_frames(struct diff *diff)
 {
+    const struct profile *profile = &diff->profile[NEW];
     const struct profile_frames *base = &diff->profile[BASE].frames;
-    const struct profile_frames *new = &diff->profile[NEW].frames;
-    if (new->count >= base->count || !all_listed(new) || diff->profile[NEW].merged_runs)
-        return true;
+    const struct profile_frames *new = &profile->frames;
+    if (!new->count || new->count >= base->count || new->listed_count != new->count ||
+        profile->merged_runs)
+        return;
 
     uint64_t longest = base->instructions.most;
-    for (size_t i = 1; i < new->listed_count; i++) {
-        uint64_t period = new->listed[i].start - new->listed[i - 1].start;
-        longest = period > longest ? period : longest;
-    }
+    for (size_t i = 1; i < new->listed_count; i++)
+        longest = most_of(longest, new->listed[i].start - new->listed[i - 1].start);
+    uint64_t length = 0;
+    for (const struct profile_node *node = profile->nodes;
+         node < profile->nodes + profile->node_count; node++)
+        length += profile->contexts[node->context].core == new->core ? node->self : 0;
     const struct profile_frame *last = &new->listed[new->listed_count - 1];
-    uint64_t length = diff->frames_axis;
-    uint64_t end = last->start + last->instructions;
-    if (length <= end || (length - end) / 2 <= longest)
-        return true;
-    return error_set(&diff->reason,
+    uint64_t after = rest_after(length, last->start + last->instructions);
+    diff->stalled_for = after / 2 > longest ? after : 0;
+}
+
+static bool check_still_running(struct diff *diff)
+{
+    return !diff->stalled_for ||
+           error_set(&diff->reason,
                      "%s stopped finishing frames: it has %s against the base's %s, and ran %s "
                      "instructions after its last",
-                     diff->path[NEW], number_grouped(new->count).text,
-                     number_grouped(base->count).text, number_grouped(length - end).text);
+                     diff->path[NEW], number_grouped(diff->frames[NEW].count).text,
+                     number_grouped(diff->frames[BASE].count).text,
+                     number_grouped(diff->stalled_for).text);
 }
 
 static uint64_t adjusted(uint64_t figure, double by)
@@ -118,7 +122,7 @@ bool diff_compare_frames(struct diff *diff)
     for (int side = 0; side < SIDES; side++)
         add_to_each_frame(&diff->frames[side], -(int64_t)diff->polls[side].per_frame);
     for (size_t i = 0; diff->cut && i < diff->timer_count; i++)
-        add_to_each_frame(&diff->frames[BASE], diff->timers[i].instructions);
+        add_to_each_frame(&diff->frames[BASE], diff->timers[i].cost);
     return true;
 }
 
@@ -261,7 +265,8 @@ static bool estimate_all_frames(struct diff *diff)
 bool diff_explain_frames(struct diff *diff)
 {
     bool ok = compare_flights(diff);
-    if (ok && diff->cut && diff->has_frames && flights_miss_the_change(diff))
+    if (ok && diff->cut && diff->has_frames && diff_metric(diff)->combine == METRIC_SUM &&
+        flights_miss_the_change(diff))
         ok = estimate_all_frames(diff);
     return ok || error_no_memory(&diff->reason);
 }

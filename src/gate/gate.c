@@ -42,7 +42,8 @@ static bool find_changes(struct diff *diff, struct diff_options *options)
                              "of firmware built with -g",
                              diff->path[side]);
     }
-    if (!diff_leave_waits_out(diff) || !filter_both(diff, options))
+    diff_note_stalled_frames(diff);
+    if (!diff_leave_waits_out(diff, options->metric) || !filter_both(diff, options))
         return false;
     if (!changes_find(&diff->run, &diff->profile[BASE], &diff->profile[NEW]))
         return error_no_memory(&diff->reason);
@@ -82,8 +83,8 @@ static void give_verdict(struct diff *diff)
         diff->verdict = VERDICT_CANNOT;
     } else if (diff->swings.by_rule > diff->run.busy[BASE] / 100) {
         diff->verdict = VERDICT_CANNOT;
-        error_set(&diff->reason, "%s busy instructions changed in functions that have idle in them",
-                  number_grouped(diff->swings.by_rule).text);
+        error_set(&diff->reason, "%s busy %s changed in functions that have idle in them",
+                  number_grouped(diff->swings.by_rule).text, diff_metric(diff)->unit);
     }
 }
 

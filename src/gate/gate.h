@@ -37,6 +37,7 @@ enum gate_choice {
 /* The rules and filters note here whether they have matched, over any number of comparisons. */
 struct diff_options {
     bool (*read)(struct profile *profile, const char *path, struct error *error);
+    const char *metric; /* or NULL for the profiles' first */
     enum gate_choice gate;
     struct limit max_increase;
     struct budget budget;
@@ -91,7 +92,7 @@ struct diff {
 
     bool cut;              /* the runs were cut off, so only frames can be compared */
     uint64_t ticks[SIDES]; /* the runs' lengths */
-    uint64_t frames_axis;  /* the instructions on the core that has the new run's frames */
+    uint64_t stalled_for;  /* instructions after the new run's last frame, if too many; or 0 */
     struct changes run;
 
     struct polls polls[SIDES];
@@ -160,12 +161,23 @@ const char *diff_setting(const struct diff *diff, enum setting setting);
 
 /* The steps of diff_profiles, in order. Each gives false with the reason. */
 bool diff_check_runs(struct diff *diff);
-bool diff_leave_waits_out(struct diff *diff);
+bool diff_leave_waits_out(struct diff *diff, const char *metric);
 bool diff_check_changes(struct diff *diff);
 bool diff_find_swings(struct diff *diff);
 bool diff_compare_frames(struct diff *diff);
 bool diff_apply_rules(struct diff *diff, struct diff_options *options);
 bool diff_explain_frames(struct diff *diff);
+
+/* For diff_leave_waits_out, once it has read what it needs of the instructions. */
+bool diff_choose_metric(struct diff *diff, const char *metric);
+
+/* Sets `stalled_for`, while the profiles are still in instructions. */
+void diff_note_stalled_frames(struct diff *diff);
+
+static inline const struct metric *diff_metric(const struct diff *diff)
+{
+    return &diff->profile[NEW].metric;
+}
 
 /* Fills `pair` with a figure of each run's frames, and gives what both are to be divided by. */
 uint64_t diff_frame_figures(const struct profile_frames *base, const struct profile_frames *new,

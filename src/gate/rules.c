@@ -245,7 +245,8 @@ static bool try_run(struct trial *trial)
             whole.node = part.node;
         for (int side = 0; side < SIDES; side++) {
             if (trial->rule->figure == FIGURE_TOTAL)
-                whole.figure[side] += part.figure[side];
+                whole.figure[side] =
+                    metric_combine(diff_metric(trial->diff), whole.figure[side], part.figure[side]);
             else if (part.figure[side] > whole.figure[side])
                 whole.figure[side] = part.figure[side];
         }

@@ -7,6 +7,9 @@
  *
  * A timer's handler runs more often when the firmware waits longer. The base is given as many of
  * those runs as the new run has, so that the new run's figures stay as counted.
+ *
+ * Both are found from the instructions, whichever metric is compared. A poll's cost in another
+ * metric is not known, so there it is not taken out, and its function's change is in doubt instead.
  */
 #include <math.h>
 #include <stdlib.h>
@@ -111,7 +114,8 @@ bool diff_may_wait(const struct diff *diff, const struct profile_function *funct
            map_get(&diff->suspects, hash_string(0, function->name)) != MAP_ABSENT;
 }
 
-static bool leave_polls_out(struct profile *profile, struct polls *polls, struct map *suspects)
+static bool leave_polls_out(struct profile *profile, struct polls *polls, struct map *suspects,
+                            bool only_suspect)
 {
     const struct profile_frames *frames = &profile->frames;
     struct polled *polled = polls_find(profile);
@@ -122,20 +126,31 @@ static bool leave_polls_out(struct profile *profile, struct polls *polls, struct
         share_with_frames(profile, polls);
 
     for (uint32_t i = 0; ok && i < profile->function_count; i++)
-        ok = !polled[i].suspect || map_put(suspects, hash_string(0, profile->functions[i].name), i);
+        ok = !(polled[i].suspect || (only_suspect && polled[i].sure)) ||
+             map_put(suspects, hash_string(0, profile->functions[i].name), i);
     free(polled);
     return ok;
 }
 
 struct core_time {
     uint64_t ticks;
-    uint64_t waiting; /* idle, asleep, or in a loop that may be a wait */
+    uint64_t waiting;    /* idle, asleep, or in a loop that may be a wait */
+    double frame_length; /* the means of a frame, in ticks; 0 without frames */
+    double frame_waiting;
 };
 
 static struct core_time clock_of(const struct diff *diff, int side, uint32_t core)
 {
     const struct profile *profile = &diff->profile[side];
-    struct core_time clock = {profile->cores[core].sleep, profile->cores[core].sleep};
+    struct core_time clock = {.ticks = profile->cores[core].sleep,
+                              .waiting = profile->cores[core].sleep};
+    const struct profile_frames *frames = &profile->frames;
+    if (frames->count) {
+        clock.frame_length = (double)frames->ticks.sum / (double)frames->count;
+        clock.frame_waiting = clock.frame_length -
+                              (double)frames->busy.sum / (double)frames->count +
+                              (double)diff->polls[side].per_frame;
+    }
     for (size_t i = 0; i < profile->node_count; i++) {
         const struct profile_node *node = &profile->nodes[i];
         if (node->function == PROFILE_NONE || profile->contexts[node->context].core != core)
@@ -236,7 +251,7 @@ void diff_add_timer_runs(const struct profile *base, const struct timer_runs *ti
         return;
     struct run_cost cost = cost_of_a_run(base, context);
     int64_t runs = whole((double)timer->runs * (double)times);
-    struct deal deal = {whole(fabs((double)timer->instructions * (double)times)), cost.every_time};
+    struct deal deal = {whole(fabs((double)timer->cost * (double)times)), cost.every_time};
     for (uint32_t i = context->root; i < cost.end; i++) {
         uint64_t calls = calls_in_a_run(&base->nodes[i], context);
         int64_t part = calls ? deal_take(&deal, busy_in(&base->nodes[i])) : 0;
@@ -247,46 +262,64 @@ void diff_add_timer_runs(const struct profile *base, const struct timer_runs *ti
     }
 }
 
-static double mean_of(const struct profile_frames *frames, const struct profile_spread *spread)
-{
-    return (double)spread->sum / (double)frames->count;
-}
-
-/* The same for one frame of runs that were cut off. There a timer's rate is the same in both. */
-static double runs_in_a_frame(const struct diff *diff, const uint64_t runs[SIDES],
-                              const struct core_time clocks[SIDES], double run_cost)
+/* As runs_by_waiting, for one frame of runs that were cut off. A timer's rate is the same in both.
+ */
+static double runs_in_a_frame(const uint64_t runs[SIDES], const struct core_time clocks[SIDES],
+                              double run_cost)
 {
     double rate[SIDES];
-    double length[SIDES];
-    double waiting[SIDES];
     for (int side = 0; side < SIDES; side++) {
-        const struct profile_frames *frames = &diff->profile[side].frames;
-        if (!frames->count || runs[side] < 2 || !clocks[side].ticks)
+        if (!clocks[side].frame_length || runs[side] < 2 || !clocks[side].ticks)
             return 0;
         rate[side] = (double)runs[side] / (double)clocks[side].ticks;
-        length[side] = mean_of(frames, &frames->ticks);
-        waiting[side] =
-            length[side] - mean_of(frames, &frames->busy) + (double)diff->polls[side].per_frame;
     }
-    int64_t waited =
-        sides_overlap(whole(waiting[NEW] - waiting[BASE]), whole(length[NEW] - length[BASE]));
+    int64_t waited = sides_overlap(whole(clocks[NEW].frame_waiting - clocks[BASE].frame_waiting),
+                                   whole(clocks[NEW].frame_length - clocks[BASE].frame_length));
     double more = (double)waited * rate[NEW] / fmax(1 - run_cost * rate[NEW], 0.5);
     return fabs(rate[NEW] - rate[BASE]) < rate[BASE] / 16 && fabs(more) >= 0.5 ? more : 0;
 }
 
-static void level_timer(struct diff *diff, struct profile_context *context,
-                        const struct core_time clocks[SIDES])
+/* Notes a handler that ran more or less often because the firmware waited longer or less. */
+static void find_timer(struct diff *diff, const struct profile_context *context,
+                       const struct core_time clocks[SIDES])
 {
-    struct profile *base = &diff->profile[BASE];
     const struct profile_context *other = handler_named(&diff->profile[NEW], context->name);
     if (!other || !other->entries || !context->entries || diff->timer_count == MOST_TIMERS)
         return;
     const uint64_t runs[SIDES] = {context->entries, other->entries};
-    struct run_cost cost = cost_of_a_run(base, context);
-    double more = diff->cut ? runs_in_a_frame(diff, runs, clocks, cost.least)
-                            : (double)runs_by_waiting(runs, clocks, cost.least);
+    double least = cost_of_a_run(&diff->profile[BASE], context).least;
+    double more = diff->cut ? runs_in_a_frame(runs, clocks, least)
+                            : (double)runs_by_waiting(runs, clocks, least);
     if (more == 0)
         return;
+    struct timer_runs *timer = &diff->timers[diff->timer_count++];
+    *timer = (struct timer_runs){.context = (uint32_t)(context - diff->profile[BASE].contexts),
+                                 .exact_runs = more,
+                                 .runs = whole(more)};
+    snprintf(timer->name, sizeof timer->name, "%s", context->name);
+}
+
+static void find_timers(struct diff *diff, uint32_t core)
+{
+    const struct profile *base = &diff->profile[BASE];
+    const struct core_time clocks[SIDES] = {clock_of(diff, BASE, core), clock_of(diff, NEW, core)};
+    for (size_t i = 0; i < base->context_count; i++) {
+        const struct profile_context *context = &base->contexts[i];
+        if (context->kind == PROFILE_CONTEXT_EXCEPTION && context->core == core &&
+            (!diff->cut || core == base->frames.core))
+            find_timer(diff, context, clocks);
+    }
+}
+
+/* Works out what a timer's added runs cost, in the metric that is compared, and gives the base
+ * them. */
+static void level_timer(struct diff *diff, struct timer_runs *timer)
+{
+    struct profile *base = &diff->profile[BASE];
+    struct profile_context *context = &base->contexts[timer->context];
+    const struct profile_context *other = handler_named(&diff->profile[NEW], context->name);
+    const uint64_t runs[SIDES] = {context->entries, other->entries};
+    struct run_cost cost = cost_of_a_run(base, context);
 
     /* If the added runs cost what the others did, then all are alike. */
     double added = cost_of_a_run(&diff->profile[NEW], other).mean * (double)runs[NEW] -
@@ -294,36 +327,30 @@ static void level_timer(struct diff *diff, struct profile_context *context,
     double each = sides_change(runs) ? added / (double)sides_change(runs) : 0;
     if (fabs(each - cost.mean) < cost.mean / 8)
         cost.least = fmin(each, (double)cost.every_time / (double)runs[BASE]);
-    struct timer_runs *timer = &diff->timers[diff->timer_count++];
-    *timer = (struct timer_runs){.runs = whole(more),
-                                 .instructions = whole(more * cost.least),
-                                 .unsure = whole(more * fmax(0, cost.mean - cost.least))};
-    snprintf(timer->name, sizeof timer->name, "%s", context->name);
+    if (base->metric.combine == METRIC_SUM) {
+        timer->cost = whole(timer->exact_runs * cost.least);
+        timer->unsure = whole(timer->exact_runs * fmax(0, cost.mean - cost.least));
+    }
     if (diff->cut)
         return;
     diff_add_timer_runs(base, timer, 1, base->nodes);
     context->entries += (uint64_t)timer->runs;
 }
 
-static void level_timers(struct diff *diff, uint32_t core)
+bool diff_leave_waits_out(struct diff *diff, const char *metric)
 {
-    struct profile *base = &diff->profile[BASE];
-    const struct core_time clocks[SIDES] = {clock_of(diff, BASE, core), clock_of(diff, NEW, core)};
-    for (size_t i = 0; i < base->context_count; i++) {
-        struct profile_context *context = &base->contexts[i];
-        if (context->kind == PROFILE_CONTEXT_EXCEPTION && context->core == core &&
-            (!diff->cut || core == base->frames.core))
-            level_timer(diff, context, clocks);
-    }
-}
-
-bool diff_leave_waits_out(struct diff *diff)
-{
+    bool is_other = metric && strcmp(metric, metric_instructions.name) != 0;
     for (int side = 0; side < SIDES; side++) {
-        if (!leave_polls_out(&diff->profile[side], &diff->polls[side], &diff->suspects))
+        if (!leave_polls_out(&diff->profile[side], &diff->polls[side], &diff->suspects, is_other))
             return error_no_memory(&diff->reason);
     }
     for (uint32_t core = 0; core < diff->profile[BASE].core_count; core++)
-        level_timers(diff, core);
+        find_timers(diff, core);
+    if (!diff_choose_metric(diff, metric))
+        return false;
+    if (is_other)
+        memset(diff->polls, 0, sizeof diff->polls);
+    for (size_t i = 0; i < diff->timer_count; i++)
+        level_timer(diff, &diff->timers[i]);
     return true;
 }

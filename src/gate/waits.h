@@ -24,8 +24,10 @@ struct polls {
  */
 struct timer_runs {
     char name[LONGEST_WAIT_NAME];
+    uint32_t context;  /* in the base, before any filter */
+    double exact_runs; /* a frame may have part of one */
     int64_t runs;
-    int64_t instructions;
+    int64_t cost;
     int64_t unsure; /* they may come to this much more */
 };
 

@@ -30,7 +30,9 @@ static void add_context(struct report *report, struct table *table, uint32_t ind
     table_count(table, busy);
     table_count_if_any(table, has_runs ? 0 : context->entries);
     table_count_if_any(table, has_runs ? context->entries : 0);
-    table_add(table, has_runs ? number_mean(busy, context->entries).text : "");
+    table_add(table, has_runs && profile->metric.combine == METRIC_SUM
+                         ? number_mean(busy, context->entries).text
+                         : "");
     table_count_if_any(table, has_runs ? context->longest : 0);
     table_add(table, profile->core_count > 1 ? profile->cores[context->core].name : "");
     table_take(table, report_node_name(report, context->root));
@@ -148,7 +150,9 @@ void report_add_masked(struct report *report)
         table_count(&table, masked->times);
         add_chain(report, &table, masked->node);
     }
-    document_heading(&report->document, "Interrupts masked", "in instructions");
+    char remark[sizeof "in " + METRIC_LONGEST_WORD];
+    snprintf(remark, sizeof remark, "in %s", report->unit);
+    document_heading(&report->document, "Interrupts masked", remark);
     document_table(&report->document, &table);
     report_say_more(report, profile->masked_count - rows, "--by thread");
 }

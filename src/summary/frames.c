@@ -43,7 +43,7 @@ static void print_spreads(struct report *report)
                               {"slowest 1%", .spare = 3},
                               {"worst", .tone = TONE_BOLD},
                           }};
-    add_spread(&table, frames, "instructions", &frames->instructions);
+    add_spread(&table, frames, report->unit, &frames->instructions);
     if (frames->busy.sum != frames->instructions.sum)
         add_spread(&table, frames, "busy", &frames->busy);
     if (frames->ticks.sum != frames->instructions.sum)
@@ -74,7 +74,11 @@ static void say_length(struct report *report, const struct profile_flight *fligh
         snprintf(over, sizeof over, ", %s over the median",
                  number_grouped(ticks - frames->ticks.median).text);
     char busy[128] = "";
-    if (frames->busy.sum != frames->ticks.sum)
+    if (!metric_is_instructions(&report->profile->metric))
+        snprintf(busy, sizeof busy, "; %s %s against a median of %s",
+                 number_grouped(busy_in(flight)).text, report->unit,
+                 number_grouped(frames->busy.median).text);
+    else if (frames->busy.sum != frames->ticks.sum)
         snprintf(busy, sizeof busy, "; busy for %s against a median of %s",
                  number_grouped(busy_in(flight)).text, number_grouped(frames->busy.median).text);
     document_say(&report->document, late ? TONE_BAD : TONE_BOLD, 2, "Frame %s: %s ticks%s%s%s",

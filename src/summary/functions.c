@@ -62,7 +62,7 @@ static struct ranked rank_functions(struct report *report, const struct function
     for (uint32_t i = 0; ranked.ranks && i < count; i++) {
         struct rank rank = rank_of(report, &sums[i], order);
         rank.index = i;
-        ranked.weight += rank.weight;
+        ranked.weight = metric_combine(&report->profile->metric, ranked.weight, rank.weight);
         if (rank.weight || (order == WHOLE_TOTAL && sums[i].calls))
             ranked.ranks[ranked.count++] = rank;
     }
@@ -162,7 +162,6 @@ static void print_by_self(struct report *report, const struct ranked *ranked, si
     size_t rows = report_rows(report, ranked->count, usual_rows);
     bool is_wall = report->profile->metric.sampled;
     uint64_t *tenths = is_wall ? rounded_shares(ranked, rows) : NULL;
-    uint64_t rest = ranked->weight;
     for (size_t i = 0; i < rows; i++) {
         const struct rank *rank = &ranked->ranks[i];
         add_share(&table, tenths, i, rank->weight, ranked->weight);
@@ -174,8 +173,10 @@ static void print_by_self(struct report *report, const struct ranked *ranked, si
         if (inlines && inlines->roots[rank->index] != PROFILE_NONE &&
             rank->weight == ranked->sums[rank->index].self)
             add_inlined(&table, inlines, inlines->roots[rank->index], ranked->weight);
-        rest -= rank->weight;
     }
+    uint64_t rest = 0;
+    for (size_t i = rows; i < ranked->count; i++)
+        rest = metric_combine(&report->profile->metric, rest, ranked->ranks[i].weight);
     if (rows < ranked->count) {
         add_share(&table, tenths, rows, rest, ranked->weight);
         table_add(&table, "");

@@ -70,8 +70,8 @@ static void say_head(struct report *report)
         document_say(&report->document, TONE_BOLD, 0, "%s: %s s of the host's wall time%s, sampled",
                      words_firmware(profile), number_fixed((double)all / 1e6, 3).text, scope);
     else
-        document_say(&report->document, TONE_BOLD, 0, "%s: %s instruction%s%s",
-                     words_firmware(profile), number_grouped(all).text, number_plural(all), scope);
+        document_say(&report->document, TONE_BOLD, 0, "%s: %s %s%s", words_firmware(profile),
+                     number_grouped(all).text, number_unit(all, report->unit).text, scope);
     for (uint32_t core = 0; core < profile->core_count; core++)
         say_load(report, core);
     if (!all)

@@ -174,7 +174,7 @@ static void put_addresses(struct csv *csv)
 static void put_frames(struct csv *csv)
 {
     const struct profile_frames *frames = &csv->profile->frames;
-    put_header(csv, TITLES("frame", "instructions", "idle", "ticks", "start", "late"));
+    put_header(csv, TITLES("frame", csv->profile->metric.unit, "idle", "ticks", "start", "late"));
     for (size_t i = 0; csv->rows_left && i < frames->listed_count; i++) {
         const struct profile_frame *frame = &frames->listed[i];
         table_count(&csv->table, frames->first_number + i);

@@ -14,13 +14,16 @@ enum {
     USUAL_ROWS = 50
 };
 
-static const struct table table_of_places = {.columns = {
-                                                 {"share", .tone = TONE_BOLD},
-                                                 {"instructions", .spare = 1},
-                                                 {.title = "address"},
-                                                 {"line", .is_text = true, .tone = TONE_ACCENT},
-                                                 {"function", .is_text = true},
-                                             }};
+static struct table table_of_places(const struct report *report)
+{
+    return (struct table){.columns = {
+                              {"share", .tone = TONE_BOLD},
+                              {report->unit, .spare = 1},
+                              {.title = "address"},
+                              {"line", .is_text = true, .tone = TONE_ACCENT},
+                              {"function", .is_text = true},
+                          }};
+}
 
 static void add_row(struct report *report, struct table *table, const struct line_count *row,
                     const char *address)
@@ -45,7 +48,7 @@ static void add_lines(struct report *report)
         report->document.failed = true;
         return;
     }
-    struct table table = table_of_places;
+    struct table table = table_of_places(report);
     size_t rows = report_rows(report, count, USUAL_ROWS);
     for (size_t i = 0; i < rows; i++)
         add_row(report, &table, &lines[i], "");
@@ -70,7 +73,7 @@ static void add_addresses(struct report *report)
         ranks[i] = (struct rank){profile->sites[i].count, 0, i};
     ranking_sort(ranks, profile->site_count);
 
-    struct table table = table_of_places;
+    struct table table = table_of_places(report);
     size_t rows = report_rows(report, profile->site_count, USUAL_ROWS);
     for (size_t i = 0; i < rows; i++) {
         const struct profile_site *site = &profile->sites[ranks[i].index];
@@ -91,7 +94,7 @@ static void add_frame_list(struct report *report)
     struct table table = {.columns = {
                               {.title = "frame"},
                               {"start", .spare = 2},
-                              {.title = "instructions"},
+                              {.title = report->unit},
                               {"idle", .spare = 1},
                               {.title = "ticks"},
                               {"", .is_text = true, .tone = TONE_BAD},

@@ -5,6 +5,7 @@ foreach(name blame budget gate merge properties rules stem waits)
   emuprof_test(diff_${name} test_${name}.c LIBRARIES emuprof_comparison)
 endforeach()
 emuprof_test(diff_command test_command.c COMMAND LIBRARIES emuprof_comparison)
+emuprof_test(diff_metric test_metric.c COMMAND LIBRARIES emuprof_comparison)
 emuprof_fuzz(budget fuzz_budget.c SEEDS budgets LIBRARIES emuprof_comparison)
 
 add_executable(bench_diff bench.c)

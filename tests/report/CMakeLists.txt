@@ -10,3 +10,4 @@ target_compile_definitions(test_report_stacks PRIVATE FLAMEGRAPH="${EMUPROF_FLAM
 
 add_executable(bench_reports EXCLUDE_FROM_ALL bench_reports.c)
 target_link_libraries(bench_reports PRIVATE emuprof_sketch)
+emuprof_test(report_document test_document.c)
