@@ -28,7 +28,7 @@ function contextColumns(page) {
         shareColumn("Total", (i) => scope.total[root[i]], page, "Everything that ran in it"),
         countColumn("Entries", (i) => entries[i], run, "A handler's runs, or a thread's turns"),
     ];
-    if (data.unit !== "instructions") return columns;
+    if (data.pathsOnly) return columns;
     const hasRuns = (/** @type {number} */ i) => kind[i] === "exception" && entries[i] > 0;
     /** @type {(title: string, length: (i: number) => number) => Column} */
     const runColumn = (title, length) =>

@@ -61,7 +61,8 @@ export function counted(count, noun) {
  * @param {PageData["unit"]} unit
  */
 export function amount(number, unit) {
-    return unit === "instructions" ? counted(number, "instruction") : `${grouped(number)} µs`;
+    if (unit === "microseconds") return `${grouped(number)} µs`;
+    return `${grouped(number)} ${number === 1 ? unit.replace(/s$/, "") : unit}`;
 }
 
 /**

@@ -16,10 +16,11 @@ const MOST_OF_IT = 0.8;
 /**
  * @param {Frames} frames
  * @param {{instructions: number, ticks: number}} frame
+ * @param {string} unit
  */
-export function frameFigures({ deadline, ticks: spread }, { instructions, ticks }) {
+export function frameFigures({ deadline, ticks: spread }, { instructions, ticks }, unit) {
     return [
-        ["Instructions", grouped(instructions)],
+        [unit[0].toUpperCase() + unit.slice(1), grouped(instructions)],
         ["Ticks", grouped(ticks)],
         ["Against the median", signed(ticks - spread.median)],
         ...(deadline > 0 && ticks > deadline
@@ -96,7 +97,7 @@ export function frameDetails(page) {
         : "This profile does not hold what ran in this frame, so the views show the whole run.";
     return [
         explanation,
-        section(title, figureTable(frameFigures(data.frames, frame))),
+        section(title, figureTable(frameFigures(data.frames, frame, data.unit))),
         !flight && make("section", make("p.quiet", unrecorded)),
     ];
 }

@@ -131,7 +131,7 @@ export class FrameStrip {
         if (number === undefined) return hideTip();
         const i = number - firstNumber;
         const frame = { instructions: listed.instructions[i], ticks: listed.ticks[i] };
-        const rows = frameFigures(this.frames, frame);
+        const rows = frameFigures(this.frames, frame, this.page.data.unit);
         const recorded = flights.some((flight) => flight.number === number);
         const note = recorded ? "Recorded at full resolution." : "";
         showTip({ title: `Frame ${number}`, rows, note }, this.surface.canvas, point);

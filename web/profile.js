@@ -17,16 +17,8 @@ import { TimelineScene } from "./timeline.js";
 /** The gravest come first, and the rest start folded. */
 const OPEN_CAVEATS = 2;
 
-/**
- * As words_caveats has it, for a stop that qualifies the figures.
- * @param {ProfileData["stop"]} stop
- */
-function stopCaveat({ words }) {
-    return `Stopped because ${words}.`;
-}
-
 /** @param {ProfileData} data */
-function profileFacts({ total, idle, unit, cores, stop, caveats }) {
+function profileFacts({ total, idle, unit, sampled, cores, stop }) {
     const share = (/** @type {string} */ name, /** @type {number} */ figure) =>
         make("span", [
             make("span.quiet", `${name} `),
@@ -41,10 +33,9 @@ function profileFacts({ total, idle, unit, cores, stop, caveats }) {
                 `${percent(core.busy, core.ticks)} of ${counted(core.ticks, "tick")}`,
             ]);
         });
-    const isCaveat = caveats.includes(stopCaveat(stop));
-    const stopKind = stop.bad ? "span.bad" : isCaveat ? "span.warning" : "span";
+    const stopKind = stop.bad ? "span.bad" : stop.early ? "span.warning" : "span";
     return [
-        make("strong", amount(total, unit) + (unit === "microseconds" ? " of host wall time" : "")),
+        make("strong", amount(total, unit) + (sampled ? " of host wall time" : "")),
         idle > 0 && share("busy", total - idle),
         idle > 0 && share("idle", idle),
         ...loads,
@@ -54,9 +45,7 @@ function profileFacts({ total, idle, unit, cores, stop, caveats }) {
 
 /** @param {ProfilePage} page */
 function profileNotices(page) {
-    const { stop } = page.data;
-    // The header has the stop's words already, and marks them.
-    const caveats = page.data.caveats.filter((caveat) => caveat !== stopCaveat(stop));
+    const { stop, caveats } = page.data;
     return [
         stop.bad && stop.node >= 0 && make("p.alarm", ["Stopped in ", chainLinks(page, stop.node)]),
         ...foldedList(caveats, (caveat) => make("p.warning", caveat), OPEN_CAVEATS),

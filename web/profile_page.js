@@ -59,7 +59,7 @@ export class ProfilePage extends Page {
      * count the whole run's instructions, and a filter closes the timeline up.
      */
     get canPlace() {
-        return this.hasTimeline && !this.data.filtered && this.data.unit === "instructions";
+        return this.hasTimeline && !this.data.filtered && !this.data.sampled;
     }
 
     /** The open frame's flight record, if it has one. */

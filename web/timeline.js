@@ -22,13 +22,13 @@ const CELLS_LABELLED = 64;
 
 /** @param {import("./profile_page.js").ProfilePage} page */
 function timelineCaption(page) {
-    const { unit } = page.data;
+    const { unit, sampled } = page.data;
     const resolution = Math.max(...page.tracks.map((track) => track.resolution));
     return [
         resolution > 1
             ? `Decimated: one sample for each ${amount(resolution, unit)}.`
-            : unit === "instructions" && "Full resolution: every change of call chain.",
-        unit === "microseconds" && "The axis is the host's wall time, sampled.",
+            : !sampled && "Full resolution: every change of call chain.",
+        sampled && "The axis is the host's wall time, sampled.",
         page.flight && "The axis counts from the frame's start.",
         page.hidesIdle && "Idle is cut out, so the ruler skips.",
         page.tracks.length > 1 && "Each core counts its own.",

@@ -19,7 +19,8 @@ interface Figures {
 
 /** What both a profile's page and a comparison's page have. */
 interface PageData {
-    unit: "instructions" | "microseconds";
+    /** Of the metric that the page shows: "instructions", "microseconds", "bytes". */
+    unit: string;
     nodes: NodeTable;
     contexts: { name: string[]; root: Indices };
     /** `name` is unique, and `label` is its short form. */
@@ -72,8 +73,10 @@ interface ProfileData extends PageData {
     title: string;
     total: number;
     idle: number;
+    sampled: boolean;
+    pathsOnly: boolean;
     filtered: boolean;
-    stop: { words: string; node: number; bad: boolean };
+    stop: { words: string; node: number; bad: boolean; early: boolean };
     caveats: string[];
     /** The note on source files that could not be read. */
     missingSource: string | null;

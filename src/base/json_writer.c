@@ -1,51 +1,148 @@
 #include "base/json_writer.h"
 
+#include <jansson.h>
 #include <stdlib.h>
 
-#include <jansson.h>
+#include "base/array.h"
 
-bool spool_flush(struct spool *spool)
+static void emit(struct json_writer *json, const char *bytes, size_t size)
 {
-    fwrite(spool->bytes, 1, spool->used, spool->out);
-    spool->flushed += spool->used;
-    spool->used = 0;
-    return !spool->out_of_memory;
+    if (json->out)
+        fwrite(bytes, 1, size, json->out);
+    else if (ARRAY_RESERVE(json->kept, json->kept_capacity, json->flushed + size + 1) && json->kept)
+        memcpy(json->kept + json->flushed, bytes, size);
+    else
+        json->out_of_memory = true;
+    json->flushed += size;
 }
 
-static void put_bytes(struct spool *spool, const char *bytes, size_t size)
+bool json_finish(struct json_writer *json)
 {
-    char *room = spool_room(spool, size);
-    if (size > sizeof spool->bytes) {
-        fwrite(bytes, 1, size, spool->out);
-        spool->flushed += size;
+    emit(json, json->bytes, json->used);
+    json->used = 0;
+    return !json->out_of_memory;
+}
+
+static void put_bytes(struct json_writer *json, const char *bytes, size_t size)
+{
+    char *room = json_room(json, size);
+    if (size > sizeof json->bytes) {
+        emit(json, bytes, size);
     } else {
         memcpy(room, bytes, size);
-        spool->used += size;
+        json->used += size;
     }
 }
 
-void spool_escaped(struct spool *spool, const char *text)
+void json_raw_escaped(struct json_writer *json, const char *text)
 {
     const char *end = text;
-    while (end && *end >= ' ' && *end <= '~' && *end != '"' && *end != '\\')
+    while ((unsigned char)*end >= ' ' && *end != '"' && *end != '\\')
         end++;
-    if (end && !*end) {
-        put_bytes(spool, text, (size_t)(end - text));
+    if (!*end) {
+        put_bytes(json, text, (size_t)(end - text));
         return;
     }
 
     json_t *string = json_string(text);
     char *quoted = json_dumps(string, JSON_ENCODE_ANY);
     if (quoted)
-        put_bytes(spool, quoted + 1, strlen(quoted) - 2);
-    spool->out_of_memory |= !quoted;
+        put_bytes(json, quoted + 1, strlen(quoted) - 2);
+    json->out_of_memory |= !quoted;
     free(quoted);
     json_decref(string);
 }
 
-void spool_string(struct spool *spool, const char *text)
+static void new_line(struct json_writer *json)
 {
-    spool_text(spool, "\"");
-    spool_escaped(spool, text);
-    spool_text(spool, "\"");
+    json_raw(json, "\n");
+    for (size_t i = 0; json->spaced && i < json->indent; i++)
+        json_raw(json, " ");
+}
+
+void json_break_line(struct json_writer *json)
+{
+    json->breaks_line = true;
+}
+
+void json_member(struct json_writer *json, const char *key)
+{
+    struct json_group *group = &json->groups[json->depth];
+    if (group->has_members)
+        json_raw(json, ",");
+    if (group->has_lines || json->breaks_line)
+        new_line(json);
+    else if (group->has_members && json->spaced)
+        json_raw(json, " ");
+    json->values += group->has_members;
+    json->breaks_line = false;
+    group->has_members = true;
+    if (!key)
+        return;
+    json_raw(json, "\"");
+    json_raw(json, key);
+    json_raw(json, "\":");
+    if (json->spaced)
+        json_raw(json, " ");
+}
+
+static void begin_group(struct json_writer *json, const char *key, const char brackets[2],
+                        enum json_layout layout)
+{
+    json_member(json, key);
+    put_bytes(json, brackets, 1);
+    json->values++;
+    json->indent += layout == JSON_LINES;
+    json->groups[++json->depth] = (struct json_group){brackets[1], layout == JSON_LINES, false};
+}
+
+void json_begin_object(struct json_writer *json, const char *key, enum json_layout layout)
+{
+    begin_group(json, key, "{}", layout);
+}
+
+void json_begin_array(struct json_writer *json, const char *key, enum json_layout layout)
+{
+    begin_group(json, key, "[]", layout);
+}
+
+void json_end(struct json_writer *json)
+{
+    const struct json_group *group = &json->groups[json->depth--];
+    json->indent -= group->has_lines;
+    if (group->has_lines && group->has_members)
+        new_line(json);
+    put_bytes(json, &group->closing, 1);
+}
+
+void json_put_number(struct json_writer *json, const char *key, uint64_t number)
+{
+    json_member(json, key);
+    json_raw_number(json, number);
+}
+
+void json_put_flag(struct json_writer *json, const char *key, bool flag)
+{
+    json_member(json, key);
+    json_raw(json, flag ? "true" : "false");
+}
+
+void json_put_text(struct json_writer *json, const char *key, const char *text)
+{
+    json_member(json, key);
+    if (!text) {
+        json_raw(json, "null");
+        return;
+    }
+    json_raw(json, "\"");
+    json_raw_escaped(json, text);
+    json_raw(json, "\"");
+}
+
+void json_put_texts(struct json_writer *json, const char *key, char *const *texts, size_t count)
+{
+    json_begin_array(json, key, JSON_ONE_LINE);
+    for (size_t i = 0; i < count; i++)
+        json_put_text(json, NULL, texts[i]);
+    json_end(json);
 }

@@ -3,124 +3,131 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "base/text.h"
 #include "diff/phrases.h"
 #include "page/pack.h"
-#include "query/names.h"
 
-static const struct html_column node_columns[] = {
-    HTML_COLUMN("parent", INDICES, changed_node, parent),
-    HTML_COLUMN("fn", INDICES, changed_node, function),
-    HTML_COLUMN("self", NUMBERS, changed_node, self[NEW]),
-    HTML_COLUMN("baseSelf", NUMBERS, changed_node, self[BASE]),
-    HTML_COLUMN("total", NUMBERS, changed_node, total[NEW]),
-    HTML_COLUMN("baseTotal", NUMBERS, changed_node, total[BASE]),
-    HTML_COLUMN("calls", NUMBERS, changed_node, calls[NEW]),
-    HTML_COLUMN("baseCalls", NUMBERS, changed_node, calls[BASE]),
-    HTML_COLUMN("net", SIGNED, changed_node, net),
-    HTML_COLUMN("netTotal", SIGNED, changed_node, net_total),
+static const struct field node_columns[] = {
+    {FIELD(changed_node, parent, INDEX)},
+    {FIELD_AS("fn", changed_node, function, INDEX)},
+    {FIELD_AS("self", changed_node, self[NEW], NUMBER)},
+    {FIELD_AS("baseSelf", changed_node, self[BASE], NUMBER)},
+    {FIELD_AS("total", changed_node, total[NEW], NUMBER)},
+    {FIELD_AS("baseTotal", changed_node, total[BASE], NUMBER)},
+    {FIELD_AS("calls", changed_node, calls[NEW], NUMBER)},
+    {FIELD_AS("baseCalls", changed_node, calls[BASE], NUMBER)},
+    {FIELD(changed_node, net, SIGNED)},
+    {FIELD_AS("netTotal", changed_node, net_total, SIGNED)},
     {0},
 };
 
-static const struct html_column context_columns[] = {
-    HTML_COLUMN("name", STRINGS, changed_context, name),
-    HTML_COLUMN("root", INDICES, changed_context, root),
+static const struct field context_columns[] = {
+    {FIELD(changed_context, name, TEXT)},
+    {FIELD(changed_context, root, INDEX)},
     {0},
 };
 
-static const struct html_column function_columns[] = {
-    HTML_COLUMN("name", STRINGS, changed_function, label),
-    HTML_COLUMN("label", STRINGS, changed_function, label),
-    HTML_COLUMN("path", STRINGS, changed_function, file),
-    HTML_COLUMN("newName", STRINGS, changed_function, name[NEW]),
-    HTML_COLUMN("baseName", STRINGS, changed_function, name[BASE]),
-    HTML_COLUMN("self", NUMBERS, changed_function, self[NEW]),
-    HTML_COLUMN("baseSelf", NUMBERS, changed_function, self[BASE]),
-    HTML_COLUMN("total", NUMBERS, changed_function, total[NEW]),
-    HTML_COLUMN("baseTotal", NUMBERS, changed_function, total[BASE]),
-    HTML_COLUMN("calls", NUMBERS, changed_function, calls[NEW]),
-    HTML_COLUMN("baseCalls", NUMBERS, changed_function, calls[BASE]),
-    HTML_COLUMN("blame", SIGNED, changed_function, blame),
-    HTML_COLUMN("moved", SIGNED, changed_function, moved),
-    HTML_COLUMN("movedWith", INDICES, changed_function, moved_with),
+static const struct field function_columns[] = {
+    {FIELD_AS("name", changed_function, label, TEXT)},
+    {FIELD(changed_function, label, TEXT)},
+    {FIELD_AS("path", changed_function, file, TEXT)},
+    {FIELD_AS("newName", changed_function, name[NEW], TEXT)},
+    {FIELD_AS("baseName", changed_function, name[BASE], TEXT)},
+    {FIELD_AS("self", changed_function, self[NEW], NUMBER)},
+    {FIELD_AS("baseSelf", changed_function, self[BASE], NUMBER)},
+    {FIELD_AS("total", changed_function, total[NEW], NUMBER)},
+    {FIELD_AS("baseTotal", changed_function, total[BASE], NUMBER)},
+    {FIELD_AS("calls", changed_function, calls[NEW], NUMBER)},
+    {FIELD_AS("baseCalls", changed_function, calls[BASE], NUMBER)},
+    {FIELD(changed_function, blame, SIGNED)},
+    {FIELD(changed_function, moved, SIGNED)},
+    {FIELD_AS("movedWith", changed_function, moved_with, INDEX)},
     {0},
 };
 
-static const struct html_column inline_columns[] = {
-    HTML_COLUMN("fn", INDICES, changed_inline, function),
-    HTML_COLUMN("depth", INDICES, changed_inline, depth),
-    HTML_COLUMN("total", NUMBERS, changed_inline, total[NEW]),
-    HTML_COLUMN("baseTotal", NUMBERS, changed_inline, total[BASE]),
+static const struct field inline_columns[] = {
+    {FIELD_AS("fn", changed_inline, function, INDEX)},
+    {FIELD(changed_inline, depth, INDEX)},
+    {FIELD_AS("total", changed_inline, total[NEW], NUMBER)},
+    {FIELD_AS("baseTotal", changed_inline, total[BASE], NUMBER)},
     {0},
 };
 
-static const struct html_column ranked_column[] = {
-    {"fn", HTML_INDICES, sizeof(uint32_t), 0, sizeof(uint32_t)},
-    {0},
-};
-
-static json_t *pack_sentences(const struct sentences *sentences)
+static void add_sentences(struct json_writer *json, const char *key,
+                          const struct sentences *sentences)
 {
-    return html_strings((const char *const *)sentences->items, sentences->count);
+    json_put_texts(json, key, sentences->items, sentences->count);
 }
 
-static json_t *pack_table(const struct table *table)
+static void add_table(struct json_writer *json, const char *key, const struct table *table)
 {
-    json_t *titles = json_array();
-    json_t *is_text = json_array();
-    size_t columns = table_column_count(table);
-    for (size_t i = 0; i < columns; i++) {
-        titles = with_item(titles, json_string(table->columns[i].title));
-        is_text = with_item(is_text, json_boolean(table->columns[i].is_text));
-    }
-    json_t *rows = json_array();
-    for (size_t first = 0; columns && first < table->cell_count; first += columns) {
-        json_t *row = json_array();
+    size_t width = table_column_count(table);
+    json_begin_object(json, key, JSON_ONE_LINE);
+    json_begin_array(json, "titles", JSON_ONE_LINE);
+    for (size_t i = 0; i < width; i++)
+        json_put_text(json, NULL, table->columns[i].title);
+    json_end(json);
+    json_begin_array(json, "isText", JSON_ONE_LINE);
+    for (size_t i = 0; i < width; i++)
+        json_put_flag(json, NULL, table->columns[i].is_text);
+    json_end(json);
+    json_begin_array(json, "rows", JSON_ONE_LINE);
+    for (size_t first = 0; width && first < table->cell_count; first += width) {
         struct number room;
-        for (size_t cell = first; cell < first + columns; cell++)
-            row = with_item(row, json_string(table_cell_text(table, cell, &room)));
-        rows = with_item(rows, row);
+        json_begin_array(json, NULL, JSON_ONE_LINE);
+        for (size_t cell = first; cell < first + width; cell++)
+            json_put_text(json, NULL, table_cell_text(table, cell, &room));
+        json_end(json);
     }
-    return json_pack("{s:o,s:o,s:o}", "titles", titles, "isText", is_text, "rows", rows);
+    json_end(json);
+    json_end(json);
 }
 
-static json_t *pack_findings(const struct findings *findings)
+static void add_findings(struct json_writer *json, const struct findings *findings)
 {
-    json_t *item = json_pack("{s:s}", "headline", findings->headline);
-    item = with_member(item, "broken", pack_sentences(&findings->broken));
-    item = with_member(item, "causes", pack_sentences(&findings->causes));
-    item = with_member(item, "caveats", pack_sentences(&findings->caveats));
-    item = with_member(item, "frames", pack_table(&findings->tables[TABLE_OF_FRAMES]));
-    return with_member(item, "contexts", pack_table(&findings->tables[TABLE_OF_CONTEXTS]));
+    json_begin_object(json, "account", JSON_ONE_LINE);
+    json_put_text(json, "headline", findings->headline);
+    add_sentences(json, "broken", &findings->broken);
+    add_sentences(json, "causes", &findings->causes);
+    add_sentences(json, "caveats", &findings->caveats);
+    add_table(json, "frames", &findings->tables[TABLE_OF_FRAMES]);
+    add_table(json, "contexts", &findings->tables[TABLE_OF_CONTEXTS]);
+    json_end(json);
 }
 
-static json_t *pack_functions(struct html_pack *pack, const struct changes *changes)
+static void add_functions(struct pack *pack, const struct changes *changes)
 {
-    json_t *whys = json_array();
-    for (size_t i = 0; i < changes->function_count; i++)
-        whys = with_item(whys, json_null());
-    bool fine = whys != NULL;
-    for (size_t i = 0; fine && i < changes->ranked_count; i++) {
-        struct phrase why = phrase_why(changes, &changes->functions[changes->ranked[i]]);
-        fine = !strstr(why.text, NAME_LOST) &&
-               json_array_set_new(whys, changes->ranked[i], json_string(why.text)) == 0;
+    bool *is_ranked = array_new(changes->function_count, sizeof *is_ranked);
+    pack_check(pack, is_ranked != NULL);
+    for (size_t i = 0; is_ranked && i < changes->ranked_count; i++)
+        is_ranked[changes->ranked[i]] = true;
+    json_begin_object(&pack->json, "functions", JSON_ONE_LINE);
+    PACK_COLUMNS(pack, function_columns, changes->functions, changes->function_count);
+    json_begin_array(&pack->json, "why", JSON_ONE_LINE);
+    for (size_t i = 0; is_ranked && i < changes->function_count; i++) {
+        if (!is_ranked[i]) {
+            json_put_text(&pack->json, NULL, NULL);
+            continue;
+        }
+        struct phrase why = phrase_why(changes, &changes->functions[i]);
+        pack_check(pack, !strstr(why.text, NAME_LOST));
+        json_put_text(&pack->json, NULL, why.text);
     }
-    json_t *table =
-        fine ? html_table(pack, function_columns, changes->functions, changes->function_count)
-             : NULL;
-    return with_member(table, "why", whys);
+    json_end(&pack->json);
+    json_end(&pack->json);
+    free(is_ranked);
 }
 
-static json_t *pack_inlines(struct html_pack *pack, const struct changes *changes)
+static void add_inlines(struct pack *pack, const struct changes *changes)
 {
-    json_t *names = json_array();
-    for (size_t i = 0; names && i < changes->inline_count; i++) {
-        char *name = names_shorten(changes->inlines[i].name ? changes->inlines[i].name : "");
-        names = with_item(names, json_string_nocheck(name));
-        free(name);
-    }
-    json_t *table = html_table(pack, inline_columns, changes->inlines, changes->inline_count);
-    return with_member(table, "name", names);
+    json_begin_object(&pack->json, "inlines", JSON_ONE_LINE);
+    PACK_COLUMNS(pack, inline_columns, changes->inlines, changes->inline_count);
+    json_begin_array(&pack->json, "name", JSON_ONE_LINE);
+    for (size_t i = 0; i < changes->inline_count; i++)
+        pack_short_name(pack, changes->inlines[i].name ? changes->inlines[i].name : "");
+    json_end(&pack->json);
+    json_end(&pack->json);
 }
 
 /* A page charts one set of changes: the one that explains the verdict. */
@@ -146,15 +153,13 @@ static struct charted choose_changes(const struct diff *diff)
     return (struct charted){shown ? shown : &none, "the whole run", .per = 1};
 }
 
-static json_t *pack_paths(const struct diff *diff)
+static void add_paths(struct pack *pack, const struct diff *diff)
 {
-    json_t *paths = json_array();
-    for (int side = 0; side < SIDES; side++) {
-        char *path = text_to_utf8(diff->path[side]);
-        paths = with_item(paths, json_string(path));
-        free(path);
-    }
-    return paths;
+    char *paths[SIDES] = {text_to_utf8(diff->path[BASE]), text_to_utf8(diff->path[NEW])};
+    pack_check(pack, paths[BASE] && paths[NEW]);
+    json_put_texts(&pack->json, "runs", paths, SIDES);
+    free(paths[BASE]);
+    free(paths[NEW]);
 }
 
 bool diff_write_page(const struct diff *diff, const struct findings *findings, FILE *out,
@@ -162,21 +167,23 @@ bool diff_write_page(const struct diff *diff, const struct findings *findings, F
 {
     struct charted charted = choose_changes(diff);
     const struct changes *changes = charted.changes;
-    struct html_pack pack = {0};
-    json_t *data = json_pack("{s:s,s:s,s:s,s:b}", "unit", "instructions", "verdict",
-                             verdict_key(diff->verdict), "scope", charted.scope, "estimated",
-                             charted.estimated);
-    data = with_member(data, "per", html_number(charted.per));
-    data = with_member(data, "runs", pack_paths(diff));
-    data = with_member(data, "account", pack_findings(findings));
-    data = with_member(data, "nodes",
-                       html_table(&pack, node_columns, changes->nodes, changes->node_count));
-    data =
-        with_member(data, "contexts",
-                    html_table(&pack, context_columns, changes->contexts, changes->context_count));
-    data = with_member(data, "functions", pack_functions(&pack, changes));
-    data = with_member(data, "inlines", pack_inlines(&pack, changes));
-    data = with_member(data, "ranked",
-                       html_table(&pack, ranked_column, changes->ranked, changes->ranked_count));
-    return html_write_page(&pack, data, out, error);
+    struct pack pack = {0};
+    struct json_writer *json = &pack.json;
+    json_begin_object(json, NULL, JSON_ONE_LINE);
+    json_put_text(json, "unit", diff->profile[NEW].metric.unit);
+    json_put_text(json, "verdict", verdict_key(diff->verdict));
+    json_put_text(json, "scope", charted.scope);
+    json_put_flag(json, "estimated", charted.estimated);
+    json_put_number(json, "per", charted.per);
+    add_paths(&pack, diff);
+    add_findings(json, findings);
+    PACK_TABLE(&pack, "nodes", node_columns, changes->nodes, changes->node_count);
+    PACK_TABLE(&pack, "contexts", context_columns, changes->contexts, changes->context_count);
+    add_functions(&pack, changes);
+    add_inlines(&pack, changes);
+    json_begin_object(json, "ranked", JSON_ONE_LINE);
+    pack_indices(&pack, "fn", changes->ranked, changes->ranked_count);
+    json_end(json);
+    json_end(json);
+    return pack_write_page(&pack, out, error);
 }

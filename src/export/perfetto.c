@@ -4,44 +4,53 @@
  */
 #include "export/perfetto.h"
 
-#include <inttypes.h>
-#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
-#include "base/numbers.h"
+#include "base/json_writer.h"
 #include "base/text.h"
 #include "export/shallow.h"
 #include "query/names.h"
 
 struct tracer {
     const struct profile *profile;
-    FILE *out;
-    char **names; /* as JSON */
+    char **names;
     struct shallow shallow;
     uint32_t *opening; /* room for one chain */
     uint32_t core;
     uint32_t at; /* the shallow node that is running, or PROFILE_NONE */
     uint64_t now;
+    struct json_writer json;
 };
 
-/* Takes the event, which is NULL if memory ran out. */
-static bool put_event(const struct tracer *tracer, json_t *event)
+static void begin_event(struct json_writer *json, const char *phase)
 {
-    /* Not json_dumps, which drops a key that it has no memory for. */
-    fputs(",\n", tracer->out);
-    bool written = event && json_dumpf(event, tracer->out, JSON_COMPACT) == 0;
-    json_decref(event);
-    return written;
+    json_begin_object(json, NULL, JSON_ONE_LINE);
+    json_put_text(json, "ph", phase);
 }
 
-static bool put_name(const struct tracer *tracer, const char *what, size_t core, size_t track,
-                     const char *name)
+static void put_place(struct json_writer *json, size_t core, size_t track, uint64_t time)
 {
-    return name && put_event(tracer, json_pack("{s:s,s:s,s:I,s:I,s:i,s:{s:s}}", "ph", "M", "name",
-                                               what, "pid", (json_int_t)core + 1, "tid",
-                                               (json_int_t)track, "ts", 0, "args", "name", name));
+    json_put_number(json, "pid", core + 1);
+    json_put_number(json, "tid", track);
+    json_put_number(json, "ts", time);
+}
+
+/* With no name, it sets the sort index. */
+static void put_metadata(struct json_writer *json, const char *what, size_t core, size_t track,
+                         const char *name)
+{
+    begin_event(json, "M");
+    json_put_text(json, "name", what);
+    put_place(json, core, track, 0);
+    json_begin_object(json, "args", JSON_ONE_LINE);
+    if (name)
+        json_put_text(json, "name", name);
+    else
+        json_put_number(json, "sort_index", 0);
+    json_end(json);
+    json_end(json);
 }
 
 /* Perfetto takes a thread that has its process's number for the main one. */
@@ -50,45 +59,48 @@ static size_t track_of(const struct profile *profile, size_t context)
     return profile->core_count + 1 + context;
 }
 
-static bool put_tracks(const struct tracer *tracer)
+static void put_tracks(struct json_writer *json, const struct profile *profile)
 {
-    const struct profile *profile = tracer->profile;
     char scale[sizeof " (1 us is 1 of the )" + METRIC_LONGEST_WORD] = "";
     if (metric_is_instructions(&profile->metric))
         stpcpy(scale, " (1 us is 1 instruction)");
     else if (!metric_has_unit(&profile->metric, metric_wall.unit))
         snprintf(scale, sizeof scale, " (1 us is 1 of the %s)", profile->metric.unit);
-    bool ok = true;
-    for (size_t i = 0; ok && i < profile->core_count; i++) {
+    for (size_t i = 0; i < profile->core_count; i++) {
         bool several = profile->core_count > 1;
         char *name = text_format("%s%s%s%s", words_firmware(profile), several ? ", " : "",
                                  several ? profile->cores[i].name : "", scale);
-        ok = put_name(tracer, "process_name", i, 0, name);
+        json->out_of_memory |= !name;
+        put_metadata(json, "process_name", i, 0, name);
         free(name);
     }
-    for (size_t i = 0; ok && i < profile->context_count; i++) {
+    for (size_t i = 0; i < profile->context_count; i++) {
         const struct profile_context *context = &profile->contexts[i];
-        ok = put_name(tracer, "thread_name", context->core, track_of(profile, i), context->name);
+        put_metadata(json, "thread_name", context->core, track_of(profile, i), context->name);
     }
-    return ok;
 }
 
-static bool put_caveats(const struct tracer *tracer, const struct sentences *caveats)
+static void put_caveats(struct json_writer *json, const struct sentences *caveats)
 {
-    bool ok = true;
-    for (size_t i = 0; ok && i < caveats->count; i++)
-        ok = put_event(tracer, json_pack("{s:s,s:s,s:s,s:i,s:i,s:i}", "ph", "i", "s", "p", "name",
-                                         caveats->items[i], "pid", 1, "tid", 0, "ts", 0));
-    return ok;
+    for (size_t i = 0; i < caveats->count; i++) {
+        begin_event(json, "i");
+        json_put_text(json, "s", "p");
+        json_put_text(json, "name", caveats->items[i]);
+        put_place(json, 0, 0, 0);
+        json_end(json);
+    }
 }
 
-static void put_edge(const struct tracer *tracer, char phase, uint32_t node, const char *extra)
+static void put_edge(struct tracer *tracer, const char *phase, uint32_t node, bool has_args)
 {
+    struct json_writer *json = &tracer->json;
     const struct profile_node *at = &tracer->shallow.tree.nodes[node];
-    fprintf(tracer->out,
-            ",\n{\"ph\":\"%c\",\"pid\":%" PRIu32 ",\"tid\":%zu,\"ts\":%" PRIu64 ",\"name\":%s%s}",
-            phase, tracer->core + 1, track_of(tracer->profile, at->context), tracer->now,
-            tracer->names[at->function], extra);
+    begin_event(json, phase);
+    put_place(json, tracer->core, track_of(tracer->profile, at->context), tracer->now);
+    json_put_text(json, "name", tracer->names[at->function]);
+    if (has_args)
+        json_raw(json, ",\"args\":{}");
+    json_end(json);
 }
 
 static uint32_t unless_root(const struct profile_node *nodes, uint32_t node)
@@ -118,9 +130,9 @@ static void move_to(struct tracer *tracer, uint32_t node, bool passes)
     /* speedscope pairs an end with a like begin at the same moment, unless their args differ. */
     uint32_t next = count ? nodes[tracer->opening[count - 1]].function : PROFILE_NONE;
     for (uint32_t at = tracer->at; at != from; at = unless_root(nodes, nodes[at].parent))
-        put_edge(tracer, 'E', at, passes || nodes[at].function == next ? ",\"args\":{}" : "");
+        put_edge(tracer, "E", at, passes || nodes[at].function == next);
     while (count)
-        put_edge(tracer, 'B', tracer->opening[--count], "");
+        put_edge(tracer, "B", tracer->opening[--count], false);
     tracer->at = node;
 }
 
@@ -145,21 +157,23 @@ static void put_core(struct tracer *tracer, uint32_t core)
     move_to(tracer, PROFILE_NONE, false);
 }
 
-static bool put_frames(const struct tracer *tracer)
+static void put_frames(struct json_writer *json, const struct profile *profile)
 {
-    const struct profile *profile = tracer->profile;
     const struct profile_frames *frames = &profile->frames;
     if (!frames->tracked || !frames->listed_count ||
         !profile->cores[frames->core].timeline.span_count)
-        return true;
+        return;
     size_t track = track_of(profile, profile->context_count);
-    for (size_t i = 0; i < frames->listed_count; i++)
-        fprintf(tracer->out,
-                ",\n{\"ph\":\"X\",\"pid\":%" PRIu32 ",\"tid\":%zu,\"ts\":%" PRIu64
-                ",\"dur\":%" PRIu64 ",\"name\":\"frame %" PRIu64 "\"}",
-                frames->core + 1, track, frames->listed[i].start, frames->listed[i].instructions,
-                frames->first_number + i);
-    return put_name(tracer, "thread_name", frames->core, track, "(frames)");
+    for (size_t i = 0; i < frames->listed_count; i++) {
+        char name[sizeof "frame " + NUMBER_DIGITS];
+        *number_put(stpcpy(name, "frame "), frames->first_number + i) = '\0';
+        begin_event(json, "X");
+        put_place(json, frames->core, track, frames->listed[i].start);
+        json_put_number(json, "dur", frames->listed[i].instructions);
+        json_put_text(json, "name", name);
+        json_end(json);
+    }
+    put_metadata(json, "thread_name", frames->core, track, "(frames)");
 }
 
 static bool add_timeline_caveats(struct sentences *caveats, const struct profile *profile)
@@ -182,43 +196,33 @@ static bool add_timeline_caveats(struct sentences *caveats, const struct profile
                                      number_grouped(resolution).text, profile->metric.unit));
 }
 
-static bool quote_names(char **names)
-{
-    for (; *names; names++) {
-        json_t *string = json_string(*names);
-        char *quoted = json_dumps(string, JSON_ENCODE_ANY);
-        json_decref(string);
-        if (!quoted)
-            return false;
-        free(*names);
-        *names = quoted;
-    }
-    return true;
-}
-
 static bool put_trace(struct tracer *tracer, const struct sentences *caveats)
 {
-    fputs("{\"traceEvents\":[\n{\"ph\":\"M\",\"name\":\"process_sort_index\",\"pid\":1,\"tid\":0,"
-          "\"ts\":0,\"args\":{\"sort_index\":0}}",
-          tracer->out);
-    if (!put_tracks(tracer) || !put_caveats(tracer, caveats) || !put_frames(tracer))
-        return false;
+    struct json_writer *json = &tracer->json;
+    json_begin_object(json, NULL, JSON_ONE_LINE);
+    json_begin_array(json, "traceEvents", JSON_LINES);
+    put_metadata(json, "process_sort_index", 0, 0, NULL);
+    put_tracks(json, tracer->profile);
+    put_caveats(json, caveats);
+    put_frames(json, tracer->profile);
     for (uint32_t core = 0; core < tracer->profile->core_count; core++)
         put_core(tracer, core);
-    fputs("\n]}\n", tracer->out);
-    return true;
+    json_end(json);
+    json_end(json);
+    json_raw(json, "\n");
+    return json_finish(json);
 }
 
 bool report_perfetto(const struct profile *profile, FILE *out, struct error *error)
 {
     struct tracer tracer = {.profile = profile,
-                            .out = out,
+                            .json.out = out,
                             .names = names_new(profile, NAMES_FULL),
                             .opening = array_new(profile->node_count, sizeof(uint32_t)),
                             .at = PROFILE_NONE};
     struct sentences caveats = {0};
-    bool ok = tracer.names && tracer.opening && quote_names(tracer.names) &&
-              words_caveats(&caveats, profile) && add_timeline_caveats(&caveats, profile) &&
+    bool ok = tracer.names && tracer.opening && words_caveats(&caveats, profile) &&
+              add_timeline_caveats(&caveats, profile) &&
               shallow_build(&tracer.shallow, profile, &caveats) && put_trace(&tracer, &caveats);
     sentences_free(&caveats);
     shallow_free(&tracer.shallow);

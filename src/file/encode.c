@@ -1,3 +1,7 @@
+/*
+ * Walks the profile by schema.c's fields. A member that is zero or empty is left out, and a record
+ * stays on one line unless it holds a list, so that a change to a baseline is a small diff.
+ */
 #include "file/encode.h"
 
 #include <stdlib.h>
@@ -10,6 +14,8 @@
 #include "file/limits.h"
 #include "file/schema.h"
 
+#define LARGEST_NUMBER INT64_MAX /* that jansson reads */
+
 enum {
     ROWS_IN_A_STRING = 32
 };
@@ -17,122 +23,72 @@ enum {
 struct encoder {
     const struct profile *profile;
     const struct profile_ids *ids;
-    size_t indent;
-    size_t values;
     size_t most_rows;
-    struct spool spool;
+    struct json_writer json;
 };
 
-/* An object or an array that is open. A diff reads best with one record on each line. */
-struct group {
-    const char *closing;
-    bool has_lines; /* one for each member */
-    bool has_members;
-};
-
-static struct group begin_group(struct encoder *encoder, bool is_array, bool has_lines)
-{
-    spool_text(&encoder->spool, is_array ? "[" : "{");
-    encoder->values++;
-    encoder->indent += has_lines;
-    return (struct group){is_array ? "]" : "}", has_lines, false};
-}
-
-static void new_line(struct encoder *encoder)
-{
-    spool_text(&encoder->spool, "\n");
-    for (size_t i = 0; i < encoder->indent; i++)
-        spool_text(&encoder->spool, " ");
-}
-
-/* `key` is NULL in an array. */
-static void begin_member(struct encoder *encoder, struct group *group, const char *key)
-{
-    if (group->has_members)
-        spool_text(&encoder->spool, group->has_lines ? "," : ", ");
-    encoder->values += group->has_members;
-    group->has_members = true;
-    if (group->has_lines)
-        new_line(encoder);
-    if (key) {
-        spool_text(&encoder->spool, "\"");
-        spool_text(&encoder->spool, key);
-        spool_text(&encoder->spool, "\": ");
-    }
-}
-
-static void end_group(struct encoder *encoder, const struct group *group)
-{
-    encoder->indent -= group->has_lines;
-    if (group->has_lines)
-        new_line(encoder);
-    spool_text(&encoder->spool, group->closing);
-}
-
-/* The figures of an OTHERS field are numbered through one metric, then the next. */
+/* `number` is as for schema_other_key. */
 static uint64_t figure_at(const struct others *others, const struct field *field,
                           const void *record, size_t number)
 {
-    return others_get(others, (others_handle)schema_get(field, record), number % field->width,
+    return others_get(others, (others_handle)field_get(field, record), number % field->width,
                       number / field->width);
 }
 
 /* `previous` is NULL for the first row. */
-static void put_row(struct spool *spool, const struct others *others, const struct field *columns,
-                    const void *record, const void *previous)
+static void put_row(struct json_writer *json, const struct others *others,
+                    const struct field *columns, const void *record, const void *previous)
 {
     for (const struct field *column = columns; column->key; column++) {
-        if (column->type == FIELD_TEXT && !schema_get_pointer(column, record))
+        if (column->type == FIELD_TEXT && !field_get_pointer(column, record))
             return;
         if (column->type == FIELD_OTHERS) {
             for (size_t i = 0; i < others->count * column->width; i++) {
-                spool_text(spool, " ");
-                spool_number(spool, figure_at(others, column, record, i));
+                json_raw(json, " ");
+                json_raw_number(json, figure_at(others, column, record, i));
             }
             continue;
         }
         if (column != columns)
-            spool_text(spool, " ");
+            json_raw(json, " ");
         if (column->type == FIELD_TEXT) {
-            spool_escaped(spool, schema_get_pointer(column, record));
+            json_raw_escaped(json, field_get_pointer(column, record));
             return;
         }
-        uint64_t value = schema_get(column, record);
+        uint64_t value = field_get(column, record);
         if (column->type == FIELD_STEP && previous)
-            value = (uint32_t)(value - schema_get(column, previous));
+            value = (uint32_t)(value - field_get(column, previous));
         if (column->type == FIELD_INDEX && value == PROFILE_NONE)
-            spool_text(spool, "-");
+            json_raw(json, "-");
         else
-            spool_number(spool, value);
+            json_raw_number(json, value);
     }
 }
 
 static void put_table(struct encoder *encoder, const struct field *table, const char *records,
                       size_t count)
 {
-    struct spool *spool = &encoder->spool;
+    struct json_writer *json = &encoder->json;
     encoder->most_rows = most_of(encoder->most_rows, count);
-    struct group object = begin_group(encoder, false, true);
-    begin_member(encoder, &object, "columns");
-    spool_string(spool, schema_columns(table, &encoder->profile->others).text);
-    begin_member(encoder, &object, "rows");
+    json_begin_object(json, table->key, JSON_LINES);
+    json_put_text(json, "columns", schema_columns(table, &encoder->profile->others).text);
 
     size_t rows_in_a_string = encoder->ids || schema_text_column(table) ? 1 : ROWS_IN_A_STRING;
-    struct group strings = begin_group(encoder, true, true);
+    json_begin_array(json, "rows", JSON_LINES);
     for (size_t first = 0; first < count; first += rows_in_a_string) {
-        begin_member(encoder, &strings, NULL);
-        spool_text(spool, "\"");
+        json_member(json, NULL);
+        json_raw(json, "\"");
         for (size_t i = first; i < first + rows_in_a_string && i < count; i++) {
             const char *record = records + i * table->size;
             if (i > first)
-                spool_text(spool, ",");
-            put_row(spool, &encoder->profile->others, table->fields, record,
+                json_raw(json, ",");
+            put_row(json, &encoder->profile->others, table->fields, record,
                     i ? record - table->size : NULL);
         }
-        spool_text(spool, "\"");
+        json_raw(json, "\"");
     }
-    end_group(encoder, &strings);
-    end_group(encoder, &object);
+    json_end(json);
+    json_end(json);
 }
 
 static bool is_below_a_root(const struct profile *profile, size_t node)
@@ -150,7 +106,7 @@ static void put_tree(struct encoder *encoder, const struct profile_context *cont
 
     struct schema_row *rows = array_new(count, sizeof *rows);
     if (!rows) {
-        encoder->spool.out_of_memory = true;
+        encoder->json.out_of_memory = true;
         return;
     }
     for (size_t i = 0; i < count; i++) {
@@ -171,7 +127,7 @@ static void put_tree(struct encoder *encoder, const struct profile_context *cont
 }
 
 /* The context's index, then the id of each function down to the node. */
-static void put_chain(struct encoder *encoder, uint32_t node)
+static void put_chain(struct encoder *encoder, const char *key, uint32_t node)
 {
     const struct profile_node *nodes = encoder->profile->nodes;
     size_t depth = 0;
@@ -179,32 +135,30 @@ static void put_chain(struct encoder *encoder, uint32_t node)
         depth++;
     uint32_t *functions = array_new(depth, sizeof *functions);
     if (!functions) {
-        encoder->spool.out_of_memory = true;
+        encoder->json.out_of_memory = true;
         return;
     }
     for (size_t i = depth; i-- > 0; node = nodes[node].parent)
         functions[i] = nodes[node].function;
 
-    struct group chain = begin_group(encoder, true, true);
-    begin_member(encoder, &chain, NULL);
-    spool_number(&encoder->spool, nodes[node].context);
-    for (size_t i = 0; i < depth; i++) {
-        begin_member(encoder, &chain, NULL);
-        spool_string(&encoder->spool, encoder->ids->functions[functions[i]]);
-    }
-    end_group(encoder, &chain);
+    json_begin_array(&encoder->json, key, JSON_LINES);
+    json_put_number(&encoder->json, NULL, nodes[node].context);
+    for (size_t i = 0; i < depth; i++)
+        json_put_text(&encoder->json, NULL, encoder->ids->functions[functions[i]]);
+    json_end(&encoder->json);
     free(functions);
 }
 
-static void put_reference(struct encoder *encoder, enum field_type type, uint32_t index)
+static void put_reference(struct encoder *encoder, const struct field *field, uint32_t index)
 {
     const struct profile_ids *ids = encoder->ids;
-    if (!ids || type == FIELD_INDEX)
-        spool_number(&encoder->spool, index);
-    else if (type == FIELD_NODE)
-        put_chain(encoder, index);
+    if (!ids || field->type == FIELD_INDEX)
+        json_put_number(&encoder->json, field->key, index);
+    else if (field->type == FIELD_NODE)
+        put_chain(encoder, field->key, index);
     else
-        spool_string(&encoder->spool, (type == FIELD_FILE ? ids->files : ids->functions)[index]);
+        json_put_text(&encoder->json, field->key,
+                      (field->type == FIELD_FILE ? ids->files : ids->functions)[index]);
 }
 
 /* The id of an item in a list, or NULL where it is the same as the member that it defaults to. */
@@ -231,6 +185,11 @@ static enum extent larger(enum extent a, enum extent b)
     return a > b ? a : b;
 }
 
+static enum json_layout layout_for(enum extent extent)
+{
+    return extent == LINES ? JSON_LINES : JSON_ONE_LINE;
+}
+
 /* NOLINTBEGIN(misc-no-recursion): it goes only as deep as the schema. */
 static enum extent extent_of_field(const struct encoder *encoder, const struct field *field,
                                    const void *record);
@@ -253,17 +212,17 @@ static enum extent extent_of_field(const struct encoder *encoder, const struct f
     case FIELD_NUMBER:
     case FIELD_FLAG:
     case FIELD_CHOICE:
-        return field->required || schema_get(field, record) ? ONE_LINE : LEFT_OUT;
+        return field->required || field_get(field, record) ? ONE_LINE : LEFT_OUT;
     case FIELD_WORD:
         return ONE_LINE;
     case FIELD_OTHERS:
-        return encoder->profile->others.count && schema_get(field, record) ? ONE_LINE : LEFT_OUT;
+        return encoder->profile->others.count && field_get(field, record) ? ONE_LINE : LEFT_OUT;
     case FIELD_TEXT:
-        return schema_get_pointer(field, record) ? ONE_LINE : LEFT_OUT;
+        return field_get_pointer(field, record) ? ONE_LINE : LEFT_OUT;
     case FIELD_RECORD:
         return extent_of_record(encoder, field->fields, member);
     case FIELD_POINTER:
-        member = schema_get_pointer(field, record);
+        member = field_get_pointer(field, record);
         return member ? larger(ONE_LINE, extent_of_record(encoder, field->fields, member))
                       : LEFT_OUT;
     case FIELD_KEYED:
@@ -273,13 +232,13 @@ static enum extent extent_of_field(const struct encoder *encoder, const struct f
     case FIELD_TEXTS:
     case FIELD_LIST:
     case FIELD_TABLE:
-        return schema_get_count(field, record) ? LINES : LEFT_OUT;
+        return *field_count(field, record) ? LINES : LEFT_OUT;
     case FIELD_TREE:
         return is_below_a_root(encoder->profile, ((const struct profile_context *)record)->root + 1)
                    ? LINES
                    : LEFT_OUT;
     default:
-        if (schema_get(field, record) == PROFILE_NONE)
+        if (field_get(field, record) == PROFILE_NONE)
             return LEFT_OUT;
         return field->type == FIELD_NODE && encoder->ids ? LINES : ONE_LINE;
     }
@@ -287,102 +246,89 @@ static enum extent extent_of_field(const struct encoder *encoder, const struct f
 
 static void put_field(struct encoder *encoder, const struct field *field, const void *record);
 
-static void put_others(struct encoder *encoder, struct group *object, const struct field *field,
-                       const void *record)
+static void put_others(struct encoder *encoder, const struct field *field, const void *record)
 {
     const struct others *others = &encoder->profile->others;
     for (size_t i = 0; i < others->count * field->width; i++) {
-        uint64_t value = figure_at(others, field, record, i);
-        if (!value)
-            continue;
-        begin_member(
-            encoder, object,
-            schema_other_key(&others->metrics[i / field->width], field->choices[i % field->width])
-                .text);
-        spool_number(&encoder->spool, least_of(value, INT64_MAX));
+        uint64_t value = least_of(figure_at(others, field, record, i), LARGEST_NUMBER);
+        if (value)
+            json_put_number(&encoder->json, schema_other_key(others, field, i).text, value);
     }
 }
 
-static void put_members(struct encoder *encoder, struct group *object, const struct field *fields,
-                        const void *record)
+static void put_members(struct encoder *encoder, const struct field *fields, const void *record)
 {
     for (const struct field *field = fields; field->key; field++) {
-        if (field->type == FIELD_OTHERS) {
-            put_others(encoder, object, field, record);
-        } else if (extent_of_field(encoder, field, record) != LEFT_OUT) {
-            begin_member(encoder, object, field->key);
+        if (extent_of_field(encoder, field, record) != LEFT_OUT)
             put_field(encoder, field, record);
-        }
     }
 }
 
 /* `id` may be NULL. */
-static void put_record(struct encoder *encoder, const struct field *fields, const void *record,
-                       const char *id)
+static void put_record(struct encoder *encoder, const char *key, const struct field *fields,
+                       const void *record, const char *id)
 {
-    struct group object =
-        begin_group(encoder, false, extent_of_record(encoder, fields, record) == LINES);
-    put_members(encoder, &object, fields, record);
-    if (id) {
-        begin_member(encoder, &object, "id");
-        spool_string(&encoder->spool, id);
-    }
-    end_group(encoder, &object);
+    json_begin_object(&encoder->json, key, layout_for(extent_of_record(encoder, fields, record)));
+    put_members(encoder, fields, record);
+    if (id)
+        json_put_text(&encoder->json, "id", id);
+    json_end(&encoder->json);
 }
 
 static void put_list(struct encoder *encoder, const struct field *field, const void *record)
 {
-    const char *items = schema_get_pointer(field, record);
-    struct group list = begin_group(encoder, true, true);
-    for (size_t i = 0; i < schema_get_count(field, record); i++) {
+    const char *items = field_get_pointer(field, record);
+    json_begin_array(&encoder->json, field->key, JSON_LINES);
+    for (size_t i = 0; i < *field_count(field, record); i++) {
         const void *item = items + i * field->size;
-        begin_member(encoder, &list, NULL);
         if (field->type == FIELD_TEXTS)
-            spool_string(&encoder->spool, *(char *const *)item);
+            json_put_text(&encoder->json, NULL, *(char *const *)item);
         else
-            put_record(encoder, field->fields, item, id_of(encoder, items, i));
+            put_record(encoder, NULL, field->fields, item, id_of(encoder, items, i));
     }
-    end_group(encoder, &list);
+    json_end(&encoder->json);
 }
 
 static void put_keyed(struct encoder *encoder, const struct field *field, const void *record)
 {
-    struct group object =
-        begin_group(encoder, false, extent_of_field(encoder, field, record) == LINES);
+    json_begin_object(&encoder->json, field->key,
+                      layout_for(extent_of_field(encoder, field, record)));
     const char *item = (const char *)record + field->offset;
     for (size_t i = 0; field->choices[i]; i++, item += field->size) {
-        if (extent_of_record(encoder, field->fields, item) != LEFT_OUT) {
-            begin_member(encoder, &object, field->choices[i]);
-            put_record(encoder, field->fields, item, NULL);
-        }
+        if (extent_of_record(encoder, field->fields, item) != LEFT_OUT)
+            put_record(encoder, field->choices[i], field->fields, item, NULL);
     }
-    end_group(encoder, &object);
+    json_end(&encoder->json);
 }
 
 static void put_field(struct encoder *encoder, const struct field *field, const void *record)
 {
-    struct spool *spool = &encoder->spool;
+    struct json_writer *json = &encoder->json;
+    const char *member = (const char *)record + field->offset;
     switch (field->type) {
-    case FIELD_NUMBER: /* jansson reads none that is larger */
-        spool_number(spool, least_of(schema_get(field, record), INT64_MAX));
+    case FIELD_NUMBER:
+        json_put_number(json, field->key, least_of(field_get(field, record), LARGEST_NUMBER));
         break;
     case FIELD_FLAG:
-        spool_text(spool, "true");
+        json_put_flag(json, field->key, true);
         break;
     case FIELD_CHOICE:
-        spool_string(spool, field->choices[schema_get(field, record)]);
+        json_put_text(json, field->key, field->choices[field_get(field, record)]);
         break;
     case FIELD_TEXT:
-        spool_string(spool, schema_get_pointer(field, record));
+        json_put_text(json, field->key, field_get_pointer(field, record));
         break;
     case FIELD_WORD:
-        spool_string(spool, (const char *)record + field->offset);
+        json_put_text(json, field->key, member);
+        break;
+    case FIELD_OTHERS:
+        put_others(encoder, field, record);
         break;
     case FIELD_RECORD:
-        put_record(encoder, field->fields, (const char *)record + field->offset, NULL);
+        put_record(encoder, field->key, field->fields, member, NULL);
         break;
     case FIELD_POINTER:
-        put_record(encoder, field->fields, schema_get_pointer(field, record), NULL);
+        put_record(encoder, field->key, field->fields, field_get_pointer(field, record), NULL);
         break;
     case FIELD_KEYED:
         put_keyed(encoder, field, record);
@@ -392,14 +338,13 @@ static void put_field(struct encoder *encoder, const struct field *field, const 
         put_list(encoder, field, record);
         break;
     case FIELD_TABLE:
-        put_table(encoder, field, schema_get_pointer(field, record),
-                  schema_get_count(field, record));
+        put_table(encoder, field, field_get_pointer(field, record), *field_count(field, record));
         break;
     case FIELD_TREE:
         put_tree(encoder, record);
         break;
     default:
-        put_reference(encoder, field->type, (uint32_t)schema_get(field, record));
+        put_reference(encoder, field, (uint32_t)field_get(field, record));
     }
 }
 /* NOLINTEND(misc-no-recursion) */
@@ -415,19 +360,17 @@ static bool is_within(uint64_t count, uint64_t limit, const char *what, struct e
 bool profile_encode(const struct profile *profile, const struct profile_ids *ids, FILE *out,
                     struct error *error)
 {
-    struct encoder encoder = {.profile = profile, .ids = ids, .spool.out = out};
-    struct group root = begin_group(&encoder, false, true);
-    begin_member(&encoder, &root, "format");
-    spool_string(&encoder.spool, SCHEMA_FORMAT);
-    begin_member(&encoder, &root, "version");
-    spool_number(&encoder.spool, SCHEMA_VERSION);
-    put_members(&encoder, &root, schema_metrics, profile);
-    put_members(&encoder, &root, schema_profile, profile);
-    end_group(&encoder, &root);
-    spool_text(&encoder.spool, "\n");
-    return (spool_flush(&encoder.spool) || error_no_memory(error)) &&
-           is_within(encoder.spool.flushed, (uint64_t)LIMIT_MB << 20, "bytes", error) &&
-           is_within(encoder.values, MOST_VALUES, "JSON values", error) &&
+    struct encoder encoder = {.profile = profile, .ids = ids, .json = {.out = out, .spaced = true}};
+    json_begin_object(&encoder.json, NULL, JSON_LINES);
+    json_put_text(&encoder.json, "format", SCHEMA_FORMAT);
+    json_put_number(&encoder.json, "version", SCHEMA_VERSION);
+    put_members(&encoder, schema_metrics, profile);
+    put_members(&encoder, schema_profile, profile);
+    json_end(&encoder.json);
+    json_raw(&encoder.json, "\n");
+    return (json_finish(&encoder.json) || error_no_memory(error)) &&
+           is_within(encoder.json.flushed, (uint64_t)LIMIT_MB << 20, "bytes", error) &&
+           is_within(encoder.json.values, MOST_VALUES, "JSON values", error) &&
            is_within(encoder.most_rows, MOST_ROWS, "rows in one table", error);
 }
 

@@ -1,3 +1,8 @@
+/*
+ * Fills the profile from parsed JSON, by schema.c's fields. A baseline refers to files and
+ * functions by id and to nodes by chain; each is turned into an index here, so nothing later sees
+ * one.
+ */
 #include "load/decode.h"
 
 #include <stdlib.h>
@@ -140,7 +145,7 @@ static bool decode_number(struct decoder *decoder, const struct field *field, co
                           void *record)
 {
     json_int_t number = json_integer_value(value);
-    return (json_is_integer(value) && number >= 0 && schema_set(field, record, (uint64_t)number)) ||
+    return (json_is_integer(value) && number >= 0 && field_set(field, record, (uint64_t)number)) ||
            is_not(decoder, field, "a whole number in range");
 }
 
@@ -157,7 +162,7 @@ static bool decode_reference(struct decoder *decoder, const struct field *field,
         fine = follow_chain(decoder, field, value, &index);
     else if (value)
         return decode_number(decoder, field, value, record);
-    return fine && schema_set(field, record, index);
+    return fine && field_set(field, record, index);
 }
 
 static bool decode_choice(struct decoder *decoder, const struct field *field, const json_t *value,
@@ -168,7 +173,7 @@ static bool decode_choice(struct decoder *decoder, const struct field *field, co
         return is_not(decoder, field, "a string");
     for (size_t i = 0; field->choices[i]; i++) {
         if (strcmp(text, field->choices[i]) == 0)
-            return schema_set(field, record, i);
+            return field_set(field, record, i);
     }
     return error_set(decoder->error, "\"%s\" cannot be \"%s\"", field->key, text);
 }
@@ -202,8 +207,7 @@ static bool decode_others(struct decoder *decoder, const struct field *field, co
     struct others *others = &decoder->profile->others;
     for (size_t metric = 0; metric < others->count; metric++) {
         for (enum other_figure figure = 0; figure < (enum other_figure)field->width; figure++) {
-            struct schema_key key =
-                schema_other_key(&others->metrics[metric], field->choices[figure]);
+            struct schema_key key = schema_other_key(others, field, metric * field->width + figure);
             const json_t *value = json_object_get(object, key.text);
             uint64_t number = 0;
             if (value &&
@@ -222,8 +226,8 @@ static bool decode_table(struct decoder *decoder, const struct field *field, con
     void *rows;
     size_t count;
     bool fine = rows_read(value, field, &decoder->profile->others, &rows, &count, decoder->error);
-    schema_set_pointer(field, record, rows);
-    schema_set_count(field, record, count);
+    field_set_pointer(field, record, rows);
+    *field_count(field, record) = count;
     return fine;
 }
 
@@ -243,8 +247,8 @@ static bool decode_list(struct decoder *decoder, const struct field *field, cons
     char *items = array_new(json_array_size(list), field->size);
     if (!items)
         return error_no_memory(decoder->error);
-    schema_set_pointer(field, record, items);
-    schema_set_count(field, record, json_array_size(list));
+    field_set_pointer(field, record, items);
+    *field_count(field, record) = json_array_size(list);
     for (size_t i = 0; i < json_array_size(list); i++) {
         const json_t *item = json_array_get(list, i);
         if (!(field->type == FIELD_TEXTS ? decode_text : decode_object)(decoder, field, item,
@@ -273,7 +277,7 @@ static bool decode_pointer(struct decoder *decoder, const struct field *field, c
                            void *record)
 {
     void *item = array_new(1, field->size);
-    schema_set_pointer(field, record, item);
+    field_set_pointer(field, record, item);
     return item ? decode_object(decoder, field, value, item) : error_no_memory(decoder->error);
 }
 
@@ -286,7 +290,7 @@ static bool decode_field(struct decoder *decoder, const struct field *field, con
     case FIELD_NUMBER:
         return !value || decode_number(decoder, field, value, record);
     case FIELD_FLAG:
-        return !value || (json_is_boolean(value) ? schema_set(field, record, json_is_true(value))
+        return !value || (json_is_boolean(value) ? field_set(field, record, json_is_true(value))
                                                  : is_not(decoder, field, "true or false"));
     case FIELD_CHOICE:
         return !value || decode_choice(decoder, field, value, record);

@@ -40,7 +40,7 @@ static const char *read_number(const char *at, const struct field *column, void 
 {
     uint64_t value = PROFILE_NONE;
     at = *at == '-' && column->type == FIELD_INDEX ? at + 1 : read_digits(at, &value);
-    return at && schema_set(column, record, value) ? at : NULL;
+    return at && field_set(column, record, value) ? at : NULL;
 }
 
 static const char *read_others(const char *at, const struct field *column, struct others *others,
@@ -85,8 +85,8 @@ static bool read_string(const char *at, const struct field *table, struct others
         if (!*at++)
             return true;
         if (text) {
-            schema_set_pointer(text, record, strdup(at));
-            return schema_get_pointer(text, record) || error_no_memory(error);
+            field_set_pointer(text, record, strdup(at));
+            return field_get_pointer(text, record) || error_no_memory(error);
         }
     }
     return error_set(error, "row %zu of \"%s\" is not \"%s\"", *count, table->key,
@@ -98,8 +98,8 @@ static void sum_steps(const struct field *table, char *records, size_t count)
     for (const struct field *column = table->fields; column->key; column++) {
         for (size_t i = 1; column->type == FIELD_STEP && i < count; i++) {
             char *record = records + i * table->size;
-            schema_set(column, record,
-                       schema_get(column, record) + schema_get(column, record - table->size));
+            field_set(column, record,
+                      field_get(column, record) + field_get(column, record - table->size));
         }
     }
 }

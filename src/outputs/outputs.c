@@ -10,7 +10,7 @@
 #include "summary/summary.h"
 #include "words/words.h"
 
-struct output {
+struct run_output {
     const char *title;
     const char *path;
     bool (*write)(const struct profile *profile, FILE *out, struct error *error);
@@ -19,12 +19,12 @@ struct output {
 
 static bool write_output(const void *subject, FILE *out, struct error *error)
 {
-    const struct output *output = subject;
+    const struct run_output *output = subject;
     return output->write(output->profile, out, error);
 }
 
 /* A path is never cut or wrapped, so that it can be clicked or copied. */
-static void print_paths(const struct output *outputs, size_t count, FILE *out)
+static void print_paths(const struct run_output *outputs, size_t count, FILE *out)
 {
     for (size_t i = 0; i < count; i++) {
         if (!outputs[i].path)
@@ -38,7 +38,7 @@ static void print_paths(const struct output *outputs, size_t count, FILE *out)
 bool outputs_write(struct profile *profile, const struct output_paths *paths, bool embed_source,
                    FILE *tables, struct error *error)
 {
-    struct output outputs[] = {
+    struct run_output outputs[] = {
         {"Profile", paths->data, profile_write, profile},
         {"Speedscope", paths->speedscope, report_speedscope, profile},
         {"Flamechart", paths->html, report_html, profile},
@@ -46,7 +46,7 @@ bool outputs_write(struct profile *profile, const struct output_paths *paths, bo
     /* The first error is the one that is reported. */
     struct error later;
     bool fine = !embed_source || source_text_read(profile, NULL, 0, error);
-    for (struct output *output = outputs; output < outputs + ARRAY_LENGTH(outputs); output++) {
+    for (struct run_output *output = outputs; output < outputs + ARRAY_LENGTH(outputs); output++) {
         if (output->path &&
             !output_file_write(output->path, write_output, output, fine ? error : &later)) {
             output->path = NULL;

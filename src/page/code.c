@@ -1,105 +1,82 @@
-#include "page/code.h"
-
+/* The page's files, locations, sites and trees of inlined code. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
 #include "base/string_set.h"
+#include "page/parts.h"
 #include "query/inlines.h"
-#include "query/names.h"
 
-static const struct html_column file_columns[] = {
-    HTML_COLUMN("path", STRINGS, profile_file, path),
-    HTML_COLUMN("text", STRINGS, profile_file, text),
+static const struct field file_columns[] = {
+    {FIELD(profile_file, path, TEXT)},
+    {FIELD(profile_file, text, TEXT)},
     {0},
 };
 
-static const struct html_column location_columns[] = {
-    HTML_COLUMN("file", INDICES, profile_location, file),
-    HTML_COLUMN("line", STEPS, profile_location, line),
-    HTML_COLUMN("caller", INDICES, profile_location, caller),
+static const struct field location_columns[] = {
+    {FIELD(profile_location, file, INDEX)},
+    {FIELD(profile_location, line, STEP)},
+    {FIELD(profile_location, caller, INDEX)},
     {0},
 };
 
-static const struct html_column site_columns[] = {
-    HTML_COLUMN("fn", STEPS, profile_site, function),
-    HTML_COLUMN("location", STEPS, profile_site, location),
-    HTML_COLUMN("count", STEPS, profile_site, count),
+static const struct field site_columns[] = {
+    {FIELD_AS("fn", profile_site, function, STEP)},
+    {FIELD(profile_site, location, STEP)},
+    {FIELD(profile_site, count, STEP)},
     {0},
 };
 
-static const struct html_column inline_columns[] = {
-    HTML_COLUMN("fn", STEPS, inline_node, function),
-    HTML_COLUMN("parent", INDICES, inline_node, parent),
-    HTML_COLUMN("depth", NUMBERS, inline_node, depth),
-    HTML_COLUMN("self", NUMBERS, inline_node, self),
-    HTML_COLUMN("total", NUMBERS, inline_node, total),
-    {0},
-};
-
-static const struct html_column name_column[] = {
-    {"inlined", HTML_INDICES, sizeof(uint32_t), 0, sizeof(uint32_t)},
-    {0},
+static const struct field inline_columns[] = {
+    {FIELD_AS("fn", inline_node, function, STEP)}, {FIELD(inline_node, parent, INDEX)},
+    {FIELD(inline_node, depth, NUMBER)},           {FIELD(inline_node, self, NUMBER)},
+    {FIELD(inline_node, total, NUMBER)},           {0},
 };
 
 /* C++ inlines a few very long names in very many places, so each is stored once, and shortened. */
-static bool number_name(struct string_set *names, const char *name, uint32_t *number)
+static uint32_t number_name(struct pack *pack, struct string_set *names, const char *name)
 {
-    *number = name ? string_set_take(names, strdup(name)) : PROFILE_NONE;
-    return !name || *number != MAP_ABSENT;
+    uint32_t number = name ? string_set_take(names, strdup(name)) : PROFILE_NONE;
+    pack_check(pack, !name || number != MAP_ABSENT);
+    return number;
 }
 
-static json_t *pack_short_names(const struct string_set *names)
+static void add_tables(struct pack *pack, const struct profile *profile,
+                       const struct inlines *inlines, struct string_set *names, uint32_t *numbers)
 {
-    json_t *strings = json_array();
-    for (size_t i = 0; strings && i < names->count; i++) {
-        char *name = names_shorten(names->items[i]);
-        strings = with_item(strings, json_string_nocheck(name));
-        free(name);
-    }
-    return strings;
+    json_begin_object(&pack->json, "locations", JSON_ONE_LINE);
+    for (size_t i = 0; i < profile->location_count; i++)
+        numbers[i] = number_name(pack, names, profile->locations[i].inlined);
+    pack_indices(pack, "inlined", numbers, profile->location_count);
+    PACK_COLUMNS(pack, location_columns, profile->locations, profile->location_count);
+    json_end(&pack->json);
+
+    json_begin_object(&pack->json, "inlines", JSON_ONE_LINE);
+    for (size_t i = 0; i < inlines->count; i++)
+        numbers[i] =
+            number_name(pack, names, inlines->nodes[i].depth ? inlines->nodes[i].name : NULL);
+    pack_indices(pack, "inlined", numbers, inlines->count);
+    PACK_COLUMNS(pack, inline_columns, inlines->nodes, inlines->count);
+    json_end(&pack->json);
+
+    json_begin_array(&pack->json, "inlinedNames", JSON_ONE_LINE);
+    for (size_t i = 0; i < names->count; i++)
+        pack_short_name(pack, names->items[i]);
+    json_end(&pack->json);
+    PACK_TABLE(pack, "files", file_columns, profile->files, profile->file_count);
+    PACK_TABLE(pack, "sites", site_columns, profile->sites, profile->site_count);
 }
 
-static json_t *pack_locations(struct html_pack *pack, const struct profile *profile,
-                              struct string_set *names)
-{
-    size_t count = profile->location_count;
-    uint32_t *numbers = array_new(count, sizeof *numbers);
-    bool fine = numbers != NULL;
-    for (size_t i = 0; fine && i < count; i++)
-        fine = number_name(names, profile->locations[i].inlined, &numbers[i]);
-    json_t *table = fine ? html_table(pack, name_column, numbers, count) : NULL;
-    free(numbers);
-    return html_columns(pack, table, location_columns, profile->locations, count);
-}
-
-static json_t *pack_inlines(struct html_pack *pack, const struct profile *profile,
-                            struct string_set *names)
-{
-    struct inlines inlines;
-    bool computed = inlines_compute(&inlines, profile);
-    uint32_t *numbers = computed ? array_new(inlines.count, sizeof *numbers) : NULL;
-    bool fine = numbers != NULL;
-    for (size_t i = 0; fine && i < inlines.count; i++) {
-        const struct inline_node *node = &inlines.nodes[i];
-        fine = number_name(names, node->depth ? node->name : NULL, &numbers[i]);
-    }
-    json_t *table = fine ? html_table(pack, name_column, numbers, inlines.count) : NULL;
-    table = html_columns(pack, table, inline_columns, inlines.nodes, inlines.count);
-    free(numbers);
-    inlines_free(&inlines);
-    return table;
-}
-
-json_t *html_add_code(struct html_pack *pack, json_t *data, const struct profile *profile)
+void page_add_code(struct pack *pack, const struct profile *profile)
 {
     struct string_set names = {0};
-    data = with_member(data, "locations", pack_locations(pack, profile, &names));
-    data = with_member(data, "inlines", pack_inlines(pack, profile, &names));
-    data = with_member(data, "inlinedNames", pack_short_names(&names));
+    struct inlines inlines;
+    bool computed = inlines_compute(&inlines, profile);
+    uint32_t *numbers = array_new(profile->location_count + inlines.count, sizeof *numbers);
+    if (computed && numbers)
+        add_tables(pack, profile, &inlines, &names, numbers);
+    pack_check(pack, computed && numbers);
+    free(numbers);
+    inlines_free(&inlines);
     string_set_free(&names);
-    data = with_member(data, "files",
-                       html_table(pack, file_columns, profile->files, profile->file_count));
-    return with_member(data, "sites",
-                       html_table(pack, site_columns, profile->sites, profile->site_count));
 }

@@ -7,49 +7,17 @@
 
 #include "base/array.h"
 #include "page/assets.h"
+#include "query/names.h"
 
 enum {
     LONGEST_VARINT = 10,
     BASE64_CHUNK = 3 * 1024
 };
 
-json_t *html_number(uint64_t number)
+bool pack_check(struct pack *pack, bool fine)
 {
-    return json_integer((json_int_t)number);
-}
-
-json_t *html_index(uint32_t index)
-{
-    return json_integer((int32_t)index);
-}
-
-static const void *cell(const struct html_column *column, const void *rows, size_t row)
-{
-    return (const char *)rows + row * column->stride + column->offset;
-}
-
-static json_t *pack_strings(const struct html_column *column, const void *rows, size_t count)
-{
-    json_t *strings = json_array();
-    for (size_t i = 0; strings && i < count; i++) {
-        const char *text = *(const char *const *)cell(column, rows, i);
-        strings = with_item(strings, text ? json_string_nocheck(text) : json_null());
-    }
-    return strings;
-}
-
-json_t *html_strings(const char *const *strings, size_t count)
-{
-    static const struct html_column whole = {.stride = sizeof(char *)};
-    return pack_strings(&whole, strings, count);
-}
-
-static uint64_t number_at(const struct html_column *column, const void *rows, size_t row)
-{
-    const void *item = cell(column, rows, row);
-    if (column->size == sizeof(uint64_t))
-        return *(const uint64_t *)item;
-    return column->size == sizeof(uint32_t) ? *(const uint32_t *)item : *(const uint8_t *)item;
+    pack->json.out_of_memory |= !fine;
+    return fine;
 }
 
 /* 0, -1, 1, -2... become 0, 1, 2, 3... */
@@ -58,75 +26,116 @@ static uint64_t zigzag(uint64_t number)
     return number >> 63 ? ~(number << 1) : number << 1;
 }
 
-static uint64_t encode(enum html_coding coding, uint64_t number, uint64_t previous)
+static uint64_t encode(enum field_type type, uint64_t number, uint64_t previous)
 {
-    switch (coding) {
-    case HTML_STEPS:
+    switch (type) {
+    case FIELD_STEP:
         return zigzag(number - previous);
-    case HTML_SIGNED:
+    case FIELD_SIGNED:
         return zigzag(number);
-    case HTML_INDICES:
+    case FIELD_INDEX:
         return (uint32_t)(number + 1);
     default:
         return number;
     }
 }
 
-static json_t *pack_numbers(struct html_pack *pack, const struct html_column *column,
-                            const void *rows, size_t count)
+static void pack_numbers(struct pack *pack, const struct field *field, const char *rows,
+                         size_t row_size, size_t count)
 {
-    static const char *const codings[] = {"numbers", "steps", "signed", "indices"};
-    size_t start = pack->size;
+    static const char *const codings[] = {[FIELD_NUMBER] = "numbers",
+                                          [FIELD_STEP] = "steps",
+                                          [FIELD_SIGNED] = "signed",
+                                          [FIELD_INDEX] = "indices"};
+    json_begin_object(&pack->json, field->key, JSON_ONE_LINE);
+    json_begin_array(&pack->json, "column", JSON_ONE_LINE);
+    json_put_text(&pack->json, NULL, codings[field->type]);
+    json_put_number(&pack->json, NULL, pack->size);
+    json_put_number(&pack->json, NULL, count);
+    json_end(&pack->json);
+    json_end(&pack->json);
+
     uint64_t previous = 0;
     for (size_t i = 0; i < count; i++) {
-        if (!ARRAY_RESERVE(pack->bytes, pack->capacity, pack->size + LONGEST_VARINT))
-            return NULL;
-        uint64_t number = number_at(column, rows, i);
-        uint64_t rest = encode(column->coding, number, previous);
+        if (!pack_check(pack,
+                        ARRAY_RESERVE(pack->bytes, pack->capacity, pack->size + LONGEST_VARINT)))
+            return;
+        uint64_t number = field_get(field, rows + i * row_size);
+        uint64_t rest = encode(field->type, number, previous);
         for (; rest >= 0x80; rest >>= 7)
             pack->bytes[pack->size++] = (uint8_t)(rest | 0x80);
         pack->bytes[pack->size++] = (uint8_t)rest;
         previous = number;
     }
-    return json_pack("{s:[s,I,I]}", "column", codings[column->coding], (json_int_t)start,
-                     (json_int_t)count);
 }
 
-json_t *html_columns(struct html_pack *pack, json_t *table, const struct html_column *columns,
-                     const void *rows, size_t count)
+static void put_value(struct json_writer *json, const char *key, const struct field *field,
+                      const void *record)
 {
-    for (const struct html_column *column = columns; table && column->key; column++)
-        table =
-            with_member(table, column->key,
-                        column->coding == HTML_STRINGS ? pack_strings(column, rows, count)
-                                                       : pack_numbers(pack, column, rows, count));
-    return table;
+    if (field->type == FIELD_TEXT) {
+        json_put_text(json, key, field_get_pointer(field, record));
+    } else if (field->type == FIELD_CHOICE) {
+        json_put_text(json, key, field->choices[field_get(field, record)]);
+    } else if (field->type == FIELD_INDEX && field_get(field, record) == UINT32_MAX) {
+        json_member(json, key);
+        json_raw(json, "-1");
+    } else {
+        json_put_number(json, key, field_get(field, record));
+    }
 }
 
-json_t *html_table(struct html_pack *pack, const struct html_column *columns, const void *rows,
-                   size_t count)
+void pack_members(struct pack *pack, const struct field *fields, const void *record)
 {
-    return html_columns(pack, json_object(), columns, rows, count);
+    for (const struct field *field = fields; field->key; field++)
+        put_value(&pack->json, field->key, field, record);
 }
 
-static int append_bytes(const char *bytes, size_t size, void *subject)
+void pack_columns(struct pack *pack, const struct field *fields, const void *rows, size_t row_size,
+                  size_t count)
 {
-    struct html_pack *pack = subject;
-    /* jansson carries on after a failure inside a key, so the failure has to last. */
-    pack->failed |= !ARRAY_RESERVE(pack->bytes, pack->capacity, pack->size + size);
-    if (pack->failed)
-        return -1;
-    memcpy(pack->bytes + pack->size, bytes, size);
-    pack->size += size;
-    return 0;
+    for (const struct field *field = fields; field->key; field++) {
+        if (field->type != FIELD_TEXT && field->type != FIELD_CHOICE) {
+            pack_numbers(pack, field, rows, row_size, count);
+            continue;
+        }
+        json_begin_array(&pack->json, field->key, JSON_ONE_LINE);
+        for (size_t i = 0; i < count; i++)
+            put_value(&pack->json, NULL, field, (const char *)rows + i * row_size);
+        json_end(&pack->json);
+    }
+}
+
+void pack_table(struct pack *pack, const char *key, const struct field *fields, const void *rows,
+                size_t row_size, size_t count)
+{
+    json_begin_object(&pack->json, key, JSON_ONE_LINE);
+    pack_columns(pack, fields, rows, row_size, count);
+    json_end(&pack->json);
+}
+
+void pack_indices(struct pack *pack, const char *key, const uint32_t *indices, size_t count)
+{
+    struct field whole = {key, FIELD_INDEX, .size = sizeof *indices};
+    pack_numbers(pack, &whole, (const char *)indices, sizeof *indices, count);
+}
+
+void pack_short_name(struct pack *pack, const char *name)
+{
+    char *shortened = names_shorten(name);
+    pack_check(pack, shortened != NULL);
+    json_put_text(&pack->json, NULL, shortened);
+    free(shortened);
 }
 
 /* The JSON follows the columns. It holds no zero byte, so the last one marks where it starts. */
-static uint8_t *deflate_data(struct html_pack *pack, const json_t *data, uLongf *size)
+static uint8_t *deflate_data(struct pack *pack, uLongf *size)
 {
-    if (append_bytes("", 1, pack) != 0 ||
-        json_dump_callback(data, append_bytes, pack, JSON_COMPACT) != 0)
+    if (!json_finish(&pack->json) ||
+        !ARRAY_RESERVE(pack->bytes, pack->capacity, pack->size + 1 + pack->json.flushed))
         return NULL;
+    pack->bytes[pack->size++] = 0;
+    memcpy(pack->bytes + pack->size, pack->json.kept, pack->json.flushed);
+    pack->size += pack->json.flushed;
     *size = compressBound(pack->size);
     uint8_t *deflated = malloc(*size);
     if (deflated && compress2(deflated, size, pack->bytes, pack->size, Z_BEST_SPEED) == Z_OK)
@@ -155,13 +164,12 @@ static void write_base64(const uint8_t *bytes, size_t size, FILE *out)
     }
 }
 
-bool html_write_page(struct html_pack *pack, json_t *data, FILE *out, struct error *error)
+bool pack_write_page(struct pack *pack, FILE *out, struct error *error)
 {
     uLongf size = 0;
-    uint8_t *deflated = data ? deflate_data(pack, data, &size) : NULL;
-    json_decref(data);
+    uint8_t *deflated = deflate_data(pack, &size);
+    free(pack->json.kept);
     free(pack->bytes);
-    *pack = (struct html_pack){0};
     if (!deflated)
         return error_no_memory(error);
 

@@ -4,138 +4,144 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "page/code.h"
-#include "page/time.h"
+#include "page/parts.h"
 #include "profile/source_text.h"
 #include "query/names.h"
 #include "words/words.h"
 
-static const struct html_column node_columns[] = {
-    HTML_COLUMN("parent", INDICES, profile_node, parent),
-    HTML_COLUMN("fn", INDICES, profile_node, function),
-    HTML_COLUMN("self", NUMBERS, profile_node, self),
-    HTML_COLUMN("idle", NUMBERS, profile_node, idle),
-    HTML_COLUMN("calls", NUMBERS, profile_node, calls),
+static const struct field node_columns[] = {
+    {FIELD(profile_node, parent, INDEX)}, {FIELD_AS("fn", profile_node, function, INDEX)},
+    {FIELD(profile_node, self, NUMBER)},  {FIELD(profile_node, idle, NUMBER)},
+    {FIELD(profile_node, calls, NUMBER)}, {0},
+};
+
+static const struct field context_columns[] = {
+    {FIELD(profile_context, name, TEXT)},
+    {FIELD(profile_context, kind, CHOICE), .choices = words_context_kinds},
+    {FIELD(profile_context, core, INDEX)},
+    {FIELD(profile_context, root, INDEX)},
+    {FIELD(profile_context, entries, NUMBER)},
+    {FIELD(profile_context, longest, NUMBER)},
+    {FIELD_AS("stackBytes", profile_context, stack_bytes, NUMBER)},
+    {FIELD_AS("stackNode", profile_context, stack_node, INDEX)},
     {0},
 };
 
-static const struct html_column context_columns[] = {
-    HTML_COLUMN("name", STRINGS, profile_context, name),
-    HTML_COLUMN("core", INDICES, profile_context, core),
-    HTML_COLUMN("root", INDICES, profile_context, root),
-    HTML_COLUMN("entries", NUMBERS, profile_context, entries),
-    HTML_COLUMN("longest", NUMBERS, profile_context, longest),
-    HTML_COLUMN("stackBytes", NUMBERS, profile_context, stack_bytes),
-    HTML_COLUMN("stackNode", INDICES, profile_context, stack_node),
+static const struct field function_columns[] = {
+    {FIELD(profile_function, file, INDEX)},
+    {FIELD(profile_function, line, NUMBER)},
+    {FIELD(profile_function, address, STEP)},
+    {FIELD(profile_function, size, NUMBER)},
+    {FIELD_AS("costCalls", profile_function, cost.calls, NUMBER)},
+    {FIELD_AS("costSum", profile_function, cost.sum, NUMBER)},
+    {FIELD_AS("least", profile_function, cost.least, NUMBER)},
+    {FIELD_AS("most", profile_function, cost.most, NUMBER)},
+    {FIELD_AS("mostAt", profile_function, cost.most_at, NUMBER)},
     {0},
 };
 
-static const struct html_column function_columns[] = {
-    HTML_COLUMN("file", INDICES, profile_function, file),
-    HTML_COLUMN("line", NUMBERS, profile_function, line),
-    HTML_COLUMN("address", STEPS, profile_function, address),
-    HTML_COLUMN("size", NUMBERS, profile_function, size),
-    HTML_COLUMN("costCalls", NUMBERS, profile_function, cost.calls),
-    HTML_COLUMN("costSum", NUMBERS, profile_function, cost.sum),
-    HTML_COLUMN("least", NUMBERS, profile_function, cost.least),
-    HTML_COLUMN("most", NUMBERS, profile_function, cost.most),
-    HTML_COLUMN("mostAt", NUMBERS, profile_function, cost.most_at),
+static const struct field total_columns[] = {
+    {FIELD(function_total, self, NUMBER)},
+    {FIELD(function_total, idle, NUMBER)},
+    {FIELD(function_total, total, NUMBER)},
+    {FIELD_AS("totalIdle", function_total, total_idle, NUMBER)},
+    {FIELD(function_total, calls, NUMBER)},
     {0},
 };
 
-static const struct html_column total_columns[] = {
-    HTML_COLUMN("self", NUMBERS, function_total, self),
-    HTML_COLUMN("idle", NUMBERS, function_total, idle),
-    HTML_COLUMN("total", NUMBERS, function_total, total),
-    HTML_COLUMN("totalIdle", NUMBERS, function_total, total_idle),
-    HTML_COLUMN("calls", NUMBERS, function_total, calls),
+static const struct field masked_columns[] = {
+    {FIELD(profile_masked, node, INDEX)},
+    {FIELD(profile_masked, start, NUMBER)},
+    {FIELD(profile_masked, instructions, NUMBER)},
+    {FIELD(profile_masked, times, NUMBER)},
     {0},
 };
 
-static const struct html_column masked_columns[] = {
-    HTML_COLUMN("node", INDICES, profile_masked, node),
-    HTML_COLUMN("start", NUMBERS, profile_masked, start),
-    HTML_COLUMN("instructions", NUMBERS, profile_masked, instructions),
-    HTML_COLUMN("times", NUMBERS, profile_masked, times),
+static const struct field stop_members[] = {
+    {FIELD(profile_stop, node, INDEX)},
     {0},
 };
 
-static json_t *pack_functions(struct html_pack *pack, const struct profile *profile,
-                              const struct totals *totals, char *const *labels)
+static void add_functions(struct pack *pack, const struct profile *profile,
+                          const struct totals *totals, char *const *labels)
 {
     size_t count = profile->function_count;
-    json_t *table = html_table(pack, function_columns, profile->functions, count);
-    table = html_columns(pack, table, total_columns, totals->functions, count);
     char **names = names_new(profile, NAMES_FULL);
-    table =
-        with_member(table, "name", names ? html_strings((const char *const *)names, count) : NULL);
+    json_begin_object(&pack->json, "functions", JSON_ONE_LINE);
+    PACK_COLUMNS(pack, function_columns, profile->functions, count);
+    PACK_COLUMNS(pack, total_columns, totals->functions, count);
+    json_put_texts(&pack->json, "name", names, pack_check(pack, names != NULL) ? count : 0);
+    json_put_texts(&pack->json, "label", labels, count);
+    json_end(&pack->json);
     names_free(names);
-    return with_member(table, "label", html_strings((const char *const *)labels, count));
 }
 
-static json_t *pack_contexts(struct html_pack *pack, const struct profile *profile)
-{
-    json_t *kinds = json_array();
-    for (size_t i = 0; i < profile->context_count; i++)
-        kinds = with_item(kinds, json_string(words_context_kinds[profile->contexts[i].kind]));
-    json_t *table = html_table(pack, context_columns, profile->contexts, profile->context_count);
-    return with_member(table, "kind", kinds);
-}
-
-static json_t *pack_stop(const struct profile *profile)
+static void add_stop(struct pack *pack, const struct profile *profile)
 {
     char *words = words_stop_in_full(profile);
-    json_t *stop =
-        json_pack("{s:s,s:b}", "words", words, "bad", words_stop_is_bad(profile->stop.reason));
+    pack_check(pack, words != NULL);
+    json_begin_object(&pack->json, "stop", JSON_ONE_LINE);
+    json_put_text(&pack->json, "words", words);
+    json_put_flag(&pack->json, "bad", words_stop_is_bad(profile->stop.reason));
+    json_put_flag(&pack->json, "early", words_stop_is_early(profile->stop.reason));
+    pack_members(pack, stop_members, &profile->stop);
+    json_end(&pack->json);
     free(words);
-    return with_member(stop, "node", html_index(profile->stop.node));
 }
 
-/* The note on missing source qualifies no figure, so only the Source view shows it. */
-static json_t *add_caveats(json_t *data, const struct profile *profile)
+/*
+ * The page's header tells of an early stop, which is the first caveat. The note on missing source
+ * qualifies no figure, so only the Source view shows it.
+ */
+static void add_caveats(struct pack *pack, const struct profile *profile)
 {
     struct sentences caveats = {0};
-    json_t *strings = words_caveats(&caveats, profile) ? json_array() : NULL;
     const char *missing = NULL;
-    for (size_t i = 0; i < caveats.count; i++) {
+    pack_check(pack, words_caveats(&caveats, profile));
+    json_begin_array(&pack->json, "caveats", JSON_ONE_LINE);
+    for (size_t i = words_stop_is_early(profile->stop.reason); i < caveats.count; i++) {
         if (strstr(caveats.items[i], SOURCE_TEXT_NOTE))
             missing = caveats.items[i];
         else
-            strings = with_item(strings, json_string(caveats.items[i]));
+            json_put_text(&pack->json, NULL, caveats.items[i]);
     }
-    data = with_member(data, "missingSource", missing ? json_string(missing) : json_null());
+    json_end(&pack->json);
+    json_put_text(&pack->json, "missingSource", missing);
     sentences_free(&caveats);
-    return with_member(data, "caveats", strings);
 }
 
-static json_t *pack_profile(struct html_pack *pack, const struct profile *profile,
-                            const struct totals *totals, char *const *labels)
+static void add_profile(struct pack *pack, const struct profile *profile,
+                        const struct totals *totals, char *const *labels)
 {
-    json_t *data =
-        json_pack("{s:s,s:s}", "title", words_firmware(profile), "unit", profile->metric.unit);
-    data = with_member(data, "filtered", json_boolean(profile->filter));
-    data = with_member(data, "total", html_number(totals->all));
-    data = with_member(data, "idle", html_number(totals->idle));
-    data = with_member(data, "stop", pack_stop(profile));
-    data = add_caveats(data, profile);
-    data = with_member(data, "nodes",
-                       html_table(pack, node_columns, profile->nodes, profile->node_count));
-    data = with_member(data, "contexts", pack_contexts(pack, profile));
-    data = with_member(data, "functions", pack_functions(pack, profile, totals, labels));
-    data = with_member(data, "masked",
-                       html_table(pack, masked_columns, profile->masked, profile->masked_count));
-    data = with_member(data, "cores", html_cores(pack, profile, totals));
-    data = with_member(data, "frames", html_frames(pack, profile, labels));
-    return html_add_code(pack, data, profile);
+    struct json_writer *json = &pack->json;
+    json_begin_object(json, NULL, JSON_ONE_LINE);
+    json_put_text(json, "title", words_firmware(profile));
+    json_put_text(json, "unit", profile->metric.unit);
+    json_put_flag(json, "sampled", profile->metric.sampled);
+    json_put_flag(json, "pathsOnly", profile->metric.paths_only);
+    json_put_flag(json, "filtered", profile->filter);
+    json_put_number(json, "total", totals->all);
+    json_put_number(json, "idle", totals->idle);
+    add_stop(pack, profile);
+    add_caveats(pack, profile);
+    PACK_TABLE(pack, "nodes", node_columns, profile->nodes, profile->node_count);
+    PACK_TABLE(pack, "contexts", context_columns, profile->contexts, profile->context_count);
+    add_functions(pack, profile, totals, labels);
+    PACK_TABLE(pack, "masked", masked_columns, profile->masked, profile->masked_count);
+    page_add_cores(pack, profile, totals);
+    page_add_frames(pack, profile, labels);
+    page_add_code(pack, profile);
+    json_end(json);
 }
 
 bool report_html(const struct profile *profile, FILE *out, struct error *error)
 {
-    struct html_pack pack = {0};
+    struct pack pack = {0};
     struct totals totals;
     char **labels = totals_compute(&totals, profile) ? names_new(profile, NAMES_SHORT) : NULL;
-    json_t *data = labels ? pack_profile(&pack, profile, &totals, labels) : NULL;
+    if (pack_check(&pack, labels != NULL))
+        add_profile(&pack, profile, &totals, labels);
     names_free(labels);
     totals_free(&totals);
-    return html_write_page(&pack, data, out, error);
+    return pack_write_page(&pack, out, error);
 }

@@ -324,7 +324,8 @@ struct polled *polls_find(const struct profile *profile)
 {
     struct finder finder = {
         .profile = profile,
-        .isa = isa_of(profile),
+        /* Only in instructions does a site's count say how often it ran. */
+        .isa = metric_is_instructions(&profile->metric) ? isa_of(profile) : NULL,
         .vertices = array_new(profile->site_count, sizeof *finder.vertices),
         .polled = array_new(profile->function_count, sizeof *finder.polled),
         .still = array_new(profile->function_count, sizeof *finder.still),

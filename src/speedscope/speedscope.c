@@ -12,57 +12,54 @@
 struct speedscope {
     const struct profile *profile;
     struct totals totals;
-    size_t track_count;
-    struct spool spool;
+    struct json_writer json;
 };
 
-static void print_function(const struct profile *profile, const struct profile_function *function,
-                           const char *name, struct spool *spool)
+static void print_function(struct json_writer *json, const char *name, const char *path,
+                           uint32_t line)
 {
-    spool_text(spool, "\n{\"name\":");
-    spool_string(spool, name);
-    if (function->file != PROFILE_NONE) {
-        spool_text(spool, ",\"file\":");
-        spool_string(spool, profile->files[function->file].path);
-    }
-    if (function->file != PROFILE_NONE && function->line) {
-        spool_text(spool, ",\"line\":");
-        spool_number(spool, function->line);
-    }
-    spool_text(spool, "},");
+    json_break_line(json);
+    json_begin_object(json, NULL, JSON_ONE_LINE);
+    json_put_text(json, "name", name);
+    if (path)
+        json_put_text(json, "file", path);
+    if (path && line)
+        json_put_number(json, "line", line);
+    json_end(json);
 }
 
-static bool print_frames(const struct profile *profile, struct spool *spool)
+static bool print_frames(const struct profile *profile, struct json_writer *json)
 {
     char **names = names_new(profile, NAMES_FULL);
-    if (!names)
-        return false;
-    spool_text(spool, ",\n\"shared\":{\"frames\":[");
-    for (size_t i = 0; i < profile->function_count; i++)
-        print_function(profile, &profile->functions[i], names[i], spool);
-    for (size_t i = 0; i < profile->context_count; i++) {
-        spool_text(spool, "\n{\"name\":\"[");
-        spool_escaped(spool, profile->contexts[i].name);
-        spool_text(spool, "]\"},");
+    bool fine = names != NULL;
+    json_break_line(json);
+    json_begin_object(json, "shared", JSON_ONE_LINE);
+    json_begin_array(json, "frames", JSON_ONE_LINE);
+    for (size_t i = 0; fine && i < profile->function_count; i++) {
+        const struct profile_function *function = &profile->functions[i];
+        print_function(json, names[i], profile_path(profile, function->file, NULL), function->line);
     }
-    spool_text(spool, "\n{\"name\":\"(deeper calls)\"}]}");
+    for (size_t i = 0; fine && i < profile->context_count; i++) {
+        char *name = text_format("[%s]", profile->contexts[i].name);
+        print_function(json, name, NULL, 0);
+        fine = name != NULL;
+        free(name);
+    }
+    print_function(json, "(deeper calls)", NULL, 0);
+    json_end(json);
+    json_end(json);
     names_free(names);
-    return true;
+    return fine;
 }
 
 /* speedscope shows the name, and passes over the list. */
-static bool print_title(const struct profile *profile, struct spool *spool)
+static bool print_title(const struct profile *profile, struct json_writer *json)
 {
     struct sentences caveats = {0};
     bool fine = words_caveats(&caveats, profile);
-    spool_text(spool, ",\"caveats\":[");
-    for (size_t i = 0; i < caveats.count; i++) {
-        spool_text(spool, i ? "," : "");
-        spool_string(spool, caveats.items[i]);
-    }
+    json_put_texts(json, "caveats", caveats.items, caveats.count);
+    json_put_text(json, "name", words_firmware(profile));
     sentences_free(&caveats);
-    spool_text(spool, "],\"name\":");
-    spool_string(spool, words_firmware(profile));
     return fine;
 }
 
@@ -76,15 +73,15 @@ static bool print_track(struct speedscope *writer, struct track *track, char *na
     track->profile = writer->profile;
     track->totals = &writer->totals;
     track->name = full;
-    spool_text(&writer->spool, writer->track_count++ ? ",\n" : "\n");
-    bool printed = full && track_print(track, &writer->spool);
+    json_break_line(&writer->json);
+    bool printed = full && track_print(track, &writer->json);
     free(name);
     free(full);
     return printed;
 }
 
-/* A timeline's spans, threaded by context so that each context's can be found at once. */
-struct threading {
+/* A timeline's spans, in a linked list for each context. */
+struct span_lists {
     const struct profile_timeline *timeline;
     uint32_t *first_plus_one; /* by context */
     uint32_t *next_plus_one;  /* by span */
@@ -92,25 +89,25 @@ struct threading {
     struct profile_span *own; /* room for one context's, with gaps */
 };
 
-static bool print_context(struct speedscope *writer, const struct threading *threading,
+static bool print_context(struct speedscope *writer, const struct span_lists *span_lists,
                           uint32_t index)
 {
-    const struct profile_timeline *timeline = threading->timeline;
+    const struct profile_timeline *timeline = span_lists->timeline;
     const struct profile_context *context = &writer->profile->contexts[index];
     size_t count = 0;
     uint64_t position = 0;
-    for (uint32_t next = threading->first_plus_one[index];;
-         next = threading->next_plus_one[next - 1]) {
-        uint64_t start = threading->starts[next ? next - 1 : timeline->span_count];
+    for (uint32_t next = span_lists->first_plus_one[index];;
+         next = span_lists->next_plus_one[next - 1]) {
+        uint64_t start = span_lists->starts[next ? next - 1 : timeline->span_count];
         if (start > position)
-            threading->own[count++] = (struct profile_span){start - position, PROFILE_NONE, false};
+            span_lists->own[count++] = (struct profile_span){start - position, PROFILE_NONE, false};
         if (!next)
             break;
-        threading->own[count++] = timeline->spans[next - 1];
-        position = threading->starts[next];
+        span_lists->own[count++] = timeline->spans[next - 1];
+        position = span_lists->starts[next];
     }
     struct track track = {
-        .spans = threading->own,
+        .spans = span_lists->own,
         .span_count = count,
         .first_node = context->root,
         .end_node = writer->totals.nodes[context->root].end,
@@ -126,29 +123,29 @@ static bool print_core(struct speedscope *writer, const struct profile_timeline 
 {
     const struct profile *profile = writer->profile;
     size_t count = timeline->span_count;
-    struct threading threading = {
+    struct span_lists span_lists = {
         .timeline = timeline,
         .first_plus_one = array_new(profile->context_count, sizeof(uint32_t)),
         .next_plus_one = array_new(count, sizeof(uint32_t)),
         .starts = array_new(count + 1, sizeof(uint64_t)),
         .own = array_new(count, sizeof(struct profile_span)),
     };
-    bool fine =
-        threading.first_plus_one && threading.next_plus_one && threading.starts && threading.own;
+    bool fine = span_lists.first_plus_one && span_lists.next_plus_one && span_lists.starts &&
+                span_lists.own;
     for (size_t i = 0; fine && i < count; i++) {
-        threading.starts[i + 1] = threading.starts[i] + timeline->spans[i].weight;
+        span_lists.starts[i + 1] = span_lists.starts[i] + timeline->spans[i].weight;
         uint32_t last = (uint32_t)(count - 1 - i);
         uint32_t *first =
-            &threading.first_plus_one[profile->nodes[timeline->spans[last].node].context];
-        threading.next_plus_one[last] = *first;
+            &span_lists.first_plus_one[profile->nodes[timeline->spans[last].node].context];
+        span_lists.next_plus_one[last] = *first;
         *first = last + 1;
     }
     for (uint32_t context = 0; fine && context < profile->context_count; context++)
-        fine = !threading.first_plus_one[context] || print_context(writer, &threading, context);
-    free(threading.first_plus_one);
-    free(threading.next_plus_one);
-    free(threading.starts);
-    free(threading.own);
+        fine = !span_lists.first_plus_one[context] || print_context(writer, &span_lists, context);
+    free(span_lists.first_plus_one);
+    free(span_lists.next_plus_one);
+    free(span_lists.starts);
+    free(span_lists.own);
     return fine;
 }
 
@@ -175,17 +172,22 @@ static bool print_by_weight(struct speedscope *writer)
 
 bool report_speedscope(const struct profile *profile, FILE *out, struct error *error)
 {
-    struct speedscope writer = {.profile = profile, .spool.out = out};
-    struct spool *spool = &writer.spool;
-    spool_text(spool, "{\"$schema\":\"https://www.speedscope.app/file-format-schema.json\","
-                      "\"exporter\":\"emuprof\",\"activeProfileIndex\":0");
-    bool fine = totals_compute(&writer.totals, profile) && print_title(profile, spool) &&
-                print_frames(profile, spool);
-    spool_text(spool, ",\n\"profiles\":[");
+    struct speedscope writer = {.profile = profile, .json.out = out};
+    struct json_writer *json = &writer.json;
+    json_begin_object(json, NULL, JSON_ONE_LINE);
+    json_put_text(json, "$schema", "https://www.speedscope.app/file-format-schema.json");
+    json_put_text(json, "exporter", "emuprof");
+    json_put_number(json, "activeProfileIndex", 0);
+    bool fine = totals_compute(&writer.totals, profile) && print_title(profile, json) &&
+                print_frames(profile, json);
+    json_break_line(json);
+    json_begin_array(json, "profiles", JSON_ONE_LINE);
     for (size_t i = 0; fine && i < profile->core_count; i++)
         fine = print_core(&writer, &profile->cores[i].timeline);
     fine = fine && print_by_weight(&writer);
-    spool_text(spool, "]}\n");
+    json_end(json);
+    json_end(json);
+    json_raw(json, "\n");
     totals_free(&writer.totals);
-    return (fine && spool_flush(spool)) || error_no_memory(error);
+    return (fine && json_finish(json)) || error_no_memory(error);
 }

@@ -1,3 +1,9 @@
+/*
+ * speedscope has two forms of profile. A sampled one repeats the whole chain for each span, and an
+ * evented one says which frames open and close. Either can be far the larger, so both sizes are
+ * estimated first. If even the smaller is out of proportion, deep chains are cut until it is not.
+ * The long arrays are spelt with raw calls, for speed.
+ */
 #include "speedscope/track.h"
 
 #include <stdlib.h>
@@ -32,7 +38,7 @@ struct printer {
     uint32_t *shown; /* by node, from first_node: itself, or its caller just below most_depth */
     uint32_t *path;  /* nodes on their way to be opened */
     struct sample *samples;
-    struct spool *spool;
+    struct json_writer *json;
 };
 
 static uint32_t shown_node(const struct printer *printer, const struct profile_span *span)
@@ -137,25 +143,25 @@ static size_t path_beyond(struct printer *printer, uint32_t node, uint32_t open)
 
 static void put_sample(struct printer *printer, uint32_t node)
 {
-    struct spool *spool = printer->spool;
+    struct json_writer *json = printer->json;
     struct sample *kept = &printer->samples[node % REMEMBERED_SAMPLES];
-    char *start = spool_room(spool, MOST_REMEMBERED_FRAMES * (NUMBER_DIGITS + 1));
+    char *start = json_room(json, MOST_REMEMBERED_FRAMES * (NUMBER_DIGITS + 1));
     if (kept->length && kept->node == node) {
         memcpy(start, kept->text, sizeof kept->text);
-        spool->used += kept->length;
+        json->used += kept->length;
         return;
     }
 
-    size_t before = spool->used;
+    size_t before = json->used;
     size_t count = path_beyond(printer, node, PROFILE_NONE);
     for (size_t left = count; left-- > 0;) {
-        spool_number(spool, frame_of(printer, printer->path[left]));
+        json_raw_number(json, frame_of(printer, printer->path[left]));
         if (left)
-            spool_text(spool, ",");
+            json_raw(json, ",");
     }
-    if (count <= MOST_REMEMBERED_FRAMES && spool->used - before <= sizeof kept->text) {
+    if (count <= MOST_REMEMBERED_FRAMES && json->used - before <= sizeof kept->text) {
         kept->node = node;
-        kept->length = (uint32_t)(spool->used - before);
+        kept->length = (uint32_t)(json->used - before);
         memcpy(kept->text, start, kept->length);
     }
 }
@@ -163,40 +169,44 @@ static void put_sample(struct printer *printer, uint32_t node)
 static void put_samples(struct printer *printer)
 {
     const struct track *track = printer->track;
-    struct spool *spool = printer->spool;
-    spool_text(spool, "\"type\":\"sampled\",\"samples\":[");
+    struct json_writer *json = printer->json;
+    json_put_text(json, "type", "sampled");
+    json_begin_array(json, "samples", JSON_ONE_LINE);
     for (size_t i = 0; i < track->span_count; i++) {
         if (i)
-            spool_text(spool, ",");
-        spool_text(spool, "[");
+            json_raw(json, ",");
+        json_raw(json, "[");
         put_sample(printer, shown_node(printer, &track->spans[i]));
-        spool_text(spool, "]");
+        json_raw(json, "]");
     }
-    spool_text(spool, "],\n\"weights\":[");
+    json_end(json);
+    json_break_line(json);
+    json_begin_array(json, "weights", JSON_ONE_LINE);
     for (size_t i = 0; i < track->span_count; i++) {
         if (i)
-            spool_text(spool, ",");
+            json_raw(json, ",");
         if (track->spans[i].weight)
-            spool_number(spool, track->spans[i].weight);
+            json_raw_number(json, track->spans[i].weight);
         else /* speedscope passes over a weight of 0, and would join the calls on either side */
-            spool_text(spool, "1e-99");
+            json_raw(json, "1e-99");
     }
 }
 
 static inline void put_event(struct printer *printer, const char *opening, uint32_t node,
                              uint64_t at)
 {
-    spool_text(printer->spool, opening);
-    spool_number(printer->spool, frame_of(printer, node));
-    spool_text(printer->spool, ",\"at\":");
-    spool_number(printer->spool, at);
-    spool_text(printer->spool, "}");
+    json_raw(printer->json, opening);
+    json_raw_number(printer->json, frame_of(printer, node));
+    json_raw(printer->json, ",\"at\":");
+    json_raw_number(printer->json, at);
+    json_raw(printer->json, "}");
 }
 
 static void put_events(struct printer *printer)
 {
     const struct track *track = printer->track;
-    spool_text(printer->spool, "\"type\":\"evented\",\"events\":[");
+    json_put_text(printer->json, "type", "evented");
+    json_begin_array(printer->json, "events", JSON_ONE_LINE);
     uint32_t open = PROFILE_NONE;
     uint64_t at = 0;
     bool is_first = true;
@@ -207,7 +217,7 @@ static void put_events(struct printer *printer)
             put_event(printer, ",{\"type\":\"C\",\"frame\":", open, at);
         for (size_t left = path_beyond(printer, node, open); left-- > 0; is_first = false) {
             if (!is_first)
-                spool_text(printer->spool, ",");
+                json_raw(printer->json, ",");
             put_event(printer, "{\"type\":\"O\",\"frame\":", printer->path[left], at);
         }
         open = node;
@@ -215,21 +225,19 @@ static void put_events(struct printer *printer)
     }
 }
 
-static void put_heading(const struct track *track, struct spool *spool)
+static void put_heading(const struct track *track, struct json_writer *json)
 {
     uint64_t length = 0;
     for (size_t i = 0; i < track->span_count; i++)
         length += track->spans[i].weight;
-    spool_text(spool, "{\"name\":");
-    spool_string(spool, track->name);
-    spool_text(spool, ",\"unit\":");
-    spool_string(spool, metric_known_unit(&track->profile->metric, "none"));
-    spool_text(spool, ",\"startValue\":0,\"endValue\":");
-    spool_number(spool, length);
-    spool_text(spool, ",");
+    json_begin_object(json, NULL, JSON_ONE_LINE);
+    json_put_text(json, "name", track->name);
+    json_put_text(json, "unit", metric_known_unit(&track->profile->metric, "none"));
+    json_put_number(json, "startValue", 0);
+    json_put_number(json, "endValue", length);
 }
 
-bool track_print(const struct track *track, struct spool *spool)
+bool track_print(const struct track *track, struct json_writer *json)
 {
     size_t node_count = track->end_node - track->first_node;
     struct printer printer = {
@@ -237,13 +245,14 @@ bool track_print(const struct track *track, struct spool *spool)
         .shown = array_new(node_count, sizeof *printer.shown),
         .path = array_new(node_count, sizeof *printer.path),
         .samples = array_new(REMEMBERED_SAMPLES, sizeof *printer.samples),
-        .spool = spool,
+        .json = json,
     };
     bool fine = printer.shown && printer.path && printer.samples;
     if (fine) {
-        put_heading(track, spool);
+        put_heading(track, json);
         (choose_form(&printer) ? put_events : put_samples)(&printer);
-        spool_text(spool, "]}");
+        json_end(json);
+        json_end(json);
     }
     free(printer.shown);
     free(printer.path);

@@ -21,6 +21,6 @@ struct track {
 };
 
 /* Gives false without memory. */
-bool track_print(const struct track *track, struct spool *spool);
+bool track_print(const struct track *track, struct json_writer *json);
 
 #endif

@@ -53,7 +53,7 @@ static bool add_stop(struct sentences *sentences, const struct profile *profile)
     if (profile->stop.reason == PROFILE_STOP_NONE)
         return sentences_add(sentences, strdup("The host gave no reason for stopping, so the run "
                                                "may be cut short. emuprof_set_stop gives one."));
-    if (profile->stop.reason < PROFILE_STOP_BUDGET)
+    if (!words_stop_is_early(profile->stop.reason))
         return true;
     char *why = words_stop_in_full(profile);
     bool added = why && sentences_add(sentences, text_format("Stopped because %s.", why));

@@ -15,6 +15,12 @@ extern const char *const words_doubt_kinds[];    /* "impossible_edge" */
 /* A clause such as "the firmware faulted". */
 const char *words_stop(enum profile_stop_reason reason);
 
+/* The firmware did not come to an end of its own. */
+static inline bool words_stop_is_early(enum profile_stop_reason reason)
+{
+    return reason >= PROFILE_STOP_BUDGET;
+}
+
 /* The firmware failed, faulted or got stuck, so reports say where. */
 static inline bool words_stop_is_bad(enum profile_stop_reason reason)
 {

@@ -1,7 +1,7 @@
 add_library(emuprof_sketch STATIC sketch.c specimen.c)
 target_link_libraries(emuprof_sketch PUBLIC emuprof_support PkgConfig::CMOCKA)
 
-foreach(name culprits file filter metrics names numbers spool totals)
+foreach(name culprits file filter json_writer metrics names numbers totals)
   emuprof_test(profile_${name} test_${name}.c LIBRARIES emuprof_sketch)
 endforeach()
 
