@@ -115,7 +115,7 @@ static bool run_to_next_stop(struct host *host, uint64_t *seed, uint64_t mean_ga
 
 static void compare_at_stops(struct host *host, uint64_t instructions)
 {
-    struct recorder *recorder = &handle_follower(host->prof)->recorder;
+    struct recorder *recorder = handle_recorder(host->prof);
     struct unwinder unwinder;
     unwinder_open(&unwinder, host);
     uint64_t seed = 1;
