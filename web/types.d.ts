@@ -51,7 +51,7 @@ interface Flight extends FrameFigures {
     /** Where its start marker ran. */
     context: number;
     leadIn: number;
-    shares: { node: Indices; self: Numbers; idle: Numbers; calls: Numbers };
+    shares: { node: Numbers; self: Numbers; idle: Numbers; calls: Numbers };
     timeline: SpanTable;
     /** What it did that the typical frame does not, and the call paths that this names. */
     explanation: string[];

@@ -1,4 +1,8 @@
-/* A profile cut down and put in an order that neither relinking nor a small change disturbs. */
+/*
+ * A baseline is committed, so a small change to the firmware should be a small change to it. It is
+ * a view of the profile without what relinking moves, in which files and functions are sorted by
+ * name and referred to by an id, since an index would shift whenever one was added.
+ */
 #include "edit/baseline.h"
 
 #include <stdlib.h>
@@ -176,27 +180,18 @@ static void order_folds(struct baseline *baseline)
 /* Siblings differ, so no two nodes merge, and each has the same index in the tree as before. */
 static bool order_nodes(struct baseline *baseline, const struct profile *profile)
 {
-    struct tree tree = {0};
+    struct tree tree = {.others = &baseline->view.others};
     for (uint32_t i = 0; i < profile->node_count; i++) {
-        const struct profile_node *node = &profile->nodes[i];
-        uint32_t made =
-            node->parent == PROFILE_NONE
-                ? tree_root(&tree, node->context)
-                : tree_child(&tree, node->parent, baseline->functions.new_index[node->function]);
-        if (made != i) {
+        struct profile_node node = profile->nodes[i];
+        if (node.parent != PROFILE_NONE)
+            node.function = baseline->functions.new_index[node.function];
+        if (tree_copy(&tree, node.parent, node) != i) {
             tree_free(&tree);
             return false;
         }
-        tree_add(&tree, i, node);
-        tree.nodes[i].others = node->others;
     }
-    uint32_t *new_index = tree_finish(&tree, &baseline->view);
-    if (!new_index)
-        return false;
-    tree_redirect(&baseline->view, new_index);
-    free(new_index);
     order_folds(baseline);
-    return true;
+    return tree_install(&tree, &baseline->view);
 }
 
 static void ordering_free(struct ordering *ordering)

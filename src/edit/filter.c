@@ -149,10 +149,10 @@ static void note_contexts(struct filtering *filtering)
 }
 
 /*
- * Folds tell what a context's folded paths hold all together. Once a filter has kept only some of
- * those paths, or matched inside them, the FOLD function becomes an ordinary row instead.
+ * A fold sums over all of a context's FOLD nodes, so it is wrong once a filter keeps only some of
+ * them, or matches a function inside. The folds then go, and the FOLD function is an ordinary one.
  */
-static void settle_folds(struct filtering *filtering)
+static void update_folds(struct filtering *filtering)
 {
     struct profile *profile = filtering->profile;
     bool still_true = true;
@@ -201,7 +201,7 @@ static void unplace_partial_functions(struct filtering *filtering)
 }
 
 /* Sites are summed over callers, so a part of a function has no place: its site has size 0. */
-static bool settle_sites(struct filtering *filtering)
+static bool update_sites(struct filtering *filtering)
 {
     struct profile *profile = filtering->profile;
     if (!profile->site_count)
@@ -262,7 +262,7 @@ static void drop_flights(struct profile_frames *frames)
     frames->worst_count = 0;
 }
 
-static void settle_the_rest(struct filtering *filtering)
+static void update_the_rest(struct filtering *filtering)
 {
     struct profile *profile = filtering->profile;
     for (size_t i = 0; i < profile->function_count; i++) {
@@ -314,11 +314,11 @@ static bool run_filters(struct filtering *filtering)
         return false;
     decide_fates(filtering);
     note_contexts(filtering);
-    settle_folds(filtering);
+    update_folds(filtering);
     if (!rebuild_tree(filtering) || !totals_compute(&filtering->after, profile) ||
-        !settle_sites(filtering))
+        !update_sites(filtering))
         return false;
-    settle_the_rest(filtering);
+    update_the_rest(filtering);
     return !profile->others.failed && tree_drop_unused_functions(profile);
 }
 

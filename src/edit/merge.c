@@ -1,3 +1,8 @@
+/*
+ * Profiles are added to the sum one at a time. Each core, context, function and so on of the part
+ * is looked up in the sum by a key that is the same from run to run, or appended; `maps` then turns
+ * the part's indices into the sum's. The part's strings are taken, not copied.
+ */
 #include "edit/merge.h"
 
 #include <stdlib.h>
@@ -76,14 +81,12 @@ static bool add_contexts(struct merge *merge, struct profile *part, const struct
 static bool add_nodes(struct merge *merge, struct profile *part, const struct merge_maps *maps)
 {
     for (size_t i = 0; i < part->node_count; i++) {
-        const struct profile_node *node = &part->nodes[i];
-        maps->nodes[i] = node->parent == PROFILE_NONE
-                             ? tree_root(&merge->tree, maps->contexts[node->context])
-                             : tree_child(&merge->tree, maps->nodes[node->parent],
-                                          maps->functions[node->function]);
+        struct profile_node node = part->nodes[i];
+        node.context = maps->contexts[node.context];
+        node.function = merge_mapped(maps->functions, node.function);
+        maps->nodes[i] = tree_copy(&merge->tree, merge_mapped(maps->nodes, node.parent), node);
         if (maps->nodes[i] == PROFILE_NONE)
             return false;
-        tree_add(&merge->tree, maps->nodes[i], node);
     }
     tree_redirect(part, maps->nodes);
     return true;
@@ -270,14 +273,8 @@ bool merge_finish(struct merge *merge, struct profile *sum, struct error *error)
     merge_finish_code(merge);
     if (!merge_finish_frames(merge) ||
         (merge->frames_lost &&
-         !add_note(merge, text_format("The merge left frames out: %s.", merge->frames_lost))))
-        return error_no_memory(error);
-    uint32_t *place = tree_finish(&merge->tree, &merge->sum);
-    if (!place)
-        return error_no_memory(error);
-    tree_redirect(&merge->sum, place);
-    free(place);
-    if (merge->sum.others.failed)
+         !add_note(merge, text_format("The merge left frames out: %s.", merge->frames_lost))) ||
+        !tree_install(&merge->tree, &merge->sum))
         return error_no_memory(error);
 
     struct error cause;

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "edit/merge_parts.h"
 
-/* The ways to know a function again, the surest first. */
+/* The ways to recognise a function of an earlier run, the surest first. */
 enum likeness {
     SAME_ADDRESS,
     SAME_PATH,
@@ -27,7 +27,10 @@ static uint64_t key_of(const struct profile *part, const struct profile_function
     return hash_number(hash_string(key, path), likeness == SAME_ADDRESS ? function->address : 0);
 }
 
-/* Two functions of one part never become one, so a key leads on past those that are taken. */
+/*
+ * Two functions of one part must not become one, even with the same key. So a key whose function
+ * this part has already matched is hashed again, until it gives an unmatched one or none.
+ */
 static uint64_t first_untaken(const struct merge *merge, uint64_t key, uint32_t *found)
 {
     for (;; key = hash_number(key, 0)) {
@@ -37,8 +40,8 @@ static uint64_t first_untaken(const struct merge *merge, uint64_t key, uint32_t 
     }
 }
 
-static void know_again(struct merge *merge, const struct profile *part,
-                       const struct merge_maps *maps)
+static void find_known_functions(struct merge *merge, const struct profile *part,
+                                 const struct merge_maps *maps)
 {
     for (enum likeness likeness = SAME_ADDRESS; likeness < LIKENESSES; likeness++) {
         for (size_t i = 0; i < part->function_count; i++) {
@@ -184,7 +187,7 @@ bool merge_code(struct merge *merge, struct profile *part, const struct merge_ma
         merge->lacks_sites |= part->nodes[i].self > 0;
     for (size_t i = 0; i < part->file_count; i++)
         maps->files[i] = PROFILE_NONE;
-    know_again(merge, part, maps);
+    find_known_functions(merge, part, maps);
     return add_images(merge, part, maps) && add_files(merge, part, maps) &&
            add_functions(merge, part, maps) && add_locations(merge, part, maps) &&
            add_sites(merge, part, maps);

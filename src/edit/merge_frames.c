@@ -3,7 +3,7 @@
 
 #include "base/array.h"
 #include "edit/merge_parts.h"
-#include "profile/spread.h"
+#include "profile/frame_spread.h"
 
 static const char *obstacle(const struct merge *merge, const struct profile_frames *part)
 {

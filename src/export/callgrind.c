@@ -1,4 +1,4 @@
-#include "export/callgrind.h"
+#include "export/exports.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-#include "export/folded.h"
+#include "export/exports.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -7,7 +7,7 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "document/terminal.h"
-#include "export/shallow.h"
+#include "export/flat_recursion.h"
 #include "query/names.h"
 #include "query/totals.h"
 #include "words/words.h"

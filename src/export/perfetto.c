@@ -2,7 +2,7 @@
  * A core is a process and a context a thread. A context's slices close when it is preempted and
  * open again when it resumes, so that their lengths are its own.
  */
-#include "export/perfetto.h"
+#include "export/exports.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,7 +10,7 @@
 #include "base/array.h"
 #include "base/json_writer.h"
 #include "base/text.h"
-#include "export/shallow.h"
+#include "export/flat_recursion.h"
 #include "query/names.h"
 
 struct tracer {

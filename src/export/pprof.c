@@ -2,7 +2,7 @@
  * Lines are exact for a function, but not for each of its callers. So there are two sets of
  * samples: call chains, and single instructions with what was inlined to reach them.
  */
-#include "export/pprof.h"
+#include "export/exports.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,8 +10,8 @@
 #include "base/array.h"
 #include "base/string_set.h"
 #include "base/text.h"
+#include "export/flat_recursion.h"
 #include "export/pprof_wire.h"
-#include "export/shallow.h"
 #include "query/names.h"
 #include "query/totals.h"
 

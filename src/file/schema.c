@@ -58,7 +58,7 @@ static const struct field image[] = {
     {0},
 };
 
-static const struct field file[] = {
+const struct field schema_file[] = {
     {FIELD(profile_file, path, TEXT), .required = true},
     {FIELD(profile_file, text, TEXT)},
     {0},
@@ -88,7 +88,7 @@ static const struct field function[] = {
     {0},
 };
 
-static const struct field span[] = {
+const struct field schema_span[] = {
     {FIELD(profile_span, node, INDEX)},
     {FIELD(profile_span, weight, NUMBER)},
     {FIELD(profile_span, idle, FLAG)},
@@ -98,7 +98,7 @@ static const struct field span[] = {
 static const struct field timeline[] = {
     {FIELD(profile_timeline, resolution, NUMBER)},
     {FIELD(profile_timeline, marks_returns, FLAG)},
-    {ARRAY(profile_timeline, spans, span_count, TABLE, span)},
+    {ARRAY(profile_timeline, spans, span_count, TABLE, schema_span)},
     {0},
 };
 
@@ -159,7 +159,7 @@ static const struct field fold[] = {
     {0},
 };
 
-static const struct field masked[] = {
+const struct field schema_masked[] = {
     {FIELD(profile_masked, instructions, NUMBER)}, {OTHERS(profile_masked, of_stretches, SINGLE)},
     {FIELD(profile_masked, times, NUMBER)},        {FIELD(profile_masked, start, NUMBER)},
     {FIELD(profile_masked, node, NODE)},           {0},
@@ -200,7 +200,7 @@ static const struct field spread[] = {
     {OTHERS(profile_spread, of_spreads, SPREAD)},  {0},
 };
 
-static const struct field share[] = {
+const struct field schema_share[] = {
     {FIELD(profile_share, node, STEP)},      {FIELD(profile_share, self, NUMBER)},
     {FIELD(profile_share, idle, NUMBER)},    {FIELD(profile_share, calls, NUMBER)},
     {OTHERS(profile_share, of_paths, PATH)}, {0},
@@ -210,7 +210,7 @@ static const struct field flight[] = {
     {FIELD(profile_flight, number, NUMBER)},
     {RECORD(profile_flight, frame, frame)},
     {FIELD(profile_flight, context, INDEX)},
-    {ARRAY(profile_flight, shares, share_count, TABLE, share)},
+    {ARRAY(profile_flight, shares, share_count, TABLE, schema_share)},
     {FIELD(profile_flight, lead_in, NUMBER)},
     {RECORD(profile_flight, timeline, timeline)},
     {0},
@@ -251,10 +251,10 @@ const struct field schema_profile[] = {
     {RECORD(profile, stop, stop), .required = true},
     {ARRAY(profile, functions, function_count, LIST, function)},
     {ARRAY(profile, folds, fold_count, LIST, fold)},
-    {ARRAY(profile, masked, masked_count, LIST, masked)},
+    {ARRAY(profile, masked, masked_count, LIST, schema_masked)},
     {RECORD(profile, frames, frames)},
     {ARRAY(profile, cores, core_count, LIST, core)},
-    {ARRAY(profile, files, file_count, LIST, file)},
+    {ARRAY(profile, files, file_count, LIST, schema_file)},
     {ARRAY(profile, locations, location_count, TABLE, location)},
     {ARRAY(profile, sites, site_count, TABLE, site)},
     {0},

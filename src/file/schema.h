@@ -29,6 +29,9 @@ extern const struct field schema_profile[];
 extern const struct field schema_tree;
 extern const struct field schema_baseline_tree;
 
+/* The page has these tables too. */
+extern const struct field schema_span[], schema_share[], schema_masked[], schema_file[];
+
 /* A table's column names, with spaces between. */
 struct schema_columns {
     char text[80 + METRIC_MOST_OTHERS * FIGURES_PATH * SCHEMA_LONGEST_KEY];

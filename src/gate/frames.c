@@ -12,7 +12,7 @@
 #include "base/bounds.h"
 #include "base/numbers.h"
 #include "gate/gate.h"
-#include "profile/spread.h"
+#include "profile/frame_spread.h"
 
 static uint64_t figure_of(const struct profile_frames *frames, enum frame_measure measure,
                           enum figure figure)

@@ -7,12 +7,6 @@
 #include "page/parts.h"
 #include "query/inlines.h"
 
-static const struct field file_columns[] = {
-    {FIELD(profile_file, path, TEXT)},
-    {FIELD(profile_file, text, TEXT)},
-    {0},
-};
-
 static const struct field location_columns[] = {
     {FIELD(profile_location, file, INDEX)},
     {FIELD(profile_location, line, STEP)},
@@ -63,7 +57,7 @@ static void add_tables(struct pack *pack, const struct profile *profile,
     for (size_t i = 0; i < names->count; i++)
         pack_short_name(pack, names->items[i]);
     json_end(&pack->json);
-    PACK_TABLE(pack, "files", file_columns, profile->files, profile->file_count);
+    PACK_TABLE(pack, "files", schema_file, profile->files, profile->file_count);
     PACK_TABLE(pack, "sites", site_columns, profile->sites, profile->site_count);
 }
 

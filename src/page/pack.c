@@ -34,6 +34,7 @@ static uint64_t encode(enum field_type type, uint64_t number, uint64_t previous)
     case FIELD_SIGNED:
         return zigzag(number);
     case FIELD_INDEX:
+    case FIELD_NODE:
         return (uint32_t)(number + 1);
     default:
         return number;
@@ -43,10 +44,9 @@ static uint64_t encode(enum field_type type, uint64_t number, uint64_t previous)
 static void pack_numbers(struct pack *pack, const struct field *field, const char *rows,
                          size_t row_size, size_t count)
 {
-    static const char *const codings[] = {[FIELD_NUMBER] = "numbers",
-                                          [FIELD_STEP] = "steps",
-                                          [FIELD_SIGNED] = "signed",
-                                          [FIELD_INDEX] = "indices"};
+    static const char *const codings[] = {
+        [FIELD_NUMBER] = "numbers", [FIELD_FLAG] = "numbers",  [FIELD_NODE] = "indices",
+        [FIELD_STEP] = "steps",     [FIELD_SIGNED] = "signed", [FIELD_INDEX] = "indices"};
     json_begin_object(&pack->json, field->key, JSON_ONE_LINE);
     json_begin_array(&pack->json, "column", JSON_ONE_LINE);
     json_put_text(&pack->json, NULL, codings[field->type]);
@@ -94,6 +94,8 @@ void pack_columns(struct pack *pack, const struct field *fields, const void *row
                   size_t count)
 {
     for (const struct field *field = fields; field->key; field++) {
+        if (field->type == FIELD_OTHERS) /* a page shows one metric */
+            continue;
         if (field->type != FIELD_TEXT && field->type != FIELD_CHOICE) {
             pack_numbers(pack, field, rows, row_size, count);
             continue;

@@ -49,14 +49,6 @@ static const struct field total_columns[] = {
     {0},
 };
 
-static const struct field masked_columns[] = {
-    {FIELD(profile_masked, node, INDEX)},
-    {FIELD(profile_masked, start, NUMBER)},
-    {FIELD(profile_masked, instructions, NUMBER)},
-    {FIELD(profile_masked, times, NUMBER)},
-    {0},
-};
-
 static const struct field stop_members[] = {
     {FIELD(profile_stop, node, INDEX)},
     {0},
@@ -127,7 +119,7 @@ static void add_profile(struct pack *pack, const struct profile *profile,
     PACK_TABLE(pack, "nodes", node_columns, profile->nodes, profile->node_count);
     PACK_TABLE(pack, "contexts", context_columns, profile->contexts, profile->context_count);
     add_functions(pack, profile, totals, labels);
-    PACK_TABLE(pack, "masked", masked_columns, profile->masked, profile->masked_count);
+    PACK_TABLE(pack, "masked", schema_masked, profile->masked, profile->masked_count);
     page_add_cores(pack, profile, totals);
     page_add_frames(pack, profile, labels);
     page_add_code(pack, profile);

@@ -2,6 +2,7 @@
 #ifndef EMUPROF_PAGE_PARTS_H
 #define EMUPROF_PAGE_PARTS_H
 
+#include "file/schema.h"
 #include "page/pack.h"
 #include "query/totals.h"
 

@@ -1,28 +1,13 @@
 /* The page's timelines and frames. */
 #include "page/parts.h"
-#include "query/culprits.h"
-#include "words/culprits.h"
-
-static const struct field span_columns[] = {
-    {FIELD(profile_span, weight, NUMBER)},
-    {FIELD(profile_span, node, INDEX)},
-    {FIELD(profile_span, idle, NUMBER)},
-    {0},
-};
+#include "query/slow_frame.h"
+#include "words/slow_frame.h"
 
 static const struct field frame_columns[] = {
     {FIELD(profile_frame, start, STEP)},
     {FIELD(profile_frame, instructions, NUMBER)},
     {FIELD(profile_frame, idle, NUMBER)},
     {FIELD(profile_frame, ticks, NUMBER)},
-    {0},
-};
-
-static const struct field share_columns[] = {
-    {FIELD(profile_share, node, INDEX)},
-    {FIELD(profile_share, self, NUMBER)},
-    {FIELD(profile_share, idle, NUMBER)},
-    {FIELD(profile_share, calls, NUMBER)},
     {0},
 };
 
@@ -63,7 +48,7 @@ static void add_timeline(struct pack *pack, const struct profile *profile,
     json_put_flag(&pack->json, "followsCalls", profile_follows_calls(profile, timeline));
     json_put_flag(&pack->json, "partial", partial);
     json_put_number(&pack->json, "resolution", timeline->resolution);
-    PACK_COLUMNS(pack, span_columns, timeline->spans, timeline->span_count);
+    PACK_COLUMNS(pack, schema_span, timeline->spans, timeline->span_count);
     json_end(&pack->json);
 }
 
@@ -98,7 +83,7 @@ static void add_flight(struct pack *pack, const struct profile *profile,
     json_put_flag(&pack->json, "typical", is_typical);
     pack_members(pack, flight_members, flight);
     pack_members(pack, frame_columns, &flight->frame);
-    PACK_TABLE(pack, "shares", share_columns, flight->shares, flight->share_count);
+    PACK_TABLE(pack, "shares", schema_share, flight->shares, flight->share_count);
     add_timeline(pack, profile, &flight->timeline, true);
     json_put_texts(&pack->json, "explanation", explanation.items, explanation.count);
     PACK_TABLE(pack, "culprits", culprit_columns, culprits.paths, culprits.path_count);

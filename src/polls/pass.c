@@ -28,7 +28,7 @@ struct test {
     uint64_t short_cut_symbol;
 };
 
-struct progress {
+struct pass_progress {
     bool counts;
     bool computes; /* changes a variable by more than counting, or fills memory */
     bool changes_variable;
@@ -45,7 +45,7 @@ static uint32_t invent(uint64_t seed)
 static enum memory_kind read_invented(void *user, uint32_t address, unsigned bytes, uint32_t *value)
 {
     (void)bytes;
-    ((struct progress *)user)->uses_invented_address |= address >= INVENTED;
+    ((struct pass_progress *)user)->uses_invented_address |= address >= INVENTED;
     *value = invent(address);
     return MEMORY_PLAIN;
 }
@@ -103,7 +103,7 @@ static void run_round(const struct poll_pass *pass, const struct pass_core *core
 
 /* Below SP lie the frames of the pass's own calls, which are dead between passes. */
 static void compare_values(const struct pass_state *before, const struct pass_state *after,
-                           struct progress *progress)
+                           struct pass_progress *progress)
 {
     for (size_t i = 0; i < ISA_REGISTERS; i++)
         progress->counts |=
@@ -123,7 +123,7 @@ static void compare_values(const struct pass_state *before, const struct pass_st
 }
 
 static void compare_tests(const struct poll_pass *pass, const struct test *before,
-                          const struct test *after, struct progress *progress)
+                          const struct test *after, struct pass_progress *progress)
 {
     uint64_t by_short_cuts[POLL_LONGEST] = {0};
     for (size_t i = 0; i < pass->length; i++) {
@@ -139,7 +139,7 @@ static void compare_tests(const struct poll_pass *pass, const struct test *befor
     }
 }
 
-static enum poll_kind kind_of(const struct poll_pass *pass, const struct progress *progress)
+static enum poll_kind kind_of(const struct poll_pass *pass, const struct pass_progress *progress)
 {
     /* A loop that was never left went on for as long as the run did, so time ended that too. */
     if (progress->own_exits > progress->outside_exits / OUTSIDE_EXITS_PER_OWN)
@@ -156,7 +156,7 @@ static enum poll_kind kind_of(const struct poll_pass *pass, const struct progres
 
 enum poll_kind poll_judge(const struct poll_pass *pass)
 {
-    struct progress progress = {0};
+    struct pass_progress progress = {0};
     struct pass_core core = {.isa = pass->isa,
                              .stack_top = INVENTED,
                              .readable = UINT64_MAX,

@@ -43,6 +43,15 @@ void tree_add(struct tree *tree, uint32_t node, const struct profile_node *weigh
         others_add(tree->others, &sum->others, weights->others, FIGURES_PATH);
 }
 
+uint32_t tree_copy(struct tree *tree, uint32_t parent, struct profile_node node)
+{
+    uint32_t copy = node.parent == PROFILE_NONE ? tree_root(tree, node.context)
+                                                : tree_child(tree, parent, node.function);
+    if (copy != PROFILE_NONE)
+        tree_add(tree, copy, &node);
+    return copy;
+}
+
 void tree_free(struct tree *tree)
 {
     free(tree->nodes);

@@ -18,6 +18,9 @@ struct tree {
 uint32_t tree_root(struct tree *tree, uint32_t context);
 uint32_t tree_child(struct tree *tree, uint32_t parent, uint32_t function);
 
+/* The same for another tree's node, under `parent` if it has one; then adds its weights. */
+uint32_t tree_copy(struct tree *tree, uint32_t parent, struct profile_node node);
+
 /* Adds the self, idle and calls of `weights` to a node. */
 void tree_add(struct tree *tree, uint32_t node, const struct profile_node *weights);
 
@@ -37,6 +40,9 @@ void tree_free(struct tree *tree);
  * those that come to name PROFILE_NONE are dropped.
  */
 void tree_redirect(struct profile *profile, const uint32_t *new_index);
+
+/* tree_finish and then tree_redirect, for a profile that already refers to the tree's nodes. */
+bool tree_install(struct tree *tree, struct profile *profile);
 
 /* Puts the longest first. */
 void tree_sort_masked(struct profile *profile);

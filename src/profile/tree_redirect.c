@@ -119,6 +119,16 @@ void tree_redirect(struct profile *profile, const uint32_t *new_index)
     redirect_masked(profile, new_index);
 }
 
+bool tree_install(struct tree *tree, struct profile *profile)
+{
+    uint32_t *new_index = tree_finish(tree, profile);
+    if (!new_index)
+        return false;
+    tree_redirect(profile, new_index);
+    free(new_index);
+    return !profile->others.failed;
+}
+
 static void mark_used_functions(const struct profile *profile, uint32_t *used)
 {
     for (size_t i = 0; i < profile->node_count; i++) {

@@ -1,3 +1,8 @@
+/*
+ * A site's location leads outwards through the inlined calls that hold it, as a call chain does. So
+ * profile/tree.h builds these trees too, with an ELF function in the place of a context and an
+ * inlined name in that of a function.
+ */
 #include "query/inlines.h"
 
 #include <stdlib.h>
@@ -7,13 +12,12 @@
 #include "base/text.h"
 #include "profile/tree.h"
 
-/* In the tree, an ELF function takes the place of a context, and a name that of a function. */
 struct builder {
     const struct profile *profile;
     struct tree tree;
     const char **names; /* sorted and distinct */
     size_t name_count;
-    struct place {
+    struct location_node {
         uint32_t name;
         uint32_t function_plus_one; /* for which `node` holds; functions may share a location */
         uint32_t node;
@@ -56,7 +60,7 @@ static uint32_t node_of(struct builder *builder, const struct profile_site *site
     uint32_t node =
         at == PROFILE_NONE ? tree_root(&builder->tree, site->function) : builder->places[at].node;
     while (pending--) {
-        struct place *place = &builder->places[builder->pending[pending]];
+        struct location_node *place = &builder->places[builder->pending[pending]];
         if (locations[builder->pending[pending]].inlined)
             node = tree_child(&builder->tree, node, place->name);
         place->function_plus_one = site->function + 1;

@@ -1,3 +1,8 @@
+/*
+ * Functions that share a name get the least that tells them apart, so that a name stays the same
+ * from build to build: the file's name if that is enough, and the address only when nothing else
+ * is.
+ */
 #include "query/names.h"
 
 #include <stdlib.h>

@@ -1,3 +1,8 @@
+/*
+ * The phases start as the core's contexts. The biggest is then opened into its callees, again and
+ * again, until the list is full; a callee that is nearly all of its caller is passed through, as a
+ * mere wrapper. The tree gives each phase its exact weight, and the timeline when it ran.
+ */
 #include "query/phases.h"
 
 #include <math.h>

@@ -1,12 +1,16 @@
-/* The profile's tree, and all that points into it. */
+/*
+ * Each core's recorder numbers its own functions, contexts and nodes. Finishing gives each its
+ * index in the profile (struct finishing_core), copies the nodes that have a figure or that
+ * something refers to into one tree, and puts that in order. The recorders are left as they were.
+ */
 #include <stdlib.h>
 
 #include "base/array.h"
 #include "base/bounds.h"
 #include "base/text.h"
+#include "record/finish_sources.h"
 #include "record/finishing.h"
 #include "record/internal.h"
-#include "record/sources.h"
 
 struct finishing {
     struct profile *profile;
@@ -280,12 +284,7 @@ static bool build(struct finishing *finishing, const struct recorded_core *recor
             return false;
     }
 
-    uint32_t *new_index = tree_finish(&finishing->tree, profile);
-    if (!new_index)
-        return false;
-    tree_redirect(profile, new_index);
-    free(new_index);
-    return !profile->others.failed && tree_drop_unused_functions(profile) &&
+    return tree_install(&finishing->tree, profile) && tree_drop_unused_functions(profile) &&
            sources_resolve(profile, finishing->images);
 }
 

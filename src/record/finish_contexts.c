@@ -8,7 +8,7 @@
 #include "record/finishing.h"
 #include "record/internal.h"
 
-/* For each start of a thread. */
+/* The most instructions, for each start of a thread, in a trampoline and in its other calls. */
 enum {
     MOST_TRAMPOLINE_SELF = 100,
     MOST_TRAMPOLINE_OVERHEAD = 2000
@@ -59,8 +59,9 @@ static bool survey_callees(struct naming *naming)
 }
 
 /*
- * A trampoline calls one function through a pointer, once, and does next to nothing else. A context
- * that several threads have shared is named after none of them.
+ * Many kernels start each thread in a trampoline, which calls the thread's function through a
+ * pointer, once, and does next to nothing else. The thread is then named after that function,
+ * unless the context ran several different ones.
  */
 static uint32_t entry_past_trampoline(const struct naming *naming, const struct context *context)
 {

@@ -10,7 +10,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "profile/spread.h"
+#include "profile/frame_spread.h"
 #include "record/internal.h"
 
 enum {

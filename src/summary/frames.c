@@ -5,7 +5,7 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "summary/report.h"
-#include "words/culprits.h"
+#include "words/slow_frame.h"
 #include "words/words.h"
 
 enum {

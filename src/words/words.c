@@ -91,7 +91,7 @@ static char *filter_sentence(const struct profile *profile)
                        profile->frames.count ? " Frame lengths are not filtered." : "");
 }
 
-bool words_scope(struct sentences *sentences, const struct profile *profile)
+static bool add_scope(struct sentences *sentences, const struct profile *profile)
 {
     if (profile->merged_runs > 1 &&
         !sentences_add(sentences, text_format("The figures are the sum of %s runs.",
@@ -178,12 +178,6 @@ static bool add_partial_frames(struct sentences *sentences, const struct profile
     return true;
 }
 
-bool words_frames(struct sentences *sentences, const struct profile *profile)
-{
-    return add_unreached_frames(sentences, profile) &&
-           add_partial_frames(sentences, &profile->frames);
-}
-
 static bool add_notes(struct sentences *sentences, const struct profile *profile)
 {
     for (size_t i = 0; i < profile->note_count; i++) {
@@ -197,5 +191,5 @@ bool words_caveats(struct sentences *sentences, const struct profile *profile)
 {
     return add_stop(sentences, profile) && words_unreached(sentences, profile) &&
            words_doubts(sentences, profile) && add_notes(sentences, profile) &&
-           words_scope(sentences, profile) && add_partial_frames(sentences, &profile->frames);
+           add_scope(sentences, profile) && add_partial_frames(sentences, &profile->frames);
 }

@@ -32,9 +32,9 @@ const char *words_firmware(const struct profile *profile);
 
 /*
  * Everything that qualifies a profile, the gravest first: a stop that was bad, early or without a
- * reason; what was never reached; doubts; notes, where a host tells of its guesses; and the scope.
- * Every output shows all of these beside its figures. Like its parts below, it appends whole
- * sentences, and gives false without memory.
+ * reason; what was never reached; doubts; notes, where a host tells of its guesses; then merged
+ * runs, the window, filters and folded call paths. Every output shows all of these beside its
+ * figures. Like its parts below, it appends whole sentences, and gives false without memory.
  */
 bool words_caveats(struct sentences *sentences, const struct profile *profile);
 
@@ -46,12 +46,6 @@ bool words_unreached(struct sentences *sentences, const struct profile *profile)
 
 /* One for each kind of doubt that occurred, with its bound, its first address and its remedy. */
 bool words_doubts(struct sentences *sentences, const struct profile *profile);
-
-/* Merged runs, the window, filters, and folded call paths. */
-bool words_scope(struct sentences *sentences, const struct profile *profile);
-
-/* Frames that were never begun or never ended, or a list of them cut short. */
-bool words_frames(struct sentences *sentences, const struct profile *profile);
 
 /* Why the run stopped, with the host's detail, as a clause from malloc. */
 char *words_stop_in_full(const struct profile *profile);

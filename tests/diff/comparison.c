@@ -4,7 +4,7 @@
 
 #include "base/array.h"
 #include "file/file.h"
-#include "profile/spread.h"
+#include "profile/frame_spread.h"
 
 struct comparison *comparison_new(const char *base, const char *new)
 {

@@ -3,7 +3,7 @@
 #include "profile/sketch.h"
 #include "query/names.h"
 #include "support/support.h"
-#include "words/culprits.h"
+#include "words/slow_frame.h"
 
 /* A frame, as the chains that it ran in turn. The list ends with a NULL chain. */
 struct step {

@@ -3,7 +3,7 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "edit/baseline.h"
-#include "export/folded.h"
+#include "export/exports.h"
 #include "file/file.h"
 #include "load/load.h"
 #include "profile/sketch.h"

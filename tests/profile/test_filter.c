@@ -2,7 +2,7 @@
 
 #include "base/array.h"
 #include "edit/filter.h"
-#include "export/folded.h"
+#include "export/exports.h"
 #include "profile/sketch.h"
 #include "profile/specimen.h"
 #include "query/totals.h"

@@ -6,7 +6,7 @@
 #include "edit/baseline.h"
 #include "edit/filter.h"
 #include "edit/merge.h"
-#include "export/callgrind.h"
+#include "export/exports.h"
 #include "file/file.h"
 #include "load/load.h"
 #include "profile/sketch.h"

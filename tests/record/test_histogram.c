@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "profile/spread.h"
+#include "profile/frame_spread.h"
 #include "record/histogram.h"
 #include "support/support.h"
 

@@ -5,7 +5,7 @@
 
 #include "base/array.h"
 #include "edit/baseline.h"
-#include "export/folded.h"
+#include "export/exports.h"
 #include "file/file.h"
 #include "load/load.h"
 #include "page/page.h"

@@ -1,7 +1,7 @@
 /* The two outputs that spell out call chains, each through a reader that is not ours. */
 #include <stdlib.h>
 
-#include "export/folded.h"
+#include "export/exports.h"
 #include "profile/sketch.h"
 #include "profile/specimen.h"
 #include "speedscope/speedscope.h"

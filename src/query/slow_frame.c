@@ -1,4 +1,9 @@
-#include "query/culprits.h"
+/*
+ * Both frames' trees are laid over the profile's, so that each node has an excess: what the slow
+ * frame did there beyond the typical one. The culprits are found by following the excess down from
+ * each root, for as long as one callee holds most of it.
+ */
+#include "query/slow_frame.h"
 
 #include <stdlib.h>
 

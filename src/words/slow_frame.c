@@ -1,11 +1,11 @@
-#include "words/culprits.h"
+#include "words/slow_frame.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/numbers.h"
 #include "base/text.h"
-#include "query/culprits.h"
+#include "query/slow_frame.h"
 #include "words/chain.h"
 
 enum {

@@ -2,8 +2,8 @@
  * The tree with deep recursion taken out, for formats that repeat a whole chain many times and
  * would otherwise grow with the square of its depth. Each function's self and total stay exact.
  */
-#ifndef EMUPROF_EXPORT_SHALLOW_H
-#define EMUPROF_EXPORT_SHALLOW_H
+#ifndef EMUPROF_EXPORT_FLAT_RECURSION_H
+#define EMUPROF_EXPORT_FLAT_RECURSION_H
 
 #include "profile/tree.h"
 #include "words/words.h"

@@ -1,4 +1,4 @@
-#include "profile/spread.h"
+#include "profile/frame_spread.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -58,8 +58,9 @@ bool spread_listed_frames(struct profile_frames *frames)
 }
 
 static void set_other_spread(struct others *others, others_handle *handle, size_t metric,
-                             struct profile_spread spread)
+                             uint64_t *values, size_t count)
 {
+    struct profile_spread spread = spread_of(values, count);
     uint64_t figures[FIGURES_SPREAD] = {spread.sum,    spread.least,         spread.most,
                                         spread.median, spread.percentile_99, spread.slowest_mean};
     for (enum other_figure figure = OTHER_SUM; figure <= OTHER_SLOWEST_MEAN; figure++)
@@ -80,8 +81,8 @@ bool spread_other_metrics(struct profile *profile)
             all[i] = others_get(others, frames->listed[i].others, OTHER_SELF, metric);
             busy[i] = all[i] - others_get(others, frames->listed[i].others, OTHER_IDLE, metric);
         }
-        set_other_spread(others, &frames->instructions.others, metric, spread_of(all, count));
-        set_other_spread(others, &frames->busy.others, metric, spread_of(busy, count));
+        set_other_spread(others, &frames->instructions.others, metric, all, count);
+        set_other_spread(others, &frames->busy.others, metric, busy, count);
     }
     free(all);
     return true;

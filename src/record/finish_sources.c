@@ -1,4 +1,8 @@
-#include "record/sources.h"
+/*
+ * Debug information is slow to read, so each image is asked once, for all its functions and sites
+ * in the order of their addresses.
+ */
+#include "record/finish_sources.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,7 +14,6 @@
 
 _Static_assert(SOURCE_NONE == PROFILE_NONE, "indices pass from one to the other as they are");
 
-/* One image's questions: a query for each function and site, in the order of their addresses. */
 struct questions {
     struct line_query *queries;
     size_t count;

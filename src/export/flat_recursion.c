@@ -1,4 +1,4 @@
-#include "export/shallow.h"
+#include "export/flat_recursion.h"
 
 #include <stdlib.h>
 
@@ -12,15 +12,13 @@ static bool plant(struct shallow *shallow, const struct profile *profile,
 {
     for (size_t i = 0; i < profile->node_count; i++) {
         const struct profile_node *node = &profile->nodes[i];
-        uint32_t made = node->parent == PROFILE_NONE
-                            ? tree_root(&shallow->tree, node->context)
-                            : tree_child(&shallow->tree, holder[node->parent], node->function);
+        uint32_t parent = node->parent == PROFILE_NONE ? PROFILE_NONE : holder[node->parent];
+        uint32_t made = tree_copy(&shallow->tree, parent, *node);
         if (made == PROFILE_NONE)
             return false;
-        tree_add(&shallow->tree, made, node);
         shallow->of_node[i] = made;
         bool repeat = totals->nodes[i].depth > SHALLOW_DEPTH && !totals->nodes[i].outermost;
-        holder[i] = repeat ? holder[node->parent] : made;
+        holder[i] = repeat ? parent : made;
         *cut |= repeat;
     }
     return true;

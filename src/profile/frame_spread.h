@@ -1,6 +1,6 @@
 /* The summary figures of frames. */
-#ifndef EMUPROF_PROFILE_SPREAD_H
-#define EMUPROF_PROFILE_SPREAD_H
+#ifndef EMUPROF_PROFILE_FRAME_SPREAD_H
+#define EMUPROF_PROFILE_FRAME_SPREAD_H
 
 #include "profile/profile.h"
 

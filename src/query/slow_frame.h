@@ -1,6 +1,6 @@
 /* Why a recorded frame was slow: what it did beyond the typical frame, and who delayed it. */
-#ifndef EMUPROF_QUERY_CULPRITS_H
-#define EMUPROF_QUERY_CULPRITS_H
+#ifndef EMUPROF_QUERY_SLOW_FRAME_H
+#define EMUPROF_QUERY_SLOW_FRAME_H
 
 #include "profile/profile.h"
 

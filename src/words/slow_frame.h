@@ -1,6 +1,6 @@
 /* Why a recorded frame was slow, in sentences. */
-#ifndef EMUPROF_WORDS_CULPRITS_H
-#define EMUPROF_WORDS_CULPRITS_H
+#ifndef EMUPROF_WORDS_SLOW_FRAME_H
+#define EMUPROF_WORDS_SLOW_FRAME_H
 
 #include "base/sentences.h"
 #include "profile/profile.h"
