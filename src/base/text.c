@@ -50,13 +50,21 @@ size_t text_character(const char *text, uint32_t *code_point)
     return value < least[length] || value > 0x10ffff || surrogate ? 0 : length;
 }
 
-char *text_to_utf8(const char *bytes)
+/* The length of the next character if it may stand as it is, and otherwise 0. */
+static size_t plain_length(const char *text, bool allows_controls)
 {
-    uint32_t code_point;
+    uint32_t code_point = 0;
+    size_t length = text_character(text, &code_point);
+    bool is_control = code_point < 0x20 || (code_point >= 0x7f && code_point < 0xa0);
+    return allows_controls || !is_control ? length : 0;
+}
+
+static char *escaped(const char *bytes, bool allows_controls)
+{
     size_t room = 1;
     for (const char *at = bytes; *at;) {
-        size_t length = text_character(at, &code_point);
-        room += length ? length : 4;
+        size_t length = plain_length(at, allows_controls);
+        room += length ? length : strlen("\\x00");
         at += length ? length : 1;
     }
 
@@ -65,25 +73,31 @@ char *text_to_utf8(const char *bytes)
         return NULL;
     char *end = text;
     while (*bytes) {
-        size_t length = text_character(bytes, &code_point);
-        if (length) {
-            memcpy(end, bytes, length);
-            end += length;
-            bytes += length;
-        } else {
-            end += snprintf(end, 5, "\\x%02x", (unsigned char)*bytes++);
-        }
+        size_t length = plain_length(bytes, allows_controls);
+        if (!length)
+            end += snprintf(end, sizeof "\\x00", "\\x%02x", (unsigned char)*bytes++);
+        while (length--)
+            *end++ = *bytes++;
     }
     *end = '\0';
     return text;
 }
 
+char *text_to_utf8(const char *bytes)
+{
+    return escaped(bytes, true);
+}
+
+char *text_made_safe(const char *bytes)
+{
+    return escaped(bytes, false);
+}
+
 void text_print_safely(const char *text, FILE *out)
 {
     while (*text) {
-        uint32_t code_point = 0;
-        size_t length = text_character(text, &code_point);
-        if (length && code_point >= 0x20 && (code_point < 0x7f || code_point >= 0xa0)) {
+        size_t length = plain_length(text, false);
+        if (length) {
             fwrite(text, 1, length, out);
             text += length;
         } else {

@@ -20,6 +20,9 @@ char *text_to_utf8(const char *bytes);
 /* Prints with control characters and stray bytes spelt \xNN, so that a terminal obeys none. */
 void text_print_safely(const char *text, FILE *out);
 
+/* The same as a copy. */
+char *text_made_safe(const char *bytes);
+
 bool text_starts_with(const char *text, const char *prefix);
 
 /* What follows "TAG:", or NULL. "TAG::" begins a C++ name instead. */

@@ -4,10 +4,8 @@
  * one run took has figures of 0 on the other side. The result is two *aligned* profiles, which
  * share all but their figures, so that an index means the same in both.
  */
-#include <stdlib.h>
 #include <string.h>
 
-#include "base/array.h"
 #include "changes/changes.h"
 #include "identity/match.h"
 #include "names/stem.h"
@@ -31,17 +29,14 @@ static void add_function(struct changes *changes, int side, const struct routine
 static bool align_functions(struct changes *changes)
 {
     const struct routines *routines = changes->routines;
-    uint32_t *of_base = array_new(routines[BASE].count, sizeof *of_base);
-    changes->functions =
-        array_new(routines[BASE].count + routines[NEW].count, sizeof *changes->functions);
+    uint32_t *of_base = ARENA_NEW(&changes->arena, uint32_t, routines[BASE].count);
+    changes->functions = ARENA_NEW(&changes->arena, struct changed_function,
+                                   routines[BASE].count + routines[NEW].count);
     for (int side = 0; side < SIDES; side++)
         changes->of_function[side] =
-            array_new(changes->profile[side]->function_count, sizeof(uint32_t));
-    if (!of_base || !changes->functions || !changes->of_function[BASE] ||
-        !changes->of_function[NEW]) {
-        free(of_base);
+            ARENA_NEW(&changes->arena, uint32_t, changes->profile[side]->function_count);
+    if (changes->arena.failed)
         return false;
-    }
 
     for (size_t i = 0; i < routines[NEW].count; i++)
         add_function(changes, NEW, &routines[NEW].items[i]);
@@ -58,7 +53,6 @@ static bool align_functions(struct changes *changes)
             changes->of_function[side][i] = side == BASE ? of_base[routine] : routine;
         }
     }
-    free(of_base);
     return true;
 }
 
@@ -67,8 +61,8 @@ static bool describe_functions(struct changes *changes)
 {
     size_t count = changes->function_count;
     struct profile *aligned = &changes->aligned[NEW];
-    aligned->functions = array_new(count, sizeof *aligned->functions);
-    aligned->files = array_new(count, sizeof *aligned->files);
+    aligned->functions = ARENA_NEW(&changes->arena, struct profile_function, count);
+    aligned->files = ARENA_NEW(&changes->arena, struct profile_file, count);
     if (!aligned->functions || !aligned->files)
         return false;
     aligned->function_count = aligned->file_count = count;
@@ -99,13 +93,11 @@ static bool align_contexts(struct changes *changes)
 {
     const struct profile *base = changes->profile[BASE];
     const struct profile *new = changes->profile[NEW];
-    uint32_t *in_base = match_contexts(changes->routines);
-    struct changed_context *contexts = changes->contexts =
-        array_new(base->context_count + new->context_count, sizeof *contexts);
-    if (!in_base || !contexts) {
-        free(in_base);
+    uint32_t *in_base = arena_take(&changes->arena, match_contexts(changes->routines));
+    struct changed_context *contexts = changes->contexts = ARENA_NEW(
+        &changes->arena, struct changed_context, base->context_count + new->context_count);
+    if (changes->arena.failed)
         return false;
-    }
 
     for (uint32_t i = 0; i < base->context_count; i++)
         contexts[i] = (struct changed_context){base->contexts[i].name, {i, PROFILE_NONE}, 0, {0}};
@@ -114,11 +106,10 @@ static bool align_contexts(struct changes *changes)
         size_t at = in_base[i] == PROFILE_NONE ? changes->context_count++ : in_base[i];
         contexts[at] = (struct changed_context){new->contexts[i].name, {in_base[i], i}, 0, {0}};
     }
-    free(in_base);
 
     struct profile *aligned = &changes->aligned[NEW];
     aligned->context_count = changes->context_count;
-    aligned->contexts = array_new(aligned->context_count, sizeof *aligned->contexts);
+    aligned->contexts = ARENA_NEW(&changes->arena, struct profile_context, aligned->context_count);
     for (size_t i = 0; aligned->contexts && i < aligned->context_count; i++)
         aligned->contexts[i].name = (char *)contexts[i].name;
     return aligned->contexts != NULL;
@@ -166,7 +157,7 @@ static bool add_figures(struct changes *changes, int side, const uint32_t *tree_
     uint32_t stop = profile->stop.node;
     changes->stop[side] = stop == PROFILE_NONE ? PROFILE_NONE : place[tree_node[stop]];
 
-    aligned->folds = array_new(profile->fold_count, sizeof *aligned->folds);
+    aligned->folds = ARENA_NEW(&changes->arena, struct profile_fold, profile->fold_count);
     for (size_t i = 0; aligned->folds && i < profile->fold_count; i++) {
         struct profile_fold fold = profile->folds[i];
         if (routines->is_piece[fold.function] &&
@@ -180,12 +171,17 @@ static bool add_figures(struct changes *changes, int side, const uint32_t *tree_
     return aligned->folds && totals_compute(&changes->totals[side], aligned);
 }
 
+/* The new side has been given the tree's nodes, with no figures yet. */
 static bool copy_shape(struct changes *changes)
 {
-    struct profile *base = &changes->aligned[BASE];
-    *base = changes->aligned[NEW];
-    base->nodes = array_copy(base->nodes, base->node_count, sizeof *base->nodes);
-    return base->nodes != NULL;
+    struct profile *new = &changes->aligned[NEW];
+    new->nodes = arena_take(&changes->arena, new->nodes);
+    changes->aligned[BASE] = *new;
+    changes->aligned[BASE].nodes =
+        new->nodes ? arena_take(&changes->arena,
+                                array_copy(new->nodes, new->node_count, sizeof *new->nodes))
+                   : NULL;
+    return !changes->arena.failed;
 }
 
 static bool align_trees(struct changes *changes)
@@ -194,16 +190,14 @@ static bool align_trees(struct changes *changes)
     uint32_t *tree_node[SIDES];
     bool ok = true;
     for (int side = 0; side < SIDES; side++) {
-        tree_node[side] = array_new(changes->profile[side]->node_count, sizeof(uint32_t));
+        tree_node[side] = ARENA_NEW(&changes->arena, uint32_t, changes->profile[side]->node_count);
         ok = ok && tree_node[side] && add_nodes(changes, side, &tree, tree_node[side]);
     }
-    uint32_t *place = ok ? tree_finish(&tree, &changes->aligned[NEW]) : NULL;
-    ok = place && copy_shape(changes) && add_figures(changes, BASE, tree_node[BASE], place) &&
+    uint32_t *place =
+        ok ? arena_take(&changes->arena, tree_finish(&tree, &changes->aligned[NEW])) : NULL;
+    ok = copy_shape(changes) && place && add_figures(changes, BASE, tree_node[BASE], place) &&
          add_figures(changes, NEW, tree_node[NEW], place);
     tree_free(&tree);
-    free(place);
-    free(tree_node[BASE]);
-    free(tree_node[NEW]);
     return ok;
 }
 
@@ -240,7 +234,8 @@ bool changes_align(struct changes *changes)
     if (!align_functions(changes) || !describe_functions(changes) || !align_contexts(changes) ||
         !align_trees(changes))
         return false;
-    changes->nodes = array_new(changes->aligned[NEW].node_count, sizeof *changes->nodes);
+    changes->nodes =
+        ARENA_NEW(&changes->arena, struct changed_node, changes->aligned[NEW].node_count);
     if (!changes->nodes)
         return false;
     changes->node_count = changes->aligned[NEW].node_count;

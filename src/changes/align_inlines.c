@@ -62,7 +62,8 @@ bool changes_align_inlines(struct changes *changes)
     uint32_t *place = add_nodes(&alignment, changes, BASE) && add_nodes(&alignment, changes, NEW)
                           ? tree_finish(&alignment.tree, &shape)
                           : NULL;
-    changes->inlines = place ? array_new(shape.node_count, sizeof *changes->inlines) : NULL;
+    changes->inlines =
+        place ? ARENA_NEW(&changes->arena, struct changed_inline, shape.node_count) : NULL;
     for (int side = 0; side < SIDES; side++) {
         if (changes->inlines) {
             changes->inline_count = shape.node_count;

@@ -224,13 +224,14 @@ bool changes_find_cause(struct changes *changes)
 {
     if (!changes_add_up(changes))
         return true;
+    struct arena arena = {0};
     struct cause_search search = {
         .changes = changes,
-        .places = array_new(changes->node_count, sizeof *search.places),
-        .passed = array_new(changes->function_count, sizeof *search.passed),
-        .calls = array_new(changes->node_count, sizeof *search.calls),
+        .places = ARENA_NEW(&arena, struct place_sums, changes->node_count),
+        .passed = ARENA_NEW(&arena, double, changes->function_count),
+        .calls = ARENA_NEW(&arena, struct caller_and_callee, changes->node_count),
     };
-    bool ok = search.places && search.passed && search.calls;
+    bool ok = !arena.failed;
     if (ok) {
         gather_places(&search);
         find_growth(&search);
@@ -239,8 +240,6 @@ bool changes_find_cause(struct changes *changes)
     if (ok)
         choose(&search);
     map_free(&search.by_pair);
-    free(search.places);
-    free(search.passed);
-    free(search.calls);
+    arena_free(&arena);
     return ok;
 }

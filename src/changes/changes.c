@@ -88,7 +88,7 @@ static bool rank(struct changes *changes)
 {
     const struct changed_function **order =
         array_new(changes->function_count, sizeof(const struct changed_function *));
-    changes->ranked = order ? array_new(changes->function_count, sizeof *changes->ranked) : NULL;
+    changes->ranked = order ? ARENA_NEW(&changes->arena, uint32_t, changes->function_count) : NULL;
     if (changes->ranked) {
         for (size_t i = 0; i < changes->function_count; i++) {
             if (has_changed(&changes->functions[i], changes->aligned[NEW].functions[i].kind))
@@ -129,17 +129,7 @@ void changes_free(struct changes *changes)
     for (int side = 0; side < SIDES; side++) {
         routines_free(&changes->routines[side]);
         totals_free(&changes->totals[side]);
-        free(changes->of_function[side]);
-        free(changes->aligned[side].nodes);
-        free(changes->aligned[side].folds);
     }
-    free(changes->aligned[NEW].functions);
-    free(changes->aligned[NEW].files);
-    free(changes->aligned[NEW].contexts);
-    free(changes->functions);
-    free(changes->contexts);
-    free(changes->nodes);
-    free(changes->inlines);
-    free(changes->ranked);
+    arena_free(&changes->arena);
     *changes = (struct changes){0};
 }

@@ -11,6 +11,7 @@
 #ifndef EMUPROF_CHANGES_CHANGES_H
 #define EMUPROF_CHANGES_CHANGES_H
 
+#include "base/arena.h"
 #include "identity/routines.h"
 #include "identity/sides.h"
 #include "query/totals.h"
@@ -109,6 +110,7 @@ struct changes {
     uint32_t path;       /* the deepest node that carries most of the change, or PROFILE_NONE */
     int64_t path_change; /* its net_total */
 
+    struct arena arena; /* holds the arrays above, and those of the aligned profiles */
     char **labels;
     struct routines routines[SIDES];
     uint32_t *of_function[SIDES];  /* from each profile's functions to ours */

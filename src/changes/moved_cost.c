@@ -327,23 +327,20 @@ bool changes_net_moves(struct changes *changes)
     for (size_t i = 0; i < changes->function_count; i++)
         changes->functions[i].blame = sides_change(changes->functions[i].self);
 
+    struct arena arena = {0};
     struct move_search search = {
         .changes = changes,
-        .callees = array_new(changes->node_count, sizeof *search.callees),
-        .anchor_node = array_new(changes->node_count, sizeof *search.anchor_node),
-        .greatest_trade = array_new(changes->function_count, sizeof *search.greatest_trade),
-        .unowned = array_new(changes->function_count, sizeof *search.unowned),
+        .callees = ARENA_NEW(&arena, struct callee, changes->node_count),
+        .anchor_node = ARENA_NEW(&arena, uint32_t, changes->node_count),
+        .greatest_trade = ARENA_NEW(&arena, uint64_t, changes->function_count),
+        .unowned = ARENA_NEW(&arena, int64_t, changes->function_count),
     };
-    bool ok = search.callees && search.anchor_node && search.greatest_trade && search.unowned &&
-              find_callees(&search) && note_inlined(&search) &&
+    bool ok = !arena.failed && find_callees(&search) && note_inlined(&search) &&
               (!changes_add_up(changes) || net(&search));
     if (ok)
         note_passed_calls(&search);
     ok = ok && settle_nodes(&search);
     map_free(&search.by_pair);
-    free(search.anchor_node);
-    free(search.callees);
-    free(search.greatest_trade);
-    free(search.unowned);
+    arena_free(&arena);
     return ok;
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/text.h"
 #include "diff/phrases.h"
 #include "profile/source_text.h"
 
@@ -17,7 +18,7 @@ const char *findings_verdict(enum verdict verdict)
 static void quote(struct findings *findings, struct sentences *list, const char *before,
                   const char *text)
 {
-    char *safe = terminal_safe(text);
+    char *safe = text_made_safe(text);
     findings->failed |= !safe;
     findings_say(findings, list, "%s%s", before, safe ? safe : "");
     free(safe);
@@ -229,7 +230,7 @@ bool findings_make(struct findings *findings, const struct diff *diff,
     *findings = (struct findings){.verdict = diff->verdict,
                                   .compared = diff->compared,
                                   .name = strdup(phrase_name(diff->name).text)};
-    findings->headline = diff->verdict == VERDICT_CANNOT ? terminal_safe(diff->reason.message)
+    findings->headline = diff->verdict == VERDICT_CANNOT ? text_made_safe(diff->reason.message)
                                                          : strdup(headline(diff).text);
     if (diff->compared) {
         if (diff->verdict == VERDICT_CANNOT)

@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "base/bounds.h"
+#include "base/ranking.h"
 #include "diff/phrases.h"
 #include "query/names.h"
 
@@ -91,40 +92,34 @@ static void fill_functions(struct findings *findings, const struct changes *chan
     }
 }
 
-static int by_size_of_change(const void *first, const void *second)
-{
-    const struct changed_context *a = first;
-    const struct changed_context *b = second;
-    int order = ARRAY_ORDER(sides_size(sides_change(b->busy)), sides_size(sides_change(a->busy)));
-    return order ? order : ARRAY_ORDER(a->root, b->root);
-}
-
 /* If only one context changed there is no table, since the line about the path names it. */
 static void fill_contexts(struct findings *findings, const struct changes *changes, size_t most)
 {
-    struct changed_context *changed = array_new(changes->context_count, sizeof *changed);
-    findings->failed |= !changed;
+    struct rank *ranks = array_new(changes->context_count, sizeof *ranks);
+    findings->failed |= !ranks;
     size_t count = 0;
-    for (size_t i = 0; changed && i < changes->context_count; i++) {
-        if (sides_change(changes->contexts[i].busy))
-            changed[count++] = changes->contexts[i];
+    for (uint32_t i = 0; ranks && i < changes->context_count; i++) {
+        const struct changed_context *context = &changes->contexts[i];
+        if (sides_change(context->busy))
+            ranks[count++] =
+                (struct rank){sides_size(sides_change(context->busy)), ~context->root, i};
     }
-    if (count > 1) {
-        qsort(changed, count, sizeof *changed, by_size_of_change);
-        findings->rows_left_out[TABLE_OF_CONTEXTS] = count > most ? count - most : 0;
-        for (size_t i = 0; i < count && i < most; i++)
-            add_row(findings, TABLE_OF_CONTEXTS,
-                    (const char *[]){phrase_change(sides_change(changed[i].busy)).text,
-                                     phrase_context(changed[i].name).text,
-                                     phrase_step(changed[i].busy).text});
+    ranking_sort(ranks, count);
+    findings->rows_left_out[TABLE_OF_CONTEXTS] = rest_after(count, most);
+    for (size_t i = 0; count > 1 && i < count && i < most; i++) {
+        const struct changed_context *context = &changes->contexts[ranks[i].index];
+        add_row(findings, TABLE_OF_CONTEXTS,
+                (const char *[]){phrase_change(sides_change(context->busy)).text,
+                                 phrase_context(context->name).text,
+                                 phrase_step(context->busy).text});
     }
-    free(changed);
+    free(ranks);
 }
 
 static bool add_frame_row(struct findings *findings, const struct profile_frames frames[SIDES],
                           enum figure figure, const char *title)
 {
-    static const enum frame_measure measures[] = {MEASURE_BUSY, MEASURE_TICKS};
+    static const enum frame_length measures[] = {MEASURE_BUSY, MEASURE_TICKS};
     struct phrase steps[ARRAY_LENGTH(measures)];
     struct number changes[ARRAY_LENGTH(measures)];
     bool changed = false;

@@ -120,7 +120,7 @@ static json_t *changes_of(const struct changes *changes, bool inlines)
                      path_of(changes), "contexts", contexts, "functions", functions);
 }
 
-static json_t *spread_of(const struct diff *diff, enum frame_measure measure)
+static json_t *spread_of(const struct diff *diff, enum frame_length measure)
 {
     static const enum figure figures[] = {FIGURE_MEAN, FIGURE_MEDIAN, FIGURE_P99, FIGURE_SLOWEST,
                                           FIGURE_WORST};

@@ -43,7 +43,7 @@ static size_t character_start(const char *text, size_t at)
 /* Both ends stay, since that is where long names and chains differ. */
 static struct phrase marked(const char *text, size_t longest)
 {
-    char *safe = text ? terminal_safe(text) : NULL;
+    char *safe = text ? text_made_safe(text) : NULL;
     if (!safe)
         return phrase(NAME_LOST);
     size_t length = strlen(safe);

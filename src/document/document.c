@@ -41,8 +41,8 @@ void document_heading(struct document *document, const char *title, const char *
 {
     document_gap(document);
     struct document_part part = {PART_HEADING, TONE_BOLD,
-                                 .text = title ? terminal_safe(title) : NULL,
-                                 .remark = remark ? terminal_safe(remark) : NULL};
+                                 .text = title ? text_made_safe(title) : NULL,
+                                 .remark = remark ? text_made_safe(remark) : NULL};
     take_part(document, part, part.text && part.remark);
 }
 
@@ -53,7 +53,7 @@ void document_say(struct document *document, enum tone tone, size_t indent, cons
     char *text = text_format_list(format, arguments);
     va_end(arguments);
     struct document_part part = {PART_PARAGRAPH, tone, indent,
-                                 .text = text ? terminal_safe(text) : NULL};
+                                 .text = text ? text_made_safe(text) : NULL};
     take_part(document, part, part.text != NULL);
     free(text);
 }

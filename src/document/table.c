@@ -1,6 +1,7 @@
 #include "document/table.h"
 
 #include "base/array.h"
+#include "base/text.h"
 #include "document/marks.h"
 
 size_t table_column_count(const struct table *table)
@@ -52,7 +53,7 @@ void table_figure(struct table *table, struct number figure)
 
 void table_add(struct table *table, const char *text)
 {
-    char *safe = text ? terminal_safe(text) : NULL;
+    char *safe = text ? text_made_safe(text) : NULL;
     table_add_marked(table, safe);
     free(safe);
 }

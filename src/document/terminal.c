@@ -49,26 +49,6 @@ void terminal_tone(const struct terminal *terminal, enum tone tone)
         fprintf(terminal->out, "\033[%sm", codes[tone]);
 }
 
-char *terminal_safe(const char *text)
-{
-    const char *at = text;
-    while (*at >= ' ' && *at <= '~')
-        at++;
-    if (!*at)
-        return strdup(text);
-
-    size_t room = strlen(text) * strlen("\\x00") + 2;
-    char *safe = calloc(room, 1);
-    FILE *stream = safe ? fmemopen(safe, room, "w") : NULL;
-    if (!stream) {
-        free(safe);
-        return NULL;
-    }
-    text_print_safely(text, stream);
-    fclose(stream);
-    return safe;
-}
-
 /* wcwidth follows the locale, so the main ranges of combining and wide characters are listed. */
 static size_t columns_of(uint32_t code_point)
 {

@@ -28,9 +28,6 @@ struct terminal terminal_of(FILE *out);
 /* Sets the tone of what is printed next. */
 void terminal_tone(const struct terminal *terminal, enum tone tone);
 
-/* A copy from malloc that holds nothing a terminal would obey, or NULL without memory. */
-char *terminal_safe(const char *text);
-
 /* The columns that marked text takes (see marks.h). */
 size_t terminal_width_of(const char *text);
 

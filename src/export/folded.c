@@ -28,7 +28,7 @@ struct folder {
 /* Takes text from malloc. Readers split at ';', and take a last " 12" for a second count. */
 static char *as_frame(char *text)
 {
-    char *frame = text ? terminal_safe(text) : NULL;
+    char *frame = text ? text_made_safe(text) : NULL;
     free(text);
     if (!frame)
         return NULL;

@@ -161,7 +161,7 @@ static bool read_middle(struct rule *rule, struct rule_fields *fields, struct er
         int measure = MEASURE_BUSY;
         bool known = !*middle ||
                      choose(middle, budget_measures, ~0U, "a measure of frames", &measure, error);
-        rule->measure = (enum frame_measure)measure;
+        rule->measure = (enum frame_length)measure;
         return known;
     }
     if (!*middle)

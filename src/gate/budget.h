@@ -44,7 +44,7 @@ enum figure {
 };
 
 /* What a frame's length is counted in. */
-enum frame_measure {
+enum frame_length {
     MEASURE_BUSY,
     MEASURE_INSTRUCTIONS,
     MEASURE_TICKS
@@ -62,7 +62,7 @@ struct rule {
     enum subject subject;
     const char *functions;
     const char *contexts;
-    enum frame_measure measure;
+    enum frame_length measure;
     enum figure figure;
     struct limit limit;
     bool matched; /* set by any comparison in which it found something to limit */

@@ -320,17 +320,16 @@ bool diff_find_swings(struct diff *diff)
 {
     const struct changes *run = &diff->run;
     struct swings *swings = &diff->swings;
-    struct doubt_search search = {
-        .diff = diff,
-        .functions = array_new(run->function_count, sizeof *search.functions),
-        .fills_time = array_new(run->node_count, sizeof *search.fills_time),
-        .swings = array_new(run->node_count, sizeof *search.swings)};
-    swings->self = array_new(run->function_count, sizeof *swings->self);
-    swings->total = array_new(run->function_count, sizeof *swings->total);
-    swings->context = array_new(run->context_count, sizeof *swings->context);
-    bool ok = (search.functions && search.fills_time && search.swings && swings->self &&
-               swings->total && swings->context) ||
-              error_no_memory(&diff->reason);
+    struct arena arena = {0};
+    struct doubt_search search = {.diff = diff,
+                                  .functions =
+                                      ARENA_NEW(&arena, struct function_facts, run->function_count),
+                                  .fills_time = ARENA_NEW(&arena, bool, run->node_count),
+                                  .swings = ARENA_NEW(&arena, struct swing, run->node_count)};
+    swings->self = ARENA_NEW(&diff->arena, struct swing, run->function_count);
+    swings->total = ARENA_NEW(&diff->arena, struct swing, run->function_count);
+    swings->context = ARENA_NEW(&diff->arena, struct swing, run->context_count);
+    bool ok = (!arena.failed && !diff->arena.failed) || error_no_memory(&diff->reason);
     ok = ok && unfinished_work_find(diff, &search.unfinished);
     if (ok) {
         const struct profile_frames *base = &diff->profile[BASE].frames;
@@ -349,9 +348,7 @@ bool diff_find_swings(struct diff *diff)
         sum_up(&search);
         question_frames(diff);
     }
-    free(search.functions);
-    free(search.fills_time);
-    free(search.swings);
+    arena_free(&arena);
     free(search.unfinished);
     return ok;
 }

@@ -6,7 +6,6 @@
  * the mean, it is estimated from the whole runs, with the base scaled to as many frames.
  */
 #include <math.h>
-#include <stdlib.h>
 
 #include "base/array.h"
 #include "base/bounds.h"
@@ -14,7 +13,7 @@
 #include "gate/gate.h"
 #include "profile/frame_spread.h"
 
-static uint64_t figure_of(const struct profile_frames *frames, enum frame_measure measure,
+static uint64_t figure_of(const struct profile_frames *frames, enum frame_length measure,
                           enum figure figure)
 {
     const struct profile_spread *spreads[] = {&frames->busy, &frames->instructions, &frames->ticks};
@@ -36,7 +35,7 @@ static uint64_t figure_of(const struct profile_frames *frames, enum frame_measur
 }
 
 uint64_t diff_frame_figures(const struct profile_frames *base, const struct profile_frames *new,
-                            enum frame_measure measure, enum figure figure, uint64_t pair[SIDES])
+                            enum frame_length measure, enum figure figure, uint64_t pair[SIDES])
 {
     pair[BASE] = figure_of(base, measure, figure);
     pair[NEW] = figure_of(new, measure, figure);
@@ -126,13 +125,13 @@ bool diff_compare_frames(struct diff *diff)
     return true;
 }
 
-/* A profile with no weights yet. It owns only its nodes and its array of functions. */
-static bool view_shape(struct profile *view, const struct profile *profile)
+/* A profile with no weights yet. All but its nodes and functions is borrowed. */
+static bool view_shape(struct arena *arena, struct profile *view, const struct profile *profile)
 {
     *view = *profile;
     view->fold_count = view->site_count = view->location_count = 0;
-    view->nodes = array_new(view->node_count, sizeof *view->nodes);
-    view->functions = array_new(view->function_count, sizeof *view->functions);
+    view->nodes = ARENA_NEW(arena, struct profile_node, view->node_count);
+    view->functions = ARENA_NEW(arena, struct profile_function, view->function_count);
     if (!view->nodes || !view->functions)
         return false;
 
@@ -150,10 +149,10 @@ static bool view_shape(struct profile *view, const struct profile *profile)
     return true;
 }
 
-static bool view_flight(struct profile *view, const struct profile *profile,
+static bool view_flight(struct arena *arena, struct profile *view, const struct profile *profile,
                         const struct profile_flight *flight)
 {
-    if (!view_shape(view, profile))
+    if (!view_shape(arena, view, profile))
         return false;
     for (size_t i = 0; i < flight->share_count; i++) {
         const struct profile_share *share = &flight->shares[i];
@@ -215,7 +214,8 @@ static bool compare_flights(struct diff *diff)
     for (int side = 0; side < SIDES; side++) {
         const struct profile_frames *frames = &diff->profile[side].frames;
         diff->flight[side] = typical_tells ? frames->typical : busiest(frames);
-        if (!view_flight(&diff->flight_view[side], &diff->profile[side], diff->flight[side]))
+        if (!view_flight(&diff->arena, &diff->flight_view[side], &diff->profile[side],
+                         diff->flight[side]))
             return false;
     }
     add_timer_runs(diff, &diff->flight_view[BASE], 1);
@@ -243,7 +243,7 @@ static uint64_t scaled(uint64_t count, double factor)
 static bool estimate_all_frames(struct diff *diff)
 {
     const struct profile *base = &diff->profile[BASE];
-    if (!view_shape(&diff->scaled_base, base))
+    if (!view_shape(&diff->arena, &diff->scaled_base, base))
         return false;
     double more_frames = (double)diff->profile[NEW].frames.count / (double)base->frames.count;
     for (size_t i = 0; i < base->node_count; i++) {

@@ -5,7 +5,7 @@
 #include "base/array.h"
 #include "base/numbers.h"
 #include "base/suggest.h"
-#include "gate/patterns.h"
+#include "gate/function_index.h"
 
 /* Once inlined or renamed, a function slips out of a focus, and its cost would seem to be saved. */
 static bool filter_both(struct diff *diff, const struct diff_options *options)
@@ -172,7 +172,7 @@ static bool refuse_function_rule(const struct rule *rule, const char *path,
     struct suggestion suggestion = {.typed = rule->functions};
     for (size_t i = 0; i < run->function_count; i++) {
         const struct changed_function *function = &run->functions[i];
-        if (!pattern_matches_function(rule->functions, function)) {
+        if (!pattern_matches_changed(rule->functions, function)) {
             suggest_consider(&suggestion, changes_name(function));
         } else if (!function->name[NEW]) {
             return error_set(error, "%s:%zu: %s ran in the base only; it was %s", path, rule->line,
@@ -234,17 +234,10 @@ void diff_free(struct diff *diff)
     changes_free(&diff->run);
     changes_free(&diff->frame);
     changes_free(&diff->estimate);
-    free(diff->scaled_base.nodes);
-    free(diff->scaled_base.functions);
-    for (int side = 0; side < SIDES; side++) {
-        profile_free(&diff->profile[side]);
-        free(diff->flight_view[side].nodes);
-        free(diff->flight_view[side].functions);
-    }
+    profile_free(&diff->profile[BASE]);
+    profile_free(&diff->profile[NEW]);
     map_free(&diff->suspects);
-    free(diff->swings.context);
-    free(diff->swings.self);
-    free(diff->swings.total);
+    arena_free(&diff->arena);
     free(diff->checks);
     *diff = (struct diff){0};
 }

@@ -115,6 +115,8 @@ struct diff {
     struct profile scaled_base;
     struct changes estimate;
 
+    struct arena arena; /* holds the arrays of the swings and of the three profiles above */
+
     struct rule gate;
     struct check *checks; /* all that did not pass, and each rule's tightest that did */
     size_t check_count;
@@ -181,6 +183,6 @@ static inline const struct metric *diff_metric(const struct diff *diff)
 
 /* Fills `pair` with a figure of each run's frames, and gives what both are to be divided by. */
 uint64_t diff_frame_figures(const struct profile_frames *base, const struct profile_frames *new,
-                            enum frame_measure measure, enum figure figure, uint64_t pair[SIDES]);
+                            enum frame_length measure, enum figure figure, uint64_t pair[SIDES]);
 
 #endif

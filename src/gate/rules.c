@@ -11,8 +11,8 @@
 #include "base/array.h"
 #include "base/bounds.h"
 #include "base/numbers.h"
+#include "gate/function_index.h"
 #include "gate/gate.h"
-#include "gate/patterns.h"
 
 /* One rule at work. */
 struct trial {
@@ -387,8 +387,6 @@ bool diff_apply_rules(struct diff *diff, struct diff_options *options)
         diff->gate.limit = options->max_increase;
 
     struct name_index names;
-    bool ok = name_index_build(&names, &diff->run) ? apply_all(diff, &names, options)
-                                                   : error_no_memory(&diff->reason);
-    name_index_free(&names);
-    return ok;
+    return name_index_build(&names, &diff->run, &diff->arena) ? apply_all(diff, &names, options)
+                                                              : error_no_memory(&diff->reason);
 }
