@@ -9,7 +9,6 @@
 #include "gate/unfinished_work.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/array.h"
 #include "base/numbers.h"
@@ -80,32 +79,10 @@ static uint32_t place_of(const struct run_ends *ends, uint32_t node)
     return ends->nodes[node].dissolved ? ends->nodes[node].above : ends->nodes[node].place;
 }
 
-static bool is_inlined_in(const struct changes *run, uint32_t guest, uint32_t host, int side)
-{
-    const char *name = changes_name(&run->functions[run->nodes[guest].function]);
-    size_t i = (size_t)run->functions[run->nodes[host].function].inlined + 1;
-    for (; i < run->inline_count && run->inlines[i].depth; i++) {
-        if (run->inlines[i].total[side] && strcmp(run->inlines[i].name, name) == 0)
-            return true;
-    }
-    return false;
-}
-
-/*
- * Whether both runs ended in the same place. An idle function has no busy cost to move, so only
- * debug information shows that one build inlined it.
- */
 static bool rest_alike(const struct run_ends *ends)
 {
-    const struct changes *run = &ends->diff->run;
-    const struct changed_node *nodes = ends->nodes;
     const uint32_t *rest = ends->rest;
-    for (int side = 0; side < SIDES; side++) {
-        if (nodes[rest[side]].above == nodes[rest[!side]].place &&
-            is_inlined_in(run, rest[side], rest[!side], !side))
-            return true;
-    }
-    return nodes[rest[BASE]].place == nodes[rest[NEW]].place ||
+    return ends->nodes[rest[BASE]].place == ends->nodes[rest[NEW]].place ||
            place_of(ends, rest[BASE]) == place_of(ends, rest[NEW]);
 }
 

@@ -37,6 +37,13 @@ diff_build(ticking ${ticking} HANDLER=3 CONTROL=500 FLUSH=300)
 diff_build(slower_handler ${ticking} HANDLER=10 CONTROL=500 FLUSH=300)
 diff_build(slower_control ${ticking} HANDLER=3 CONTROL=560 FLUSH=300)
 diff_build(slower_flush ${ticking} HANDLER=3 CONTROL=500 FLUSH=400)
+
+set(endings SOURCES firmware/endings.c DEFINES)
+diff_build(breaks ${endings} BREAKS DEPTH=15 FINISH=NOINLINE)
+diff_build(breaks_inlined ${endings} BREAKS DEPTH=15 FINISH=inline)
+diff_build(deeper ${endings} BREAKS DEPTH=16 FINISH=NOINLINE)
+diff_build(rests ${endings} DEPTH=15 FINISH=NOINLINE)
+diff_build(rests_inlined ${endings} DEPTH=15 FINISH=inline)
 emuprof_test(diff_firmware test_firmware.c COMMAND FIRMWARE ${builds})
 
 set(builds)

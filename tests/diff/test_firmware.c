@@ -195,6 +195,23 @@ static void a_merge_keeps_lines_and_slow_frames(void **state)
            "(number 30 in the base, 80 in the new run)");
 }
 
+static void an_ending_that_is_inlined_is_the_same_ending(void **state)
+{
+    (void)state;
+    PROFILE_BOTH(FIRMWARE("diff_breaks"), FIRMWARE("diff_breaks_inlined"), TO_THE_END);
+    expect(DIFF("--rows=1"), 0, "PASS");
+    PROFILE_BOTH(FIRMWARE("diff_rests"), FIRMWARE("diff_rests_inlined"), TO_THE_END);
+    expect(DIFF("--rows=1"), 0, "PASS");
+}
+
+/* fibonacci(n) makes 2 F(n + 1) - 1 calls. Each level's total holds all below, so none is added. */
+static void a_deeper_recursion_is_counted_once(void **state)
+{
+    (void)state;
+    PROFILE_BOTH(FIRMWARE("diff_breaks"), FIRMWARE("diff_deeper"), TO_THE_END);
+    expect(DIFF("--rows=1"), 1, " in fibonacci: called more often (1,973 → 3,193 calls");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -205,6 +222,8 @@ int main(void)
         cmocka_unit_test(a_change_in_inlined_code),
         cmocka_unit_test(a_changed_link_order),
         cmocka_unit_test(link_order_changes_nothing_without_symbols_or_under_lto),
+        cmocka_unit_test(an_ending_that_is_inlined_is_the_same_ending),
+        cmocka_unit_test(a_deeper_recursion_is_counted_once),
         cmocka_unit_test(a_slower_handler),
         cmocka_unit_test(a_slowdown_hidden_by_an_idle_loop),
         cmocka_unit_test(endless_firmware),
