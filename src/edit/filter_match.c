@@ -1,19 +1,30 @@
 #include "edit/filter_match.h"
 
+#include <errno.h>
 #include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
 #include "base/text.h"
+#include "names/pattern.h"
 #include "query/names.h"
 
 static const char *const options[] = {
     [FILTER_FOCUS] = "--focus", [FILTER_HIDE] = "--hide", [FILTER_EXCLUDE] = "--exclude"};
 
-static bool is_match(const regex_t *regex, const char *text)
+struct filter_regex {
+    regex_t compiled;
+    bool out_of_memory;
+};
+
+/* glibc reports want of memory as no match, and only errno tells them apart. */
+static bool is_match(struct filter_regex *regex, const char *text)
 {
-    return text && regexec(regex, text, 0, NULL, 0) == 0;
+    errno = 0;
+    bool found = regexec(&regex->compiled, text, 0, NULL, 0) == 0;
+    regex->out_of_memory |= !found && errno == ENOMEM;
+    return found;
 }
 
 static void mark(uint8_t *bits, struct filter *filter, bool matched)
@@ -24,7 +35,7 @@ static void mark(uint8_t *bits, struct filter *filter, bool matched)
 
 /* A name matches in full or as tables show it, so that "^ns::run$" needs no parameters. */
 static bool match_functions(struct matches *matches, const struct profile *profile,
-                            struct filter *filter, const regex_t *regex, bool by_file)
+                            struct filter *filter, struct filter_regex *regex, bool by_file)
 {
     for (size_t i = 0; i < profile->function_count; i++) {
         const struct profile_function *function = &profile->functions[i];
@@ -48,16 +59,9 @@ static bool match_functions(struct matches *matches, const struct profile *profi
     return true;
 }
 
-/* "[boot]", as reports write it. As an expression it would match any name with a b, o or t. */
-static bool is_bracketed(const char *pattern)
+static bool matches_context(const char *pattern, struct filter_regex *regex, const char *name)
 {
-    size_t length = strlen(pattern);
-    return length > 2 && pattern[0] == '[' && strchr(pattern, ']') == pattern + length - 1;
-}
-
-static bool matches_context(const char *pattern, const regex_t *regex, const char *name)
-{
-    if (!is_bracketed(pattern))
+    if (!pattern_is_bracketed(pattern))
         return is_match(regex, name);
     return strlen(name) + 2 == strlen(pattern) && text_starts_with(pattern + 1, name);
 }
@@ -72,13 +76,15 @@ static bool match_filter(struct matches *matches, const struct profile *profile,
                          "--hide %s: a context has no caller to take its cost; use --exclude",
                          filter->pattern);
     const char *expression = file ? file : filter->pattern;
-    if (context)
-        expression = is_bracketed(context) ? "." : context; /* a name need be no valid expression */
-    regex_t regex;
-    int failure = regcomp(&regex, expression, REG_EXTENDED | REG_NOSUB);
+    if (context) /* "[name]" is compared as it is, and may not be a valid expression */
+        expression = pattern_is_bracketed(context) ? "." : context;
+    struct filter_regex regex = {0};
+    int failure = regcomp(&regex.compiled, expression, REG_EXTENDED | REG_NOSUB);
+    if (failure == REG_ESPACE)
+        return error_no_memory(error);
     if (failure) {
         char cause[128];
-        regerror(failure, &regex, cause, sizeof cause);
+        regerror(failure, &regex.compiled, cause, sizeof cause);
         return error_set(error, "%s '%s': %s", options[filter->action], filter->pattern, cause);
     }
     filter->suggestion.typed = context ? context : filter->pattern;
@@ -89,8 +95,8 @@ static bool match_filter(struct matches *matches, const struct profile *profile,
         suggest_consider(&filter->suggestion, name);
     }
     matches->focuses_contexts |= context && filter->action == FILTER_FOCUS;
-    regfree(&regex);
-    return fine || error_no_memory(error);
+    regfree(&regex.compiled);
+    return (fine && !regex.out_of_memory) || error_no_memory(error);
 }
 
 bool matches_find(struct matches *matches, const struct profile *profile, struct filter *filters,

@@ -4,28 +4,8 @@
 
 #include "base/array.h"
 #include "base/hash.h"
-#include "base/text.h"
 #include "edit/merge_parts.h"
-
-/* The ways to recognise a function of an earlier run, the surest first. */
-enum likeness {
-    SAME_ADDRESS,
-    SAME_PATH,
-    SAME_CODE, /* in another build folder */
-    LIKENESSES
-};
-
-static uint64_t key_of(const struct profile *part, const struct profile_function *function,
-                       enum likeness likeness)
-{
-    const char *path = profile_path(part, function->file, "");
-    uint64_t key = hash_string(hash_number(likeness, function->image), function->name);
-    if (likeness == SAME_CODE)
-        return hash_number(
-            hash_string(key, text_base_name(path)),
-            map_pair(function->line ? function->line : function->address, function->size));
-    return hash_number(hash_string(key, path), likeness == SAME_ADDRESS ? function->address : 0);
-}
+#include "identity/likeness.h"
 
 /*
  * Two functions of one part must not become one, even with the same key. So a key whose function
@@ -49,7 +29,7 @@ static void find_known_functions(struct merge *merge, const struct profile *part
             uint32_t *found = &maps->functions[i];
             if (likeness != SAME_ADDRESS && *found != PROFILE_NONE)
                 continue;
-            first_untaken(merge, key_of(part, function, likeness), found);
+            first_untaken(merge, likeness_key(part, function, likeness), found);
             if (*found == PROFILE_NONE)
                 continue;
             merge->last_part[*found] = merge->parts;
@@ -64,7 +44,7 @@ static bool add_keys(struct merge *merge, const struct profile *part,
 {
     for (enum likeness likeness = SAME_ADDRESS; likeness < LIKENESSES; likeness++) {
         uint32_t found;
-        uint64_t key = first_untaken(merge, key_of(part, function, likeness), &found);
+        uint64_t key = first_untaken(merge, likeness_key(part, function, likeness), &found);
         if (found == MAP_ABSENT && !map_put(&merge->functions.by_key, key, index))
             return false;
     }

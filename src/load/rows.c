@@ -16,8 +16,8 @@ static size_t count_rows(const json_t *strings, const struct field *table)
     size_t count = json_array_size(strings);
     for (size_t i = 0; !schema_text_column(table) && i < json_array_size(strings); i++) {
         const char *at = json_string_value(json_array_get(strings, i));
-        for (; at && *at; at++)
-            count += *at == ',';
+        for (; at && (at = strchr(at, ',')); at++)
+            count++;
     }
     return count;
 }

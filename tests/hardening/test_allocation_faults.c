@@ -17,6 +17,8 @@ enum {
     MOST_COMPLAINTS = 8
 };
 
+#define METRICS PROJECT_DIR "/tests/profile/samples/version2.emuprof.json"
+
 struct job {
     const char *name;
     const char *arguments[MOST_ARGUMENTS];
@@ -44,6 +46,12 @@ static const struct job jobs[] = {
      {STARVED_COMMAND, "diff", SAVED, SAVED, "--format=html", "-o", "out.html"},
      false},
     {"merge", {STARVED_COMMAND, "merge", SAVED, SAVED, "-o", "out.emuprof.json"}, false},
+    {"metrics_merge",
+     {STARVED_COMMAND, "merge", METRICS, METRICS, "-o", "out.emuprof.json"},
+     false},
+    {"metrics_baseline",
+     {STARVED_COMMAND, "report", METRICS, "--hide=copy", "--format=baseline"},
+     false},
 };
 
 static const struct {

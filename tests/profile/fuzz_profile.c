@@ -9,6 +9,7 @@
 #include "fuzz/fuzz.h"
 #include "load/load.h"
 #include "page/page.h"
+#include "profile/view.h"
 #include "speedscope/speedscope.h"
 #include "support/require.h"
 #include "tables/tables.h"
@@ -54,6 +55,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!profile_parse(&profile, (const char *)data, size, "input", &error))
         return 0;
     setenv("COLUMNS", size % 2 ? "44" : "", 1);
+    if (profile.others.count && size % 4 == 0)
+        require(profile_keep_metric(&profile, profile.others.metrics[0].name, &error), "%s",
+                error.message);
     render(&profile);
 
     struct filter filter = {.action = (enum filter_action)(size % 3),

@@ -149,6 +149,8 @@ static void filters_combine_by_each_metrics_rule(void **state)
         {{FILTER_HIDE, .pattern = "copy"}, {70, 70}, {300, 300}},
         {{FILTER_EXCLUDE, .pattern = "copy"}, {40, 40}, {100, 100}},
         {{FILTER_FOCUS, .pattern = "copy"}, {0, 30}, {0, 300}},
+        {{FILTER_HIDE, .pattern = "shade"}, {40, 70}, {100, 300}}, /* it is in a folded path */
+        {{FILTER_EXCLUDE, .pattern = "draw"}, {40, 70}, {100, 300}},
     };
     for (size_t i = 0; i < 2 * ARRAY_LENGTH(cases); i++) {
         struct profile p;

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { folder, open, report } from "./support.js";
+import { emuprof, folder, open, report } from "./support.js";
 
 const MARKUP = "</script><img src=x onerror=document.title='broken'><!--";
 const ODD_NAMES = [MARKUP, '"it\'s" &amp; \\ #=%', "caf\\xe9\\xff", "w".repeat(2000)];
@@ -21,6 +21,16 @@ test("odd names stay text in every view, and survive the fragment", async () => 
     assert.equal(await user.text("#notices"), MARKUP);
     assert.equal(await user.page.title(), `${MARKUP} · emuprof`);
     assert.equal(await user.page.locator("img").count(), 0);
+});
+
+test("a metric other than the first has its own unit, and every view opens", async () => {
+    const sample = new URL("../profile/samples/version2.emuprof.json", import.meta.url).pathname;
+    emuprof(["report", sample, "--metric", "peak", "--format", "json", "-o", "peak.emuprof.json"]);
+    const user = await open("peak", "view=functions");
+    assert.match(await user.page.textContent("body"), /300 bytes/);
+    assert.match(await user.text("#notices"), /greatest of its parts/);
+    await user.press("2", "3", "4", "5", "1");
+    assert.ok((await user.labelTexts()).includes("copy"));
 });
 
 test("a label that does not fit is cut with an ellipsis, inside its box", async () => {
