@@ -3,7 +3,7 @@ import { Basis } from "./basis.js";
 import { link, make } from "./dom.js";
 import { Page } from "./page.js";
 
-/** src/diff/account.h puts these round each name. */
+/** src/document/marks.h puts these round each name. */
 const NAME_OPEN = "\u0001";
 const NAME_CLOSE = "\u0002";
 

@@ -71,11 +71,10 @@ void page_add_cores(struct pack *pack, const struct profile *profile, const stru
 }
 
 static void add_flight(struct pack *pack, const struct profile *profile,
-                       const struct profile_flight *flight, char *const *labels)
+                       const struct profile_flight *flight, bool is_typical, char *const *labels)
 {
     struct culprits culprits = {0};
     struct sentences explanation = {0};
-    bool is_typical = flight == profile->frames.typical;
     if (profile->frames.typical && !is_typical)
         pack_check(pack, culprits_find(&culprits, profile, flight) &&
                              culprits_explain(&explanation, profile, flight, labels));
@@ -107,9 +106,9 @@ void page_add_frames(struct pack *pack, const struct profile *profile, char *con
     json_end(json);
     json_begin_array(json, "flights", JSON_ONE_LINE);
     for (size_t i = 0; i < frames->worst_count; i++)
-        add_flight(pack, profile, &frames->worst[i], labels);
+        add_flight(pack, profile, &frames->worst[i], false, labels);
     if (frames->typical)
-        add_flight(pack, profile, frames->typical, labels);
+        add_flight(pack, profile, frames->typical, true, labels);
     json_end(json);
     json_end(json);
 }

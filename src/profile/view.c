@@ -32,8 +32,10 @@ static void visit(const struct figure_walk *walk, others_handle *handle, uint64_
     visit(walk, &(record)->others, (uint64_t *[]){__VA_ARGS__},                                    \
           sizeof((uint64_t *[]){__VA_ARGS__}) / sizeof(uint64_t *))
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `item` is declared here. */
 #define EACH_RECORD(type, item, items, count)                                                      \
     for (struct type *item = (items), *end = item ? item + (count) : NULL; item != end; item++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static void visit_flights(const struct figure_walk *walk, struct profile_flight *flights,
                           size_t count)

@@ -104,10 +104,9 @@ static bool add_scope(struct sentences *sentences, const struct profile *profile
     if (profile->metric.combine == METRIC_GREATEST &&
         !sentences_add(
             sentences,
-            text_format(
-                "A total of %s is the greatest of its parts. Flame graphs and other tools add "
-                "the parts up, so read only self in them.",
-                profile->metric.name)))
+            text_format("A total of %s is the greatest of its parts. The page and other tools "
+                        "add the parts up, so read only self in them.",
+                        profile->metric.name)))
         return false;
     return add_folding(sentences, profile);
 }
