@@ -61,8 +61,14 @@ static size_t plain_length(const char *text, bool allows_controls)
 
 static char *escaped(const char *bytes, bool allows_controls)
 {
-    size_t room = 1;
-    for (const char *at = bytes; *at;) {
+    const char *at = bytes;
+    while (*at >= ' ' && *at <= '~')
+        at++;
+    if (!*at)
+        return strdup(bytes);
+
+    size_t room = (size_t)(at - bytes) + 1;
+    while (*at) {
         size_t length = plain_length(at, allows_controls);
         room += length ? length : strlen("\\x00");
         at += length ? length : 1;
