@@ -151,6 +151,9 @@ static bool check_contents(const struct report_request *request, struct error *e
                          !profile->metric.paths_only ? "a baseline or a merge"
                          : profile->metric.sampled   ? "a wall-time profile"
                                                      : "in a metric of call paths only");
+    if (by == BY_FRAME && profile->metric.paths_only && request->metric)
+        return error_set(error, "%s: the metric %s is not measured by frame", request->path,
+                         request->metric);
     if (by == BY_FRAME && !profile->frames.tracked)
         return error_set(error,
                          "%s: has no frames; profile with --frame SYMBOL, or in a host with "
