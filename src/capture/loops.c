@@ -21,14 +21,13 @@ struct loop *loops_find(struct loops *loops, uint32_t address, uint32_t target)
     uint32_t index = map_get(&loops->by_jump, map_pair(address, target));
     if (index != MAP_ABSENT)
         return loops->items[index];
-    struct loop *loop = calloc(1, sizeof *loop);
+    struct loop *loop = aligned_alloc(_Alignof(struct loop), sizeof *loop);
     if (!loop || !ARRAY_RESERVE(loops->items, loops->capacity, loops->count + 1) ||
         !map_put(&loops->by_jump, map_pair(address, target), (uint32_t)loops->count)) {
         free(loop);
         return NULL;
     }
-    loop->address = address;
-    loop->patience = PATIENCE;
+    *loop = (struct loop){.address = address, .patience = PATIENCE};
     return loops->items[loops->count++] = loop;
 }
 

@@ -62,6 +62,8 @@ struct loop {
     bool needs_care; /* it is being traced, or has a way that may wait */
     bool counts;     /* it is taken never to wait */
 
+    /* All above fills one cache line, and is all that most jumps need. */
+
     uint32_t address;  /* of the jump */
     struct wait *wait; /* for the last way, or NULL */
     uint32_t waits;
@@ -70,7 +72,7 @@ struct loop {
     uint64_t watched;  /* a digest of the watched places at the last jump */
     size_t watch_count;
     struct pass_watch watches[2 * PASS_MOST_WATCHES];
-};
+} __attribute__((aligned(64)));
 
 /* The pass that is being traced. */
 struct trace {

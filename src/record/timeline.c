@@ -84,13 +84,6 @@ static NEVER_INLINE void thin_out(struct timeline *timeline)
     while (timeline->count > store - store / 4);
 }
 
-struct timeline_lane *timeline_lane(struct timeline *timeline, uint32_t context)
-{
-    return ARRAY_RESERVE(timeline->lanes, timeline->lane_capacity, context + (size_t)1)
-               ? &timeline->lanes[context]
-               : NULL;
-}
-
 bool timeline_add(struct timeline *timeline, struct timeline_span span)
 {
     if (span.end <= timeline->point)

@@ -10,6 +10,7 @@
 #ifndef EMUPROF_RECORD_TIMELINE_H
 #define EMUPROF_RECORD_TIMELINE_H
 
+#include "base/array.h"
 #include "profile/profile.h"
 #include "record/call_tree.h"
 
@@ -42,7 +43,12 @@ struct timeline {
 };
 
 /* Gives NULL without memory. */
-struct timeline_lane *timeline_lane(struct timeline *timeline, uint32_t context);
+static inline struct timeline_lane *timeline_lane(struct timeline *timeline, uint32_t context)
+{
+    return ARRAY_RESERVE(timeline->lanes, timeline->lane_capacity, context + (size_t)1)
+               ? &timeline->lanes[context]
+               : NULL;
+}
 
 /*
  * The chain ran from the end of the last span until this one's end. One that ends at or before

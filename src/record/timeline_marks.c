@@ -14,9 +14,10 @@ void recorder_set_next_mark(struct recorder *recorder)
  * context's clock when it began, so those that began since the clock read `since` are found without
  * any work between samples.
  */
-static struct timeline_span with_new_calls(const struct recorder *recorder,
-                                           struct timeline_span span,
-                                           const struct activation *innermost, uint64_t since)
+ALWAYS_INLINE struct timeline_span with_new_calls(const struct recorder *recorder,
+                                                  struct timeline_span span,
+                                                  const struct activation *innermost,
+                                                  uint64_t since)
 {
     const struct activation *old = innermost;
     while (!(old->flags & ACTIVATION_BASE) && old->entered >= since)
@@ -26,8 +27,8 @@ static struct timeline_span with_new_calls(const struct recorder *recorder,
     return span;
 }
 
-static void add_span(struct recorder *recorder, struct timeline_span span,
-                     const struct activation *innermost)
+ALWAYS_INLINE void add_span(struct recorder *recorder, struct timeline_span span,
+                            const struct activation *innermost)
 {
     struct timeline *timeline = &recorder->timeline;
     if (span.end <= timeline->point)
