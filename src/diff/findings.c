@@ -8,7 +8,7 @@
 #include "diff/phrases.h"
 #include "profile/source_text.h"
 
-const char *findings_verdict(enum verdict verdict)
+const char *findings_verdict(enum gate_verdict verdict)
 {
     static const char *const words[] = {"PASS", "FAIL", "CANNOT COMPARE"};
     return words[verdict];
@@ -259,9 +259,9 @@ void findings_free(struct findings *findings)
     *findings = (struct findings){0};
 }
 
-enum verdict findings_worst(const struct findings *all, size_t count)
+enum gate_verdict findings_worst(const struct findings *all, size_t count)
 {
-    enum verdict worst = VERDICT_PASS;
+    enum gate_verdict worst = VERDICT_PASS;
     for (size_t i = 0; i < count; i++)
         worst = all[i].verdict > worst ? all[i].verdict : worst;
     return worst;

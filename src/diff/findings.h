@@ -19,7 +19,7 @@ enum findings_table {
 
 /* They hold no pointer into the diff, so it can be freed before the next comparison. */
 struct findings {
-    enum verdict verdict;
+    enum gate_verdict verdict;
     bool compared;
     char *name;
     char *headline;
@@ -44,9 +44,9 @@ bool findings_make(struct findings *findings, const struct diff *diff,
 void findings_free(struct findings *findings);
 
 /* "PASS", "FAIL" or "CANNOT COMPARE" */
-const char *findings_verdict(enum verdict verdict);
+const char *findings_verdict(enum gate_verdict verdict);
 
-enum verdict findings_worst(const struct findings *all, size_t count);
+enum gate_verdict findings_worst(const struct findings *all, size_t count);
 
 /*
  * Prints for a terminal, or as Markdown for a comment. With `several`, an overview comes first. It

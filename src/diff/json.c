@@ -217,7 +217,7 @@ json_t *diff_json(const struct diff *diff, const struct findings *findings, bool
     return object;
 }
 
-json_t *diff_json_several(json_t *results, enum verdict verdict)
+json_t *diff_json_several(json_t *results, enum gate_verdict verdict)
 {
     return json_pack("{s:i,s:s,s:o}", "version", 1, "verdict", verdict_key(verdict), "profiles",
                      results);

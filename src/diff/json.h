@@ -8,6 +8,6 @@
 
 /* Both give NULL without memory. The second takes an array of what the first gave. */
 json_t *diff_json(const struct diff *diff, const struct findings *findings, bool inlines);
-json_t *diff_json_several(json_t *results, enum verdict verdict);
+json_t *diff_json_several(json_t *results, enum gate_verdict verdict);
 
 #endif

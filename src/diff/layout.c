@@ -11,7 +11,7 @@ static const enum tone tones[] = {
     [VERDICT_PASS] = TONE_GOOD, [VERDICT_FAIL] = TONE_BAD, [VERDICT_CANNOT] = TONE_WARNING};
 
 /* `name` is that of one among several comparisons, or NULL. */
-static void add_headline(struct document *document, bool is_comment, enum verdict verdict,
+static void add_headline(struct document *document, bool is_comment, enum gate_verdict verdict,
                          const char *name, const char *headline)
 {
     const char *word = findings_verdict(verdict);

@@ -44,7 +44,7 @@ enum {
     FUNCTION_FILE = 4
 };
 
-enum value {
+enum sample_value {
     VALUE_SELF,
     VALUE_BUSY,
     VALUE_CALLS,

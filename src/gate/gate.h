@@ -15,14 +15,14 @@
 #include "gate/waits.h"
 
 /* From best to worst. */
-enum verdict {
+enum gate_verdict {
     VERDICT_PASS,
     VERDICT_FAIL,
     VERDICT_CANNOT /* the runs cannot be compared */
 };
 
 /* For JSON and the page. */
-static inline const char *verdict_key(enum verdict verdict)
+static inline const char *verdict_key(enum gate_verdict verdict)
 {
     static const char *const keys[] = {"pass", "fail", "cannot"};
     return keys[verdict];
@@ -77,7 +77,7 @@ struct check {
     struct swing swing;
     const struct error *unsure; /* why the swing leaves it without a verdict, or NULL */
     uint32_t node; /* the chain in the new profile that reached the figure, or PROFILE_NONE */
-    enum verdict verdict;
+    enum gate_verdict verdict;
 };
 
 /* Zero it and set the names. */
@@ -86,7 +86,7 @@ struct diff {
     const char *name; /* the new profile's, which picks the budget's sections */
     struct profile profile[SIDES];
 
-    enum verdict verdict;
+    enum gate_verdict verdict;
     struct error reason; /* why it cannot be judged */
     bool compared;       /* without this, nothing below is set */
 

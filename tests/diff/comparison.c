@@ -18,7 +18,7 @@ struct comparison *comparison_new(const char *base, const char *new)
     return comparison;
 }
 
-enum verdict comparison_judge(struct comparison *comparison, const char *budget)
+enum gate_verdict comparison_judge(struct comparison *comparison, const char *budget)
 {
     struct diff *diff = &comparison->diff;
     struct error error;
@@ -38,7 +38,7 @@ enum verdict comparison_judge(struct comparison *comparison, const char *budget)
     return diff->verdict;
 }
 
-void comparison_expect(struct comparison *comparison, const char *budget, enum verdict verdict,
+void comparison_expect(struct comparison *comparison, const char *budget, enum gate_verdict verdict,
                        const char *part)
 {
     if (comparison_judge(comparison, budget) != verdict)

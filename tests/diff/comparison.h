@@ -17,10 +17,10 @@ struct comparison {
 struct comparison *comparison_new(const char *base, const char *new);
 
 /* `budget` may be NULL. A rule that matches nothing makes it VERDICT_CANNOT. */
-enum verdict comparison_judge(struct comparison *comparison, const char *budget);
+enum gate_verdict comparison_judge(struct comparison *comparison, const char *budget);
 
 /* Judges it, checks the verdict and a part of the text, and frees it. */
-void comparison_expect(struct comparison *comparison, const char *budget, enum verdict verdict,
+void comparison_expect(struct comparison *comparison, const char *budget, enum gate_verdict verdict,
                        const char *part);
 
 void comparison_free(struct comparison *comparison);
