@@ -5,7 +5,7 @@
 #include "base/bytes.h"
 #include "base/numbers.h"
 #include "base/text.h"
-#include "record/kernels.h"
+#include "record/kernel_symbols.h"
 
 enum {
     MOST_UNNAMED_SHARE = 100 /* one part in so many may be a boot ROM's stub or a veneer */

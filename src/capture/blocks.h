@@ -11,8 +11,8 @@
 
 #include <unicorn/unicorn.h>
 
-#include "capture/loops.h"
 #include "capture/speed_ups.h"
+#include "capture/wait_loops.h"
 #include "isa/block_shape.h"
 #include "record/recorder.h"
 

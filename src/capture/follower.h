@@ -20,11 +20,11 @@
 
 #include "base/unicorn_quirks.h"
 #include "capture/blocks.h"
-#include "capture/budget.h"
 #include "capture/core.h"
 #include "capture/fast_stores.h"
-#include "capture/kernel_names.h"
+#include "capture/run_limit.h"
 #include "capture/stop_address.h"
+#include "capture/thread_names.h"
 #include "capture/wall_clock.h"
 
 /* Where the core is in the code, and what the host has said about it. */

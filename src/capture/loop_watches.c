@@ -1,7 +1,7 @@
 /* What the judge of a pass, and the places that it has watched, need of the real core. */
 #include "base/bytes.h"
 #include "capture/follower.h"
-#include "record/kernels.h"
+#include "record/kernel_symbols.h"
 
 static bool is_plain_memory(const struct follower *follower, uint32_t address, unsigned bytes)
 {

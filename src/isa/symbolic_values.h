@@ -12,7 +12,7 @@
 #ifndef EMUPROF_ISA_SYMBOLIC_VALUES_H
 #define EMUPROF_ISA_SYMBOLIC_VALUES_H
 
-#include "isa/loop_pass.h"
+#include "isa/wait_pass.h"
 
 enum {
     MOST_CELLS = 128

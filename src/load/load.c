@@ -9,7 +9,7 @@
 #include "file/file.h"
 #include "file/limits.h"
 #include "file/schema.h"
-#include "load/decode.h"
+#include "load/decode_by_schema.h"
 
 static bool starts_with(const char *data, size_t size, const char *prefix)
 {

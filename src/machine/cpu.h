@@ -11,7 +11,7 @@
 
 #include "base/map.h"
 #include "isa/isa.h"
-#include "machine/bus.h"
+#include "machine/device_bus.h"
 #include "machine/journal.h"
 #include "machine/timebase.h"
 

@@ -8,8 +8,8 @@
 #include "machine/cpu.h"
 #include "machine/endless.h"
 #include "machine/lookahead.h"
-#include "machine/peripherals.h"
 #include "machine/settle.h"
+#include "machine/unknown_peripherals.h"
 
 /* What run.c keeps from one step to the next. */
 struct run_loop {

@@ -2,7 +2,7 @@
 #ifndef EMUPROF_POLLS_PASS_H
 #define EMUPROF_POLLS_PASS_H
 
-#include "isa/loop_pass.h"
+#include "isa/wait_pass.h"
 
 enum {
     POLL_LONGEST = 256

@@ -12,7 +12,7 @@
 #include "base/array.h"
 #include "base/hints.h"
 #include "base/sorted.h"
-#include "record/kernels.h"
+#include "record/kernel_symbols.h"
 
 /* Without it, the last unnamed function in flash would swallow code in RAM. */
 #define LONGEST_UNNAMED 0x40000U

@@ -99,7 +99,7 @@ struct wall_time {
     uint32_t host_node; /* for the time between runs */
 };
 
-/* ---- idle.c ---- */
+/* ---- idle_counts.c ---- */
 
 struct sleep {
     bool is_reported;

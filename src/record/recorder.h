@@ -16,7 +16,7 @@
 #include "record/call_tree.h"
 #include "record/frames.h"
 #include "record/functions.h"
-#include "record/idle.h"
+#include "record/idle_counts.h"
 #include "record/parts.h"
 #include "record/timeline.h"
 
@@ -215,7 +215,7 @@ void record_resume(struct recorder *recorder, uint32_t address, uint32_t sp);
 
 void record_thread_name(struct recorder *recorder, const char *name);
 
-/* ---- Measures (stack_use.c, idle.c, masking.c, sites.c, wall_time.c, doubts.c) ---- */
+/* ---- Measures (stack_use.c, idle_counts.c, masking.c, sites.c, wall_time.c, doubts.c) ---- */
 
 void record_stack_move(struct recorder *recorder, enum stack_change kind, uint32_t from,
                        uint32_t to);

@@ -5,7 +5,7 @@
 #include "base/numbers.h"
 #include "base/ranking.h"
 #include "base/text.h"
-#include "summary/report.h"
+#include "summary/builder.h"
 #include "words/chain.h"
 
 enum {

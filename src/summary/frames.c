@@ -4,7 +4,7 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
-#include "summary/report.h"
+#include "summary/builder.h"
 #include "words/slow_frame.h"
 #include "words/words.h"
 

@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "query/inlines.h"
 #include "query/names.h"
-#include "summary/report.h"
+#include "summary/builder.h"
 
 enum {
     HOTTEST_ROWS = 12,

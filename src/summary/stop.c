@@ -5,7 +5,7 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "query/lines.h"
-#include "summary/report.h"
+#include "summary/builder.h"
 #include "words/chain.h"
 #include "words/words.h"
 

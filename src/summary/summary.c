@@ -1,6 +1,6 @@
 #include "summary/summary.h"
 
-#include "summary/report.h"
+#include "summary/builder.h"
 
 static void add_sections(struct report *report)
 {

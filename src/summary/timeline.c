@@ -6,7 +6,7 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "query/phases.h"
-#include "summary/report.h"
+#include "summary/builder.h"
 
 enum {
     USUAL_CELLS = 32,

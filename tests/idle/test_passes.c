@@ -4,7 +4,7 @@
  */
 #include "base/bytes.h"
 #include "capture/core.h"
-#include "isa/loop_pass.h"
+#include "isa/wait_pass.h"
 #include "support/support.h"
 
 enum {

@@ -1,6 +1,6 @@
 /* How the instructions of one pass of a wait divide among the calls that it makes. */
-#ifndef EMUPROF_RECORD_IDLE_H
-#define EMUPROF_RECORD_IDLE_H
+#ifndef EMUPROF_RECORD_IDLE_COUNTS_H
+#define EMUPROF_RECORD_IDLE_COUNTS_H
 
 #include <stdbool.h>
 #include <stdint.h>

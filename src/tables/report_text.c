@@ -7,7 +7,7 @@
 #include "base/ranking.h"
 #include "query/lines.h"
 #include "query/names.h"
-#include "summary/report.h"
+#include "summary/builder.h"
 #include "tables/tables.h"
 
 enum {

@@ -6,16 +6,16 @@
  * from another costs next to nothing.
  *
  * A way that repeats is traced once, instruction by instruction on the general path, and judged
- * (isa/loop_pass.h). Most loops turn out to count, and from then on their jump is like any other. A
+ * (isa/wait_pass.h). Most loops turn out to count, and from then on their jump is like any other. A
  * way that waits is idle each time that it is gone, once it has been gone twice in a row.
  *
  * Nothing here depends on where blocks or runs end, so every capture finds the same waits.
  */
-#ifndef EMUPROF_CAPTURE_LOOPS_H
-#define EMUPROF_CAPTURE_LOOPS_H
+#ifndef EMUPROF_CAPTURE_WAIT_LOOPS_H
+#define EMUPROF_CAPTURE_WAIT_LOOPS_H
 
 #include "base/hints.h"
-#include "isa/loop_pass.h"
+#include "isa/wait_pass.h"
 #include "record/recorder.h"
 
 struct block;

@@ -1,6 +1,6 @@
 /* Parsed JSON as a profile. */
-#ifndef EMUPROF_LOAD_DECODE_H
-#define EMUPROF_LOAD_DECODE_H
+#ifndef EMUPROF_LOAD_DECODE_BY_SCHEMA_H
+#define EMUPROF_LOAD_DECODE_BY_SCHEMA_H
 
 #include <jansson.h>
 

@@ -2,8 +2,8 @@
  * Judges one pass of a loop by what it does: whether going the same way again and again would get
  * anywhere, unless an interrupt or a device steps in.
  */
-#ifndef EMUPROF_ISA_LOOP_PASS_H
-#define EMUPROF_ISA_LOOP_PASS_H
+#ifndef EMUPROF_ISA_WAIT_PASS_H
+#define EMUPROF_ISA_WAIT_PASS_H
 
 #include <stddef.h>
 

@@ -1,4 +1,4 @@
-#include "record/kernels.h"
+#include "record/kernel_symbols.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* A kernel's own name for its running thread, read from the guest's memory. */
-#ifndef EMUPROF_CAPTURE_KERNEL_NAMES_H
-#define EMUPROF_CAPTURE_KERNEL_NAMES_H
+#ifndef EMUPROF_CAPTURE_THREAD_NAMES_H
+#define EMUPROF_CAPTURE_THREAD_NAMES_H
 
 #include <unicorn/unicorn.h>
 

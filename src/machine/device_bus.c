@@ -1,4 +1,4 @@
-#include "machine/bus.h"
+#include "machine/device_bus.h"
 
 #include "base/bounds.h"
 #include "machine/timebase.h"

@@ -3,8 +3,8 @@
  * and closes with the stop. Between them go sections, each from a file of this folder: a few rows
  * of each for the summary that ends a run, or one in full for `emuprof report --by`.
  */
-#ifndef EMUPROF_SUMMARY_REPORT_H
-#define EMUPROF_SUMMARY_REPORT_H
+#ifndef EMUPROF_SUMMARY_BUILDER_H
+#define EMUPROF_SUMMARY_BUILDER_H
 
 #include "document/document.h"
 #include "query/totals.h"

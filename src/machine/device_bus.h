@@ -5,8 +5,8 @@
  * machine runs up to the earliest such event, lets each device raise its interrupts, and then lets
  * the core take one. A device whose next event changes during a run calls timebase_end_run.
  */
-#ifndef EMUPROF_MACHINE_BUS_H
-#define EMUPROF_MACHINE_BUS_H
+#ifndef EMUPROF_MACHINE_DEVICE_BUS_H
+#define EMUPROF_MACHINE_DEVICE_BUS_H
 
 #include "machine/memory.h"
 

@@ -1,6 +1,6 @@
 /* What the common RTOS kernels' symbols give away. */
-#ifndef EMUPROF_RECORD_KERNELS_H
-#define EMUPROF_RECORD_KERNELS_H
+#ifndef EMUPROF_RECORD_KERNEL_SYMBOLS_H
+#define EMUPROF_RECORD_KERNEL_SYMBOLS_H
 
 #include "record/functions.h"
 

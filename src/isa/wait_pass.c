@@ -9,7 +9,7 @@
  * The firmware's variables are watched whenever they are written, since what a device gave may end
  * up in them. Registers and the stack are the loop's scratch space.
  */
-#include "isa/loop_pass.h"
+#include "isa/wait_pass.h"
 
 #include "isa/symbolic_values.h"
 

@@ -1,4 +1,4 @@
-#include "capture/kernel_names.h"
+#include "capture/thread_names.h"
 
 #include <string.h>
 

@@ -5,11 +5,11 @@
  * one in quick succession are a poll. With --release-polls, values are tried until the loop ends
  * (poll_release.h). Otherwise a poll that is found to be endless ends the run as stuck.
  */
-#ifndef EMUPROF_MACHINE_PERIPHERALS_H
-#define EMUPROF_MACHINE_PERIPHERALS_H
+#ifndef EMUPROF_MACHINE_UNKNOWN_PERIPHERALS_H
+#define EMUPROF_MACHINE_UNKNOWN_PERIPHERALS_H
 
 #include "base/map.h"
-#include "machine/bus.h"
+#include "machine/device_bus.h"
 #include "machine/journal.h"
 #include "machine/poll_release.h"
 #include "machine/timebase.h"

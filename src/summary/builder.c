@@ -1,4 +1,4 @@
-#include "summary/report.h"
+#include "summary/builder.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Ending a run after so many ticks, or at a barrier, without the cost of Unicorn's `count`. */
-#ifndef EMUPROF_CAPTURE_BUDGET_H
-#define EMUPROF_CAPTURE_BUDGET_H
+#ifndef EMUPROF_CAPTURE_RUN_LIMIT_H
+#define EMUPROF_CAPTURE_RUN_LIMIT_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -3,7 +3,7 @@
  * functions by id and to nodes by chain; each is turned into an index here, so nothing later sees
  * one.
  */
-#include "load/decode.h"
+#include "load/decode_by_schema.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "machine/peripherals.h"
+#include "machine/unknown_peripherals.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "capture/loops.h"
+#include "capture/wait_loops.h"
 
 #include <stdlib.h>
 #include <string.h>
