@@ -92,12 +92,21 @@ LOOP(wait_through_a_pointer)
 LOOP(wait_for_many_flags)
 {
     while (ticks < END) {
-        POLL(1)
-        POLL(2)
-        POLL(3)
-        POLL(4)
-        POLL(5) POLL(6) POLL(7) POLL(8) POLL(9) POLL(10) POLL(11) POLL(12) POLL(13) POLL(14)
-            POLL(15)
+        POLL(1);
+        POLL(2);
+        POLL(3);
+        POLL(4);
+        POLL(5);
+        POLL(6);
+        POLL(7);
+        POLL(8);
+        POLL(9);
+        POLL(10);
+        POLL(11);
+        POLL(12);
+        POLL(13);
+        POLL(14);
+        POLL(15);
     }
 }
 
