@@ -23,6 +23,7 @@ bool capture_init(struct capture *capture, const struct capture_setup *setup)
             return false;
         follower->by_instruction = capture->kind != CAPTURE_BLOCK && !capture->follower_count;
         follower->hook.is_fed = capture->fed;
+        follower->stop.exit = &capture->stop_exit;
         follower->quirks.hides_fault_place &=
             capture->kind != CAPTURE_CHECK; /* it has a code hook */
         if (setup->takes_wall_time)
@@ -170,11 +171,7 @@ static NEVER_INLINE uc_err run_with_care(struct capture *capture, uint64_t begin
     for (size_t i = 0; i < capture->follower_count; i++)
         follower_begin_run(capture->followers[i], &run, &outer[i]);
 
-    if (first->stop.address != NO_ADDRESS)
-        run.result = stop_address_run(first, &run);
-    else
-        run.result = uc_emu_start(capture->uc, run.begin, run.until, run.timeout, run.count);
-
+    run.result = stop_address_run(first, &run);
     if (run.result != UC_ERR_OK)
         fast_stores_after_error(capture->fast_stores, run.result);
     if (capture->kind == CAPTURE_CHECK)

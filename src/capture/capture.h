@@ -8,6 +8,7 @@
 #define EMUPROF_CAPTURE_CAPTURE_H
 
 #include "capture/fast_stores.h"
+#include "capture/stop_address.h"
 #include "record/recorder.h"
 
 enum capture_kind {
@@ -51,6 +52,7 @@ struct capture {
     enum capture_kind kind;
     bool fed;
     struct checkpoint checkpoint;
+    struct stop_exit stop_exit;
     uc_hook hooks[3];
     size_t hook_count;
 };

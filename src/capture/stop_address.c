@@ -10,14 +10,14 @@ bool engine_has_exits(uc_engine *uc, size_t *count)
 }
 
 /* `outer` is that of the run which this one is nested in, or NULL. False without memory. */
-static bool set_exit(struct stop_exit *stop_exit, uc_engine *uc, uint32_t address, uint64_t until,
+static bool set_exit(struct stop_exit *stop_exit, uc_engine *uc, uint32_t address,
                      const struct stop_exit *outer)
 {
     size_t count = 0;
     bool had_exits = engine_has_exits(uc, &count);
     bool are_hosts = had_exits && (!outer || !outer->exits || outer->are_hosts);
     uint64_t *exits = array_new(count + 2, sizeof *exits);
-    *stop_exit = (struct stop_exit){exits, count, had_exits, are_hosts};
+    *stop_exit = (struct stop_exit){stop_exit->until, exits, count, had_exits, are_hosts};
     if (!exits)
         return false;
     if (had_exits)
@@ -25,14 +25,14 @@ static bool set_exit(struct stop_exit *stop_exit, uc_engine *uc, uint32_t addres
     else
         uc_ctl_exits_enable(uc);
     exits[count] = address;
-    exits[count + 1] = until;
+    exits[count + 1] = stop_exit->until;
     uc_ctl_set_exits(uc, are_hosts ? exits : exits + count, are_hosts ? count + 1 : 2);
     return true;
 }
 
 void stop_address_clear_exit(struct follower *follower)
 {
-    struct stop_exit *stop_exit = &follower->stop.exit;
+    struct stop_exit *stop_exit = follower->stop.exit;
     uc_engine *uc = follower->uc;
     if (!stop_exit->exits)
         return;
@@ -45,12 +45,14 @@ void stop_address_clear_exit(struct follower *follower)
 
 uc_err stop_address_run(struct follower *follower, const struct run *run)
 {
-    struct stop_exit outer = follower->stop.exit;
+    struct stop_address *stop = &follower->stop;
+    struct stop_exit outer = *stop->exit;
+    *stop->exit = (struct stop_exit){.until = run->until};
     uc_err result = UC_ERR_NOMEM;
-    if (set_exit(&follower->stop.exit, follower->uc, follower->stop.address, run->until, &outer))
+    if (stop->address == NO_ADDRESS || set_exit(stop->exit, follower->uc, stop->address, &outer))
         result = uc_emu_start(follower->uc, run->begin, run->until, run->timeout, run->count);
     stop_address_clear_exit(follower);
-    follower->stop.exit = outer;
+    *stop->exit = outer;
     return result;
 }
 
@@ -86,8 +88,8 @@ static bool leads_to_stop(const struct follower *follower, const struct block *b
 static void near_stop(struct follower *follower, uint32_t address)
 {
     follower->stop.is_near = true;
-    follower->recorder.failed |= !set_exit(&follower->stop.exit, follower->uc,
-                                           follower->stop.address, follower->stop.until, NULL);
+    follower->recorder.failed |=
+        !set_exit(follower->stop.exit, follower->uc, follower->stop.address, NULL);
     translations_drop(follower->uc, NULL, address,
                       follower->stop.address + 1); /* all of it is code */
     uint64_t pc = address | follower->core->pc_flag;
@@ -101,7 +103,7 @@ bool stop_address_intercepts(struct follower *follower, const struct block *bloc
         follower_stop_run(follower);
         return true;
     }
-    if (!follower->runs || follower->stop.exit.exits || !leads_to_stop(follower, block))
+    if (!follower->runs || follower->stop.exit->exits || !leads_to_stop(follower, block))
         return false;
     near_stop(follower, block->place.address);
     return true;

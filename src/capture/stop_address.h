@@ -14,8 +14,9 @@ struct block;
 struct follower;
 struct run;
 
-/* What it takes to put the engine's exits back as they were. */
+/* The exit of the run in progress, and what it takes to put the engine's back as they were. */
 struct stop_exit {
+    uint64_t until;  /* the host's */
     uint64_t *exits; /* NULL while it is not set */
     size_t count;
     bool had_exits;
@@ -23,17 +24,16 @@ struct stop_exit {
 };
 
 struct stop_address {
-    uint32_t address;    /* NO_ADDRESS if there is none, or once it has been reached */
-    uint32_t reached_at; /* where the profile ended, or NO_ADDRESS */
-    bool is_near;        /* a block that leads to it has been seen, so every run sets the exit */
-    bool is_owed;        /* it has been reached, and the run must end at the next block */
-    uint64_t until;      /* the host's, in a run that began without the exit */
-    struct stop_exit exit;
+    uint32_t address;       /* NO_ADDRESS if there is none, or once it has been reached */
+    uint32_t reached_at;    /* where the profile ended, or NO_ADDRESS */
+    bool is_near;           /* a block that leads to it has been seen, so every run sets the exit */
+    bool is_owed;           /* it has been reached, and the run must end at the next block */
+    struct stop_exit *exit; /* an engine's followers share it */
 };
 
 void stop_address_set(struct follower *follower, uint32_t address);
 
-/* uc_emu_start with the exit set. */
+/* uc_emu_start, with the exit set if there is an address. */
 uc_err stop_address_run(struct follower *follower, const struct run *run);
 
 /* After a run that began without the exit, if it has been set since. */
